@@ -1,0 +1,72 @@
+/* How a case is measured: the scenario with nothing left open. It is fixed before the first round
+ * and is the same for both arms. */
+#pragma once
+
+#include "scenarios/scenario.h"
+
+/* Changes whenever figures stop being comparable with those of earlier releases. */
+enum {
+    METHOD_VERSION = 1
+};
+
+enum phase {
+    PHASE_SATURATION,
+    PHASE_EQUAL_LOAD,
+    PHASE_COUNT
+};
+
+/* "saturation" or "equal_load". */
+const char *phase_name(enum phase phase);
+
+/* Why the arms take whole turns. */
+enum turns {
+    TURNS_SLICED, /* they do not */
+    TURNS_ONE_ARM,
+    TURNS_ASKED,     /* slice: off */
+    TURNS_EXCLUSIVE, /* one server alive at a time */
+    TURNS_REFILLS,   /* the pilot found an arm faster in slices than under continuous load */
+};
+
+struct phase_plan {
+    bool is_run;
+    uint64_t duration_ns; /* per arm and round; with fixed work, an estimate or 0 */
+    uint64_t slice_ns;    /* 0: one whole turn */
+};
+
+/* What the pilot saw of an arm; NaN where it did not look. None of it is evidence. */
+struct pilot_arm {
+    double throughput;
+    double latency_ns; /* the mean */
+    double warmup_ns;
+    double rest_cores; /* CPU time per time, while the other arm had its slices */
+    double refill;     /* sliced throughput over continuous throughput */
+    bool never_idles;  /* it burns CPU however long it rests */
+};
+
+struct plan {
+    enum protocol protocol;
+    bool is_tls;
+    uint32_t connections, streams, threads;
+    struct cpus driver_cpus, server_cpus; /* empty: not pinned */
+    bool cores_shared;                    /* the servers can take CPU time from each other */
+    uint64_t seed;
+    uint64_t timeout_ns;
+
+    uint64_t warmup_ns;
+    bool warmup_gave_up; /* an automatic warm-up met its limit before the arms were steady */
+    struct phase_plan phases[PHASE_COUNT];
+    double rate; /* of the equal-load phase */
+    bool rate_from_pilot;
+    enum arrivals arrivals;
+    uint64_t requests; /* fixed work per arm, phase and round; or 0 */
+    enum turns turns;
+    bool pause_resting; /* the resting server is stopped with SIGSTOP */
+
+    bool restarts;   /* every round starts both servers afresh */
+    uint32_t rounds; /* 0: until a planned look decides */
+    uint64_t max_time_ns;
+    uint64_t round_estimate_ns; /* or 0 */
+
+    bool had_pilot;
+    struct pilot_arm pilot[ARMS_MAX];
+};

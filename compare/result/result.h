@@ -1,0 +1,127 @@
+/* The record of an experiment: facts only. Summaries, verdicts and findings are derived from it
+ * by the judge. Strings that are not known are NULL, and figures that are not known are NaN. */
+#pragma once
+
+#include "compare/result/plan.h"
+#include "compare/result/tally.h"
+#include "compare/result/usage.h"
+
+enum {
+    RESULT_FORMAT = 1
+};
+
+struct status_count {
+    uint16_t status;
+    uint64_t replies, ok;
+};
+
+struct request_sample {
+    struct outcomes outcomes;
+    struct distribution latency;
+};
+
+/* One arm in one phase of one round. */
+struct sample {
+    bool is_present;
+    struct counts counts;
+    const char *causes[ERROR_CLASS_COUNT];
+    struct status_count *statuses;
+    size_t status_count;
+    struct request_sample *requests; /* as many as the case has request names */
+    struct distribution service, send_lag, failure;
+
+    uint64_t measured_ns; /* throughput is the successes over this */
+    uint64_t slices;
+    double half_throughput[2]; /* of the earlier and the later slices of a closed loop */
+
+    struct usage usage;          /* over the whole phase, rests and settling included */
+    struct machine_time machine; /* over the same time */
+};
+
+/* Fills in what a tally holds, marks the sample present, and leaves the rest unknown. */
+void sample_pack(struct sample *sample, const struct tally *tally, struct arena *arena);
+
+enum fate {
+    FATE_RAN,
+    FATE_NOT_STARTED, /* it exited, or was not ready in time */
+    FATE_CRASHED,
+    FATE_UNREACHABLE, /* no connection to it could be opened */
+};
+
+struct round_arm {
+    enum fate fate;
+    const char *fate_detail; /* "exited with status 3" */
+    const char *log_tail;    /* lines, with a fate other than FATE_RAN */
+    double startup_ns, startup_cpu_ns;
+    struct sample phases[PHASE_COUNT];
+};
+
+struct round {
+    bool is_pilot; /* kept only when it went wrong, to show how */
+    /* Every arm went through every phase. Other rounds stay in the record and in the counts, but
+     * a comparison does not credit them. */
+    bool is_complete;
+    struct round_arm arms[ARMS_MAX];
+};
+
+struct identity {
+    const char *name;
+    const char *url, *start;
+    const char *executable, *executable_sha256;
+    struct pairs artifacts;  /* file name to SHA-256 */
+    const char *cpu_source;  /* "cgroup", "process_tree" or "prometheus" */
+    const char *cpu_missing; /* why there is none */
+};
+
+/* Why there are no more rounds. */
+enum ending {
+    ENDING_NONE, /* there may be: the experiment is under way */
+    ENDING_DECIDED,
+    ENDING_MAX_TIME,
+    ENDING_INTERRUPTED,
+    ENDING_FAILED, /* the driver could not go on: see `failure` */
+};
+
+struct result_case {
+    const char *name, *hypothesis;
+    struct pairs params;
+    struct pairs held_fixed;
+    const char *fingerprint;
+    struct plan plan;
+    struct rules rules;
+    struct strings request_names;
+    struct identity arms[ARMS_MAX];
+    size_t arm_count;
+    struct round *rounds;
+    size_t round_count;
+    enum ending ending;
+    const char *failure;
+    uint64_t elapsed_ns;
+};
+
+struct host {
+    const char *kernel, *architecture, *cpu_model, *governor, *virtualization;
+    uint32_t cpus, usable_cpus;
+    double memory_bytes;
+};
+
+struct result {
+    struct arena arena;  /* owns everything below */
+    const char *command; /* "run" or "compare" */
+    const char *started; /* ISO 8601, UTC */
+    const char *version;
+    uint32_t method_version;
+    struct pairs libraries; /* name to version */
+    struct host host;
+    struct pairs labels;
+    struct result_case *cases;
+    size_t case_count;
+};
+
+/* Appends a round with nothing measured and every figure unknown. Earlier rounds may move. */
+struct round *result_add_round(struct result_case *result_case, struct arena *arena);
+
+/* SHA-256, in hex, of the settings that were held fixed and the method's version. */
+const char *result_fingerprint(const struct pairs *held_fixed, struct arena *arena);
+
+void result_free(struct result *result);

@@ -1,0 +1,14 @@
+/* This machine: what it is, and who else is using it. */
+#pragma once
+
+#include "compare/result/result.h"
+
+/* Nothing in it names the host or the user. */
+struct host host_describe(struct arena *arena);
+
+/* Totals since boot over some CPUs, to the nearest clock tick; NaN when they cannot be read. */
+struct host_times {
+    double total_ns, busy_ns, stolen_ns;
+};
+
+struct host_times host_read_times(const struct cpus *cpus);

@@ -1,0 +1,18 @@
+/* Which CPUs the driver and the servers get. */
+#pragma once
+
+#include "scenarios/scenario.h"
+
+struct pinning {
+    struct cpus usable;         /* this process's affinity when it started */
+    struct cpus driver, server; /* empty: not pinned */
+    uint32_t threads;
+};
+
+/* Call before any thread is pinned. Automatic pinning keeps driver and servers apart by physical
+ * core, within the affinity and the CPU quota, on one NUMA node, with at most 8 threads. With one
+ * core nothing is pinned. When abload starts no server it leaves its own threads to the scheduler
+ * unless CPUs are listed, since it cannot keep the server off them. Fails if a listed CPU is not
+ * usable. */
+MUST_CHECK bool pinning_choose(struct pinning *pinning, const struct scenario *scenario,
+                               struct error *error);

@@ -1,0 +1,13 @@
+/* Listening sockets on this machine. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/socket.h>
+
+#include "scenarios/base/error.h"
+
+/* A TCP port that is free now, chosen at random by the kernel. */
+MUST_CHECK bool port_find_free(uint16_t *port, struct error *error);
+
+/* Whether a stream connection to `address` (TCP or Unix) is accepted within the time. */
+bool port_accepts(const struct sockaddr *address, socklen_t length, uint64_t timeout_ns);

@@ -1,0 +1,46 @@
+/* A server that abload starts, with its whole process tree. None of the tree outlives abload,
+ * however abload ends. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "scenarios/scenario.h"
+
+struct server_launch {
+    const struct arm *arm; /* its start, stop, cwd, env and templates; must outlive the server */
+    uint16_t port;
+    uint32_t round;   /* from 1; the pilot is 0 */
+    struct cpus cpus; /* never empty: all usable CPUs when the server is not pinned */
+};
+
+struct server;
+
+/* Makes $ABLOAD_TMP, fills in the templates and runs the command, without waiting for it to
+ * listen. NULL on a failure of the driver's own; a command that fails shows in server_exited(). */
+struct server *server_start(const struct server_launch *launch, struct error *error);
+
+/* Whether the server is gone, and if so how: "exited with status 3", "was killed by SIGSEGV".
+ * A command that exits with 0 and leaves processes behind has daemonised, and is not gone.
+ * Cheap enough to ask after every slice. */
+bool server_exited(struct server *server, struct error *how);
+
+/* The process whose descendants, and only those, are the server. Its own use is not the
+ * server's, but that of the children that it has reaped is. */
+pid_t server_keeper(const struct server *server);
+
+/* Replaces ${PORT} and ${ABLOAD_TMP} in `string`, as in a template. */
+char *server_expand(const struct server *server, const char *string, struct arena *arena);
+
+/* SIGSTOP and SIGCONT for the whole tree. */
+void server_pause(struct server *server);
+void server_resume(struct server *server);
+
+/* Appends the last lines that the server wrote. */
+void server_log_tail(const struct server *server, struct text *out);
+
+/* Runs the `stop` command if there is one, then sends SIGTERM and, after a grace period, SIGKILL.
+ * Returns once the tree is gone and $ABLOAD_TMP removed, and frees the server. NULL is allowed. */
+void server_stop(struct server *server);
+
+/* main() calls this first. If the process was started as a keeper it does that job and exits. */
+void server_keeper_main(int argc, char **argv);

@@ -1,0 +1,72 @@
+/* A request, prepared once for the wire, and the record of one exchange. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Bytes that belong to someone else. */
+struct span {
+    const uint8_t *bytes;
+    size_t length;
+};
+
+enum wire {
+    WIRE_H1,
+    WIRE_H2,
+    WIRE_H2_UPGRADE
+};
+
+struct header {
+    const char *name;
+    const char *value;
+};
+
+struct message_parts {
+    bool is_tls;
+    const char *method;
+    const char *authority; /* a Host among the headers replaces it */
+    const char *path;
+    /* Already valid, and without Content-Length, which is added when there is a body or the
+     * method expects one. Those that HTTP/2 forbids are left out of its form. */
+    const struct header *headers;
+    size_t header_count;
+    struct span body;
+    const char *expected_body; /* a substring to look for in the reply, or NULL */
+};
+
+/* Immutable, so threads share it. It copies all parts but a large body, which must outlive it. */
+struct message;
+
+/* NULL when memory runs out. */
+struct message *message_create(enum wire wire, const struct message_parts *parts);
+void message_destroy(struct message *message);
+
+/* Whether the method may be sent twice (RFC 9110, 9.2.2). */
+bool message_is_idempotent(const struct message *message);
+
+/* One request and its reply. The caller owns it and sets `message`; a session resets and fills in
+ * the rest, from session_submit() until the exchange ends or is abandoned. */
+struct exchange {
+    const struct message *message;
+    uint64_t body_bytes; /* of the reply, without framing */
+    uint16_t status;     /* of the final reply; 0 until there is one */
+    bool body_matches;   /* the expected body was seen, or none is expected */
+
+    /* The session's own. */
+    bool is_complete;
+    int32_t stream_id;
+    uint32_t matched_length;
+    uint32_t header_bytes;
+    size_t body_sent;
+    struct exchange *previous, *next;
+};
+
+enum exchange_end {
+    EXCHANGE_COMPLETE,    /* a whole final reply, of any status */
+    EXCHANGE_TURNED_AWAY, /* past GOAWAY: not processed, so another connection may carry it */
+    EXCHANGE_REFUSED,     /* REFUSED_STREAM on a connection that goes on: not processed either */
+    EXCHANGE_UNANSWERED,  /* the connection ended before any byte of an HTTP/1.1 reply */
+    EXCHANGE_RESET,       /* the stream or connection ended before the reply did */
+    EXCHANGE_MALFORMED,   /* the server broke the protocol or one of our limits */
+};

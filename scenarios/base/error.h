@@ -1,0 +1,17 @@
+/* A failure in words that a user can act on. */
+#pragma once
+
+#include <stdbool.h>
+
+#define MUST_CHECK __attribute__((warn_unused_result))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+struct error {
+    char message[1024];
+};
+
+/* Sets the message, cut to fit. Always returns false, for `return error_set(...)`. */
+bool error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* Puts context and ": " before the current message. Always returns false. */
+bool error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);

@@ -1,0 +1,51 @@
+/* A command line, with the scenario files that it names, read into what to do. */
+#pragma once
+
+#include "scenarios/scenario.h"
+
+enum command {
+    COMMAND_RUN,
+    COMMAND_COMPARE,
+    COMMAND_DEMO,
+    COMMAND_CHECK,
+    COMMAND_COUNT
+};
+
+enum output_format {
+    OUTPUT_TEXT,
+    OUTPUT_JSON,
+    OUTPUT_COUNT
+};
+
+/* Bits for --fail-on. */
+enum {
+    FAIL_ON_REGRESSION = 1,
+    FAIL_ON_INCONCLUSIVE = 2,
+    FAIL_ON_INVALID = 4
+};
+
+struct invocation {
+    struct arena arena; /* owns everything below */
+    enum command command;
+    struct scenario *scenarios; /* one per case, with the flags applied */
+    size_t scenario_count;
+    /* A path, "-" for standard output, or NULL. Text goes to "-" unless another format does. */
+    const char *outputs[OUTPUT_COUNT];
+    unsigned fail_on;
+    bool quiet; /* no plan or progress on standard error */
+};
+
+enum invocation_status {
+    INVOCATION_READY,
+    INVOCATION_ANSWERED, /* --help or --version: `message` is for standard output */
+    INVOCATION_REFUSED,  /* `message` lists every problem, one a line, for standard error */
+};
+
+/* Reads argv[1..]. `demo` takes flags only, and gets a comparison of two fixture servers, whose
+ * commands name the program as "$ABLOAD_FIXTURE". Call invocation_free() whatever the status. */
+MUST_CHECK enum invocation_status invocation_read(struct invocation *invocation, int argc,
+                                                  const char *const *argv, struct text *message);
+
+void invocation_free(struct invocation *invocation);
+
+const char *command_name(enum command command);

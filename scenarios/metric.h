@@ -1,0 +1,83 @@
+/* What can be measured, and the rules that a scenario sets for it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "scenarios/base/text.h"
+
+enum metric {
+    METRIC_THROUGHPUT,
+    METRIC_ERROR_RATE,
+    METRIC_CPU_PER_REQUEST,
+    METRIC_CPU_TOTAL,
+    METRIC_LATENCY_P50,
+    METRIC_LATENCY_P90,
+    METRIC_LATENCY_P95,
+    METRIC_LATENCY_P99,
+    METRIC_LATENCY_P999,
+    METRIC_MEMORY_PEAK,
+    METRIC_MEMORY_GROWTH,
+    METRIC_STARTUP_TIME,
+    METRIC_STARTUP_CPU,
+    METRIC_COUNT
+};
+
+/* The unit of a metric's values inside the program. */
+enum metric_unit {
+    UNIT_PER_SECOND,
+    UNIT_FRACTION,
+    UNIT_NS,
+    UNIT_BYTES
+};
+
+struct metric_info {
+    const char *name;  /* in scenarios and results: "cpu_per_request" */
+    const char *label; /* in reports: "CPU per request" */
+    enum metric_unit unit;
+    bool more_is_better;
+    double quantile; /* of a latency metric; otherwise 0 */
+};
+
+const struct metric_info *metric_info(enum metric metric);
+
+/* METRIC_COUNT when there is no such metric. */
+enum metric metric_named(const char *name);
+
+enum gate_origin {
+    GATE_OFF,
+    GATE_DEFAULT,
+    GATE_USER
+};
+
+/* How much worse than the baseline the candidate may be. */
+struct gate {
+    enum gate_origin origin;
+    double margin; /* a fraction: relative, but for the error rate, where it is a difference */
+};
+
+/* Absolute bounds on the candidate or target, in the metric's unit. */
+struct limit {
+    bool has_min, has_max;
+    double min, max;
+};
+
+/* What negotiation can make different between arms; the names are those of `may_differ`. */
+enum trait {
+    TRAIT_ALPN,           /* alpn */
+    TRAIT_TLS_VERSION,    /* tls.version */
+    TRAIT_TLS_CIPHER,     /* tls.cipher */
+    TRAIT_TLS_GROUP,      /* tls.group */
+    TRAIT_TLS_RESUMPTION, /* tls.resumption */
+    TRAIT_STREAMS,        /* streams */
+    TRAIT_STATUSES,       /* statuses: the mix of successful ones */
+    TRAIT_COUNT
+};
+
+const char *trait_name(enum trait trait);
+
+/* Everything that the judge is told to enforce. */
+struct rules {
+    struct gate gates[METRIC_COUNT];
+    struct limit limits[METRIC_COUNT];
+    bool may_differ[TRAIT_COUNT];
+};

@@ -1,0 +1,146 @@
+/* What the user asked for, validated. The pilot resolves what is left open into a plan.
+ * Strings that were not given are NULL, and paths to files are ready to open. */
+#pragma once
+
+#include <stdint.h>
+
+#include "scenarios/base/memory.h"
+#include "scenarios/base/text.h"
+#include "scenarios/cpus.h"
+#include "scenarios/metric.h"
+#include "scenarios/url.h"
+
+enum {
+    ARMS_MAX = 2,
+    ARM_BASELINE = 0,
+    ARM_CANDIDATE = 1
+};
+enum {
+    STATUS_LIMIT = 1000
+};
+
+/* For a time that the pilot chooses. */
+#define TIME_AUTO UINT64_MAX
+
+enum protocol {
+    PROTOCOL_H1,
+    PROTOCOL_H2,
+    PROTOCOL_H2C,
+    PROTOCOL_H2C_UPGRADE
+};
+enum arrivals {
+    ARRIVALS_UNIFORM,
+    ARRIVALS_POISSON
+};
+enum rate_mode {
+    RATE_BOTH_PHASES,
+    RATE_MAX,
+    RATE_FIXED
+};
+enum restart {
+    RESTART_ROUND,
+    RESTART_NEVER
+};
+enum pin_mode {
+    PIN_AUTO,
+    PIN_OFF,
+    PIN_LISTED
+};
+enum tls_choice {
+    TLS_CHOICE_ANY,
+    TLS_CHOICE_1_2,
+    TLS_CHOICE_1_3
+};
+
+/* Which server, and nothing about its load: there is no place here for arms to differ in that. */
+struct arm {
+    const char *name; /* "baseline", "candidate" or "target" */
+    struct url url;
+    const char *resolve; /* an IP address to connect to in place of the URL's host */
+    const char *unix_socket;
+
+    const char *start, *stop;
+    const char *cwd; /* the scenario file's folder unless given; NULL for the current one */
+    struct pairs env;
+    struct strings templates;
+
+    uint32_t pid; /* 0 when not given */
+    const char *pid_command, *cgroup, *metrics_url;
+    struct strings artifacts;
+};
+
+struct request {
+    const char *name; /* unique; never NULL */
+    uint32_t weight;
+    const char *method;
+    const char *path;     /* NULL for the path of each arm's URL */
+    struct pairs headers; /* valid names and values; no Content-Length or Transfer-Encoding */
+    const char *body;     /* NULL for none; may hold NUL bytes */
+    size_t body_length;
+    bool expected_statuses[STATUS_LIMIT];
+    const char *expected_body; /* a substring that is not empty, or NULL */
+};
+
+struct load_settings {
+    uint32_t connections, streams;
+    uint32_t threads; /* 0: from the driver's CPUs; never more than the connections */
+    enum rate_mode rate_mode;
+    double rate; /* requests per second in total, for RATE_FIXED */
+    enum arrivals arrivals;
+    uint64_t duration_ns; /* or TIME_AUTO, as it always is with `requests` */
+    uint64_t requests;    /* fixed work, or 0 */
+    uint64_t warmup_ns;   /* or TIME_AUTO */
+    uint64_t timeout_ns;
+    uint32_t requests_per_connection; /* 0: unlimited */
+    struct strings source_addresses;  /* IP addresses to connect from, in turn */
+};
+
+struct tls_settings {
+    bool insecure, resume;
+    enum tls_choice version;
+    const char *cacert, *cert, *key, *sni, *ciphers;
+};
+
+struct pin {
+    enum pin_mode mode;
+    struct cpus cpus; /* for PIN_LISTED */
+};
+
+struct experiment_settings {
+    uint32_t rounds;   /* 0: until a planned look decides */
+    uint64_t slice_ns; /* 0 for off, or TIME_AUTO */
+    enum restart restart;
+    bool exclusive;
+    uint64_t max_time_ns;
+    bool has_seed;
+    uint64_t seed; /* below 2^53 */
+};
+
+struct readiness {
+    const char *path; /* NULL: ready once the port accepts a connection */
+    uint64_t timeout_ns;
+};
+
+struct scenario {
+    const char *name; /* never NULL */
+    const char *hypothesis;
+    struct arm arms[ARMS_MAX];
+    size_t arm_count; /* 1 for `run`, 2 for `compare` */
+    struct readiness ready;
+    enum protocol protocol;
+    struct load_settings load;
+    struct tls_settings tls;
+    struct pin pin_driver, pin_server;
+    struct experiment_settings experiment;
+    struct request *requests; /* at least one */
+    size_t request_count;
+    struct rules rules;
+    struct pairs labels;
+};
+
+/* "h1", "h2", "h2c" or "h2c-upgrade". */
+const char *protocol_name(enum protocol protocol);
+
+/* The load settings and requests that make two results comparable, by scenario key and in a fixed
+ * order: no arms, ports, seeds or secrets. They are published, and fingerprinted. */
+struct pairs scenario_held_fixed(const struct scenario *scenario, struct arena *arena);

@@ -1,0 +1,23 @@
+/* An http or https URL, taken apart. */
+#pragma once
+
+#include <stdint.h>
+
+#include "scenarios/base/memory.h"
+
+struct url {
+    bool is_tls;
+    const char *host;     /* a name or an address, without brackets */
+    uint16_t port;        /* 0 stands for ${PORT}: any free port */
+    const char *path;     /* with its query, percent-encoded, never empty */
+    const char *userinfo; /* "user:password", decoded; or NULL */
+};
+
+MUST_CHECK bool url_parse(struct url *url, const char *string, struct arena *arena,
+                          struct error *error);
+
+/* The value for Host: brackets around an IPv6 address, and no port if it is the scheme's own. */
+char *url_authority(const struct url *url, uint16_t port, struct arena *arena);
+
+/* The URL as it may be published: without its userinfo, and with ${PORT} for a free port. */
+char *url_public(const struct url *url, struct arena *arena);
