@@ -1,0 +1,72 @@
+/* Everything that is derived from the record of one case. Figures are in the metric's own unit
+ * (see metric_info), and NaN where there is none. Strings may quote users and servers. */
+#pragma once
+
+#include "compare/judge/summary.h"
+#include "compare/judge/verdict.h"
+
+enum metric_verdict {
+    METRIC_NOT_MEASURED,
+    METRIC_REGRESSION,
+    METRIC_IMPROVEMENT,
+    METRIC_WITHIN_MARGIN,
+    METRIC_INCONCLUSIVE,
+    METRIC_MEASURED, /* one arm: there is a figure, and nothing to compare it with */
+};
+
+/* "not_measured", "regression", "improvement", "within_margin", "inconclusive" or "measured". */
+const char *metric_verdict_name(enum metric_verdict verdict);
+
+/* TARGET_NONE, for "null", where there is no gate or limit, or it could not be judged. */
+enum target {
+    TARGET_NONE,
+    TARGET_MET,
+    TARGET_MISSED
+};
+
+struct metric_arm {
+    double value;            /* a comparison: the mean over rounds that `change` is made from */
+    double min, median, max; /* over rounds */
+    bool is_lower_bound;     /* among timeouts, or bound by the driver */
+};
+
+struct metric_judgement {
+    struct metric_arm arms[ARMS_MAX]; /* indexed like the case's arms */
+    double change;    /* candidate / baseline - 1; for the error rate, the difference */
+    double low, high; /* the interval that the verdict used; an open end is infinite */
+    bool is_gated;
+    double margin; /* NaN unless gated */
+    enum metric_verdict verdict;
+    const char *reason;     /* why it is not measured or cannot be decided; or NULL */
+    enum target target_met; /* of the gate */
+    size_t rounds;          /* that gave a figure */
+    uint32_t rounds_needed; /* if inconclusive: about how many in all would settle it; or 0 */
+
+    bool has_limit;
+    enum target limit_met;
+    double limit_value; /* what was held against the limit: all rounds of the last arm, pooled */
+};
+
+struct finding {
+    const char *code; /* "driver_saturated" */
+    const char *message;
+    const char *next_step;
+    const char *log_tail; /* lines from a server's log, or NULL */
+};
+
+struct judgement {
+    struct arena arena; /* owns what is not borrowed from the result */
+    enum verdict verdict;
+    const char *headline;
+    const char *next_step; /* NULL when there is nothing to do */
+    bool is_complete;      /* it was not interrupted, and the driver did not fail */
+    size_t rounds;         /* credited */
+    struct arm_summary arms[ARMS_MAX];
+    struct metric_judgement metrics[METRIC_COUNT];
+    struct finding *findings; /* the gravest first */
+    size_t finding_count;
+};
+
+/* Judges the case at `index`. The judgement must not outlive the result. */
+void judgement_make(struct judgement *judgement, const struct result *result, size_t index);
+void judgement_free(struct judgement *judgement);

@@ -1,0 +1,28 @@
+/* One arm's rounds, pooled. */
+#pragma once
+
+#include "compare/result/result.h"
+
+struct arm_summary {
+    /* Sums over every phase of every round, complete or not. The pilot counts only when there is
+     * no other round. */
+    struct counts counts; /* outcomes, connections, handshakes and what was negotiated */
+    const char *causes[ERROR_CLASS_COUNT]; /* the first of each class, or NULL */
+    struct status_count *statuses;         /* in rising order */
+    size_t status_count;
+    double error_rate; /* failed / (ok + failed); NaN with neither */
+
+    /* From the credited rounds, and the phase that gives each figure. NaN or empty if unknown. */
+    double throughput;
+    double cpu_per_request_ns;
+    struct distribution latency, service, send_lag, failure;
+    uint64_t latency_timeouts; /* how many entries of `latency` are lower bounds */
+    struct usage usage;        /* sums, but for the peak memory, which is the highest */
+
+    /* One per request name: outcomes as in `counts`, latency as in `latency`. */
+    struct request_sample *requests;
+};
+
+/* What the summary points to lives in `arena` or in the result. */
+struct arm_summary summary_pool(const struct result_case *result_case, size_t arm,
+                                struct arena *arena);
