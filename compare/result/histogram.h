@@ -55,3 +55,7 @@ void histogram_add(struct histogram *into, const struct distribution *from);
 /* The highest value of the bucket that holds the quantile, but at most the maximum. NaN if empty.
  */
 double distribution_quantile(const struct distribution *distribution, double quantile);
+
+/* The lowest and the highest value that fall into a bucket. */
+uint64_t histogram_bucket_lowest(uint32_t bucket);
+uint64_t histogram_bucket_highest(uint32_t bucket);

@@ -1,0 +1,89 @@
+#include "compare/result/result.h"
+
+#include <math.h>
+#include <openssl/sha.h>
+#include <stdio.h>
+#include <string.h>
+
+static struct sample sample_absent(void)
+{
+    return (struct sample){
+        .half_throughput = {NAN, NAN}, .usage = usage_unknown(), .machine = {NAN, NAN, NAN}};
+}
+
+static void statuses_pack(struct sample *sample, const struct tally *tally, struct arena *arena)
+{
+    for (size_t status = 0; status < STATUS_LIMIT; status++) {
+        if (!tally->statuses[status] && !tally->ok_statuses[status])
+            continue;
+        sample->statuses =
+            arena_extend(arena, sample->statuses, sample->status_count, sizeof *sample->statuses);
+        sample->statuses[sample->status_count++] = (struct status_count){
+            (uint16_t)status, tally->statuses[status], tally->ok_statuses[status]};
+    }
+}
+
+void sample_pack(struct sample *sample, const struct tally *tally, struct arena *arena)
+{
+    *sample = sample_absent();
+    sample->is_present = true;
+    sample->counts = tally->counts;
+    sample->counts.outcomes = (struct outcomes){0};
+    for (size_t i = 0; i < ERROR_CLASS_COUNT; i++) {
+        const char *cause = tally->causes[i];
+        if (cause[0])
+            sample->causes[i] = arena_copy(arena, cause, strnlen(cause, CAUSE_SIZE));
+    }
+    statuses_pack(sample, tally, arena);
+    sample->requests = arena_allocate(arena, tally->request_count, sizeof *sample->requests);
+    for (size_t i = 0; i < tally->request_count; i++) {
+        sample->requests[i].outcomes = tally->requests[i].outcomes;
+        sample->requests[i].latency = histogram_pack(&tally->requests[i].latency, arena);
+        outcomes_merge(&sample->counts.outcomes, &tally->requests[i].outcomes);
+    }
+    sample->service = histogram_pack(&tally->service, arena);
+    sample->send_lag = histogram_pack(&tally->send_lag, arena);
+    sample->failure = histogram_pack(&tally->failure, arena);
+}
+
+struct round *result_add_round(struct result_case *result_case, struct arena *arena)
+{
+    result_case->rounds = arena_extend(arena, result_case->rounds, result_case->round_count,
+                                       sizeof *result_case->rounds);
+    struct round *round = &result_case->rounds[result_case->round_count++];
+    *round = (struct round){0};
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        round->arms[arm].startup_ns = round->arms[arm].startup_cpu_ns = NAN;
+        for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+            round->arms[arm].phases[phase] = sample_absent();
+    }
+    return round;
+}
+
+const char *result_fingerprint(const struct pairs *held_fixed, struct arena *arena)
+{
+    /* With lengths, so that no two lists of settings give the same bytes. */
+    struct text settings = {0};
+    text_format(&settings, "method %d\n", METHOD_VERSION);
+    for (size_t i = 0; i < held_fixed->count; i++) {
+        const char *key = held_fixed->items[i].key, *value = held_fixed->items[i].value;
+        text_format(&settings, "%zu:%s", strlen(key), key);
+        if (value)
+            text_format(&settings, "=%zu:%s", strlen(value), value);
+        text_add(&settings, "\n");
+    }
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    SHA256((const unsigned char *)settings.bytes, settings.length, digest);
+    text_free(&settings);
+
+    char *hex = arena_allocate(arena, 2 * sizeof digest + 1, 1);
+    for (size_t i = 0; i < sizeof digest; i++)
+        snprintf(hex + 2 * i, 3, "%02x", digest[i]);
+    return hex;
+}
+
+void result_free(struct result *result)
+{
+    arena_free(&result->arena);
+    *result = (struct result){0};
+}
