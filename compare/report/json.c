@@ -1,0 +1,277 @@
+#include "compare/report/json.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "compare/judge/judgement.h"
+#include "compare/result/json.h"
+#include "compare/result/record.h"
+#include "compare/result/schema.h"
+#include "scenarios/base/units.h"
+
+static void put_count(json_t *object, const char *name, uint64_t count)
+{
+    json_put(object, name, json_from_unsigned(count));
+}
+
+static void put_string(json_t *object, const char *name, const char *string)
+{
+    json_put(object, name, json_from_string(string));
+}
+
+static json_t *put_object(json_t *object, const char *name)
+{
+    json_t *inner = json_object();
+    json_put(object, name, inner);
+    return inner;
+}
+
+/* Seven significant digits, or all of those before the point. */
+static json_t *figure_json(double figure)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.7g", figure);
+    return json_from_double(fabs(figure) >= 1e7 ? round(figure) : strtod(digits, NULL));
+}
+
+static void put_figure(json_t *object, const char *name, double figure)
+{
+    json_put(object, name, figure_json(figure));
+}
+
+static void put_time(json_t *object, const char *name, double time_ns)
+{
+    put_figure(object, name, time_ns / NS_PER_US);
+}
+
+static void put_distribution(json_t *object, const char *name, const struct distribution *times)
+{
+    static const struct {
+        const char *name;
+        double quantile;
+    } percentiles[] = {{"p50", 0.5},  {"p75", 0.75}, {"p90", 0.9},
+                       {"p95", 0.95}, {"p99", 0.99}, {"p999", 0.999}};
+    json_t *json = put_object(object, name);
+    put_count(json, "count", times->count);
+    put_time(json, "mean", times->count ? (double)times->sum_ns / (double)times->count : NAN);
+    put_time(json, "min", times->count ? (double)times->min_ns : NAN);
+    for (size_t i = 0; i < COUNT_OF(percentiles); i++)
+        put_time(json, percentiles[i].name, distribution_quantile(times, percentiles[i].quantile));
+    put_time(json, "max", times->count ? (double)times->max_ns : NAN);
+}
+
+static void put_outcomes(json_t *object, const struct outcomes *outcomes)
+{
+    json_t *requests = put_object(object, "requests");
+    put_count(requests, "scheduled", outcomes_scheduled(outcomes));
+    put_count(requests, "ok", outcomes->ok);
+    put_count(requests, "failed", outcomes_failed(outcomes));
+    put_count(requests, "unsent", outcomes_unsent(outcomes));
+    put_count(requests, "retries", outcomes->retries);
+    json_t *errors = put_object(object, "errors");
+    for (enum error_class kind = 0; kind < ERROR_CLASS_COUNT; kind++)
+        put_count(errors, error_class_name(kind), outcomes->errors[kind]);
+    put_count(object, "body_bytes", outcomes->body_bytes);
+}
+
+static void put_replies(json_t *arm, const struct arm_summary *summary)
+{
+    json_t *statuses = put_object(arm, "statuses");
+    for (size_t i = 0; i < summary->status_count; i++) {
+        char status[8];
+        snprintf(status, sizeof status, "%u", summary->statuses[i].status);
+        put_count(statuses, status, summary->statuses[i].replies);
+    }
+    json_t *causes = put_object(arm, "error_causes");
+    for (enum error_class kind = 0; kind < ERROR_CLASS_COUNT; kind++)
+        if (summary->causes[kind])
+            put_string(causes, error_class_name(kind), summary->causes[kind]);
+    json_t *unsent = put_object(arm, "unsent_causes");
+    for (enum driver_fault fault = 0; fault < FAULT_COUNT; fault++)
+        put_count(unsent, driver_fault_name(fault), summary->counts.outcomes.unsent[fault]);
+}
+
+static void put_connections(json_t *arm, const struct counts *counts)
+{
+    put_count(arm, "connections_opened", counts->connections_opened);
+    put_count(arm, "connects_failed", counts->connects_failed);
+    json_t *handshakes = put_object(arm, "handshakes");
+    put_count(handshakes, "full", counts->handshakes_full);
+    put_count(handshakes, "resumed", counts->handshakes_resumed);
+
+    const struct negotiated *settled = &counts->negotiated;
+    json_t *json = put_object(arm, "negotiated");
+    put_string(json, "alpn", settled->alpn[0] ? settled->alpn : NULL);
+    put_string(json, "tls_version", settled->tls_version[0] ? settled->tls_version : NULL);
+    put_string(json, "tls_cipher", settled->tls_cipher[0] ? settled->tls_cipher : NULL);
+    put_string(json, "tls_group", settled->tls_group[0] ? settled->tls_group : NULL);
+    put_figure(json, "streams", settled->streams ? (double)settled->streams : NAN);
+    put_figure(json, "window_bytes", settled->window_bytes ? (double)settled->window_bytes : NAN);
+}
+
+static void put_usage(json_t *arm, const struct usage *usage)
+{
+    json_t *json = put_object(arm, "usage");
+    put_time(json, "cpu_us", usage->cpu_ns);
+    put_time(json, "user_us", usage->user_ns);
+    put_time(json, "system_us", usage->system_ns);
+    put_figure(json, "minor_faults", usage->minor_faults);
+    put_figure(json, "major_faults", usage->major_faults);
+    put_figure(json, "voluntary_switches", usage->voluntary_switches);
+    put_figure(json, "involuntary_switches", usage->involuntary_switches);
+    put_figure(json, "memory_peak_bytes", usage->memory_peak_bytes);
+}
+
+static void arm_fill(json_t *arm, const struct arm_summary *summary, const struct strings *names)
+{
+    put_figure(arm, "throughput", summary->throughput);
+    put_figure(arm, "error_rate", summary->error_rate);
+    put_time(arm, "cpu_per_request_us", summary->cpu_per_request_ns);
+    put_outcomes(arm, &summary->counts.outcomes);
+    put_replies(arm, summary);
+    put_connections(arm, &summary->counts);
+    put_distribution(arm, "latency_us", &summary->latency);
+    put_count(arm, "latency_timeouts", summary->latency_timeouts);
+    put_distribution(arm, "service_us", &summary->service);
+    put_distribution(arm, "send_lag_us", &summary->send_lag);
+    put_distribution(arm, "failure_latency_us", &summary->failure);
+    put_usage(arm, &summary->usage);
+    json_t *by_request = put_object(arm, "by_request");
+    for (size_t i = 0; i < names->count; i++) {
+        json_t *request = put_object(by_request, names->items[i]);
+        put_outcomes(request, &summary->requests[i].outcomes);
+        put_distribution(request, "latency_us", &summary->requests[i].latency);
+    }
+}
+
+static void put_value(json_t *object, const char *name, enum metric metric, double value)
+{
+    put_figure(object, name, metric_info(metric)->unit == UNIT_NS ? value / NS_PER_US : value);
+}
+
+static void put_target(json_t *object, const char *name, enum target target)
+{
+    json_put(object, name,
+             target == TARGET_NONE ? json_null() : json_boolean(target == TARGET_MET));
+}
+
+static json_t *limit_json(enum metric metric, const struct limit *limit,
+                          const struct metric_judgement *judged)
+{
+    if (!judged->has_limit)
+        return json_null();
+    json_t *json = json_object();
+    put_value(json, "min", metric, limit->has_min ? limit->min : NAN);
+    put_value(json, "max", metric, limit->has_max ? limit->max : NAN);
+    put_value(json, "value", metric, judged->limit_value);
+    put_target(json, "met", judged->limit_met);
+    return json;
+}
+
+static json_t *spread_json(enum metric metric, const struct metric_arm *arm)
+{
+    json_t *json = json_object();
+    put_value(json, "min", metric, arm->min);
+    put_value(json, "median", metric, arm->median);
+    put_value(json, "max", metric, arm->max);
+    return json;
+}
+
+static json_t *interval_json(const struct metric_judgement *judged)
+{
+    if (isnan(judged->low) && isnan(judged->high))
+        return json_null();
+    return json_pack("[oo]", figure_json(judged->low), figure_json(judged->high));
+}
+
+static json_t *metric_json(enum metric metric, const struct metric_judgement *judged,
+                           const struct result_case *result_case)
+{
+    static const char *const units[] = {[UNIT_PER_SECOND] = "1/s",
+                                        [UNIT_FRACTION] = "fraction",
+                                        [UNIT_NS] = "us",
+                                        [UNIT_BYTES] = "bytes"};
+    json_t *json =
+        json_pack("{ss sn sn}", "unit", units[metric_info(metric)->unit], "baseline", "candidate");
+    json_t *spreads = json_object(), *lower_bounds = json_array();
+    for (size_t arm = 0; arm < result_case->arm_count; arm++) {
+        const char *name = schema_arm_name(result_case, arm);
+        put_value(json, name, metric, judged->arms[arm].value);
+        json_put(spreads, name, spread_json(metric, &judged->arms[arm]));
+        if (judged->arms[arm].is_lower_bound)
+            json_array_append_new(lower_bounds, json_string(name));
+    }
+    put_figure(json, "change", judged->change);
+    json_put(json, "interval", interval_json(judged));
+    put_figure(json, "margin", judged->margin);
+    put_string(json, "verdict", metric_verdict_name(judged->verdict));
+    put_target(json, "target_met", judged->target_met);
+    json_put(json, "exception", json_null());
+    put_string(json, "reason", judged->reason);
+    json_put(json, "limit", limit_json(metric, &result_case->rules.limits[metric], judged));
+    json_put(json, "lower_bounds", lower_bounds);
+    put_count(json, "rounds", judged->rounds);
+    put_figure(json, "rounds_needed", judged->rounds_needed ? (double)judged->rounds_needed : NAN);
+    json_put(json, "over_rounds", spreads);
+    return json;
+}
+
+static json_t *findings_json(const struct judgement *judgement)
+{
+    json_t *findings = json_array();
+    for (size_t i = 0; i < judgement->finding_count; i++) {
+        const struct finding *finding = &judgement->findings[i];
+        json_t *json = json_object();
+        put_string(json, "code", finding->code);
+        put_string(json, "message", finding->message);
+        put_string(json, "next_step", finding->next_step);
+        put_string(json, "log_tail", finding->log_tail);
+        json_array_append_new(findings, json);
+    }
+    return findings;
+}
+
+/* Members keep the place in which they were first set. So here and in report_json(), the nulls
+ * hold places for what the record fills in, and the answer comes before the details. */
+static json_t *case_json(const struct result_case *result_case, const struct judgement *judgement,
+                         json_t *record)
+{
+    json_t *json = json_pack("{sn sn}", "name", "params");
+    put_string(json, "verdict", verdict_name(judgement->verdict));
+    put_string(json, "headline", judgement->headline);
+    put_string(json, "next_step", judgement->next_step);
+    json_put(json, "findings", findings_json(judgement));
+    json_put(json, "complete", json_boolean(judgement->is_complete));
+    put_count(json, "rounds_credited", judgement->rounds);
+    json_t *metrics = put_object(json, "metrics");
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        json_put(metrics, metric_info(metric)->name,
+                 metric_json(metric, &judgement->metrics[metric], result_case));
+    json_object_update(json, record);
+    json_t *arms = json_object_get(json, "arms");
+    for (size_t arm = 0; arm < result_case->arm_count; arm++)
+        arm_fill(json_object_get(arms, schema_arm_name(result_case, arm)), &judgement->arms[arm],
+                 &result_case->request_names);
+    return json;
+}
+
+void report_json(const struct result *result, struct text *out)
+{
+    json_t *json = json_pack("{sn sn sn sn}", "format", "command", "complete", "verdict");
+    json_object_update_new(json, result_to_json(result));
+    json_t *cases = json_object_get(json, "cases");
+    bool is_complete = true;
+    for (size_t i = 0; i < result->case_count; i++) {
+        struct judgement judgement;
+        judgement_make(&judgement, result, i);
+        is_complete &= judgement.is_complete;
+        json_array_set_new(cases, i,
+                           case_json(&result->cases[i], &judgement, json_array_get(cases, i)));
+        judgement_free(&judgement);
+    }
+    json_put(json, "complete", json_boolean(is_complete));
+    put_string(json, "verdict", verdict_name(verdict_of(result)));
+    json_print(json, "rounds", out);
+    json_decref(json);
+}

@@ -1,0 +1,325 @@
+/* To store a new member of the record, add its row here. Never rename or remove a row, and never
+ * make a new one required: stored results and users' scripts depend on them. */
+#include "compare/result/schema.h"
+
+#include "compare/result/validate.h"
+
+static const struct shape boolean = {.kind = KIND_BOOL, .size = sizeof(bool)};
+static const struct shape unsigned16 = {.kind = KIND_UNSIGNED, .size = sizeof(uint16_t)};
+static const struct shape unsigned32 = {.kind = KIND_UNSIGNED, .size = sizeof(uint32_t)};
+static const struct shape unsigned64 = {.kind = KIND_UNSIGNED, .size = sizeof(uint64_t)};
+static const struct shape figure = {.kind = KIND_FIGURE, .size = sizeof(double)};
+static const struct shape number = {.kind = KIND_NUMBER, .size = sizeof(double)};
+static const struct shape string = {.kind = KIND_STRING, .size = sizeof(const char *)};
+static const struct shape trait = {.kind = KIND_CHARS, .size = TRAIT_SIZE};
+static const struct shape cpus = {.kind = KIND_CPUS};
+static const struct shape pairs = {.kind = KIND_PAIRS};
+static const struct shape bins = {.kind = KIND_BINS};
+
+/* clang-format off */
+#define SHAPE_OF(type, member) _Generic(((struct type *)0)->member,                               \
+    bool: &boolean, uint16_t: &unsigned16, uint32_t: &unsigned32, uint64_t: &unsigned64,          \
+    double: &figure, const char *: &string, struct cpus: &cpus, struct pairs: &pairs)
+
+/* Rows. A member is stored under its own name, and its C type gives its shape unless one does. */
+#define FIELD(type, member) {#member, offsetof(struct type, member), SHAPE_OF(type, member), false}
+#define NEEDED(type, member) {#member, offsetof(struct type, member), SHAPE_OF(type, member), true}
+#define SHAPED(type, member, ...) {#member, offsetof(struct type, member), __VA_ARGS__, false}
+
+/* Shapes. */
+#define OBJECT(type, rows) .kind = KIND_OBJECT, .size = sizeof(struct type), .fields = (rows), .count = COUNT_OF(rows)
+#define STRUCT(type, rows) &(const struct shape){OBJECT(type, rows)}
+#define ENUM(list) &(const struct shape){.kind = KIND_ENUM, .size = sizeof(unsigned), .names = (list), .count = COUNT_OF(list)}
+#define ARRAY(length, of) &(const struct shape){.kind = KIND_ARRAY, .count = (length), .item = (of)}
+#define NAMED(length, namer, of) &(const struct shape){.kind = KIND_NAMED, .count = (length), .name_of = (namer), .item = (of)}
+#define MANY(many, of) &(const struct shape){.kind = (many), .item = (of)}
+
+static const char *error_key(size_t index) { return error_class_name((enum error_class)index); }
+static const char *fault_key(size_t index) { return driver_fault_name((enum driver_fault)index); }
+static const char *phase_key(size_t index) { return phase_name((enum phase)index); }
+static const char *metric_key(size_t index) { return metric_info((enum metric)index)->name; }
+static const char *trait_key(size_t index) { return trait_name((enum trait)index); }
+static const char *protocol_key(size_t index) { return protocol_name((enum protocol)index); }
+/* clang-format on */
+
+#define LIST_IS_COUNTED(type, items, count)                                                        \
+    _Static_assert(offsetof(struct type, count) == offsetof(struct type, items) + sizeof(void *),  \
+                   "a list's count follows its pointer")
+LIST_IS_COUNTED(strings, items, count);
+LIST_IS_COUNTED(sample, statuses, status_count);
+LIST_IS_COUNTED(result_case, rounds, round_count);
+LIST_IS_COUNTED(result, cases, case_count);
+
+static const struct field distribution_fields[] = {
+    FIELD(distribution, count),  FIELD(distribution, sum_ns), FIELD(distribution, min_ns),
+    FIELD(distribution, max_ns), {"hdr", 0, &bins, false},
+};
+static const struct shape distribution = {OBJECT(distribution, distribution_fields),
+                                          .check = validate_distribution};
+
+static const struct field outcomes_fields[] = {
+    FIELD(outcomes, ok),
+    SHAPED(outcomes, errors, NAMED(ERROR_CLASS_COUNT, error_key, &unsigned64)),
+    SHAPED(outcomes, unsent, NAMED(FAULT_COUNT, fault_key, &unsigned64)),
+    FIELD(outcomes, retries),
+    FIELD(outcomes, body_bytes),
+};
+static const struct shape outcomes = {OBJECT(outcomes, outcomes_fields),
+                                      .check = validate_outcomes};
+
+static const struct field negotiated_fields[] = {
+    SHAPED(negotiated, alpn, &trait),
+    SHAPED(negotiated, tls_version, &trait),
+    SHAPED(negotiated, tls_cipher, &trait),
+    SHAPED(negotiated, tls_group, &trait),
+    FIELD(negotiated, streams),
+    FIELD(negotiated, window_bytes),
+};
+
+static const struct field counts_fields[] = {
+    SHAPED(counts, outcomes, &outcomes),
+    FIELD(counts, connections_opened),
+    FIELD(counts, handshakes_full),
+    FIELD(counts, handshakes_resumed),
+    FIELD(counts, connects_failed),
+    SHAPED(counts, faults, NAMED(FAULT_COUNT, fault_key, &unsigned64)),
+    SHAPED(counts, negotiated, STRUCT(negotiated, negotiated_fields)),
+    SHAPED(counts, latency_floor_ns, ARRAY(QUARTERS, &unsigned64)),
+    FIELD(counts, driver_wall_ns),
+    FIELD(counts, driver_busy_ns),
+    FIELD(counts, driver_starved_ns),
+    FIELD(counts, driver_cpu_ns),
+};
+
+static const struct field usage_fields[] = {
+    FIELD(usage, cpu_ns),
+    FIELD(usage, user_ns),
+    FIELD(usage, system_ns),
+    FIELD(usage, minor_faults),
+    FIELD(usage, major_faults),
+    FIELD(usage, voluntary_switches),
+    FIELD(usage, involuntary_switches),
+    FIELD(usage, memory_bytes),
+    FIELD(usage, memory_peak_bytes),
+    FIELD(usage, resolution_ns),
+    FIELD(usage, exited_cpu_ns),
+};
+
+static const struct field machine_time_fields[] = {
+    FIELD(machine_time, total_ns),
+    FIELD(machine_time, stolen_ns),
+    FIELD(machine_time, foreign_ns),
+};
+
+static const struct field status_count_fields[] = {
+    FIELD(status_count, status),
+    FIELD(status_count, replies),
+    FIELD(status_count, ok),
+};
+
+static const struct field request_sample_fields[] = {
+    SHAPED(request_sample, outcomes, &outcomes),
+    SHAPED(request_sample, latency, &distribution),
+};
+
+static const struct field sample_fields[] = {
+    FIELD(sample, is_present),
+    FIELD(sample, measured_ns),
+    FIELD(sample, slices),
+    SHAPED(sample, half_throughput, ARRAY(2, &figure)),
+    SHAPED(sample, counts, STRUCT(counts, counts_fields)),
+    SHAPED(sample, causes, NAMED(ERROR_CLASS_COUNT, error_key, &string)),
+    SHAPED(sample, statuses, MANY(KIND_LIST, STRUCT(status_count, status_count_fields))),
+    SHAPED(sample, usage, STRUCT(usage, usage_fields)),
+    SHAPED(sample, machine, STRUCT(machine_time, machine_time_fields)),
+    SHAPED(sample, requests, MANY(KIND_REQUESTS, STRUCT(request_sample, request_sample_fields))),
+    SHAPED(sample, service, &distribution),
+    SHAPED(sample, send_lag, &distribution),
+    SHAPED(sample, failure, &distribution),
+};
+
+static const char *const fates[] = {[FATE_RAN] = "ran",
+                                    [FATE_NOT_STARTED] = "not_started",
+                                    [FATE_CRASHED] = "crashed",
+                                    [FATE_UNREACHABLE] = "unreachable"};
+static const struct field round_arm_fields[] = {
+    SHAPED(round_arm, fate, ENUM(fates)),
+    FIELD(round_arm, fate_detail),
+    FIELD(round_arm, log_tail),
+    FIELD(round_arm, startup_ns),
+    FIELD(round_arm, startup_cpu_ns),
+    SHAPED(round_arm, phases, NAMED(PHASE_COUNT, phase_key, STRUCT(sample, sample_fields))),
+};
+
+static const struct field round_fields[] = {
+    FIELD(round, is_pilot),
+    FIELD(round, is_complete),
+    SHAPED(round, arms, MANY(KIND_ARMS, STRUCT(round_arm, round_arm_fields))),
+};
+static const struct shape sparse_round = {OBJECT(round, round_fields), .is_sparse = true};
+
+static const struct field phase_plan_fields[] = {
+    FIELD(phase_plan, is_run),
+    FIELD(phase_plan, duration_ns),
+    FIELD(phase_plan, slice_ns),
+};
+
+static const struct field pilot_arm_fields[] = {
+    FIELD(pilot_arm, throughput), FIELD(pilot_arm, latency_ns), FIELD(pilot_arm, warmup_ns),
+    FIELD(pilot_arm, rest_cores), FIELD(pilot_arm, refill),     FIELD(pilot_arm, never_idles),
+};
+
+static const struct shape protocol = {.kind = KIND_ENUM,
+                                      .size = sizeof(enum protocol),
+                                      .count = PROTOCOL_H2C_UPGRADE + 1,
+                                      .name_of = protocol_key};
+static const char *const arrivals[] = {
+    [ARRIVALS_UNIFORM] = "uniform", [ARRIVALS_POISSON] = "poisson"};
+static const char *const turns[] = {[TURNS_SLICED] = "sliced",
+                                    [TURNS_ONE_ARM] = "one_arm",
+                                    [TURNS_ASKED] = "asked",
+                                    [TURNS_EXCLUSIVE] = "exclusive",
+                                    [TURNS_REFILLS] = "refills"};
+static const struct field plan_fields[] = {
+    SHAPED(plan, protocol, &protocol),
+    FIELD(plan, is_tls),
+    FIELD(plan, connections),
+    FIELD(plan, streams),
+    FIELD(plan, threads),
+    FIELD(plan, driver_cpus),
+    FIELD(plan, server_cpus),
+    FIELD(plan, cores_shared),
+    FIELD(plan, seed),
+    FIELD(plan, timeout_ns),
+    FIELD(plan, warmup_ns),
+    FIELD(plan, warmup_gave_up),
+    SHAPED(plan, phases, NAMED(PHASE_COUNT, phase_key, STRUCT(phase_plan, phase_plan_fields))),
+    FIELD(plan, rate),
+    FIELD(plan, rate_from_pilot),
+    SHAPED(plan, arrivals, ENUM(arrivals)),
+    FIELD(plan, requests),
+    SHAPED(plan, turns, ENUM(turns)),
+    FIELD(plan, pause_resting),
+    FIELD(plan, restarts),
+    FIELD(plan, rounds),
+    FIELD(plan, max_time_ns),
+    FIELD(plan, round_estimate_ns),
+    FIELD(plan, had_pilot),
+    SHAPED(plan, pilot, MANY(KIND_ARMS, STRUCT(pilot_arm, pilot_arm_fields))),
+};
+
+static const char *const origins[] = {
+    [GATE_OFF] = "off", [GATE_DEFAULT] = "default", [GATE_USER] = "user"};
+static const struct field gate_fields[] = {
+    SHAPED(gate, origin, ENUM(origins)),
+    SHAPED(gate, margin, &number),
+};
+static const struct shape gate = {OBJECT(gate, gate_fields), .check = validate_gate};
+
+static const struct field limit_fields[] = {
+    FIELD(limit, has_min),
+    SHAPED(limit, min, &number),
+    FIELD(limit, has_max),
+    SHAPED(limit, max, &number),
+};
+static const struct shape limit = {OBJECT(limit, limit_fields), .check = validate_limit};
+
+static const struct field rules_fields[] = {
+    SHAPED(rules, gates, NAMED(METRIC_COUNT, metric_key, &gate)),
+    SHAPED(rules, limits, NAMED(METRIC_COUNT, metric_key, &limit)),
+    SHAPED(rules, may_differ, NAMED(TRAIT_COUNT, trait_key, &boolean)),
+};
+static const struct shape rules = {OBJECT(rules, rules_fields), .is_sparse = true};
+
+static const struct field identity_fields[] = {
+    NEEDED(identity, name),
+    FIELD(identity, url),
+    FIELD(identity, start),
+    FIELD(identity, executable),
+    FIELD(identity, executable_sha256),
+    FIELD(identity, artifacts),
+    FIELD(identity, cpu_source),
+    FIELD(identity, cpu_missing),
+};
+static const struct field arm_fields[] = {
+    {"identity", 0, STRUCT(identity, identity_fields), true},
+};
+
+static const char *const endings[] = {[ENDING_NONE] = "none",
+                                      [ENDING_DECIDED] = "decided",
+                                      [ENDING_MAX_TIME] = "max_time",
+                                      [ENDING_INTERRUPTED] = "interrupted",
+                                      [ENDING_FAILED] = "failed"};
+static const struct field result_case_fields[] = {
+    NEEDED(result_case, name),
+    FIELD(result_case, hypothesis),
+    FIELD(result_case, params),
+    FIELD(result_case, fingerprint),
+    SHAPED(result_case, ending, ENUM(endings)),
+    FIELD(result_case, failure),
+    FIELD(result_case, elapsed_ns),
+    /* These two give their length to arrays in the rows after them. */
+    NEEDED(result_case, arm_count),
+    SHAPED(result_case, request_names, MANY(KIND_LIST, &string)),
+    {"arms", offsetof(struct result_case, arms), MANY(KIND_ARMS, STRUCT(identity, arm_fields)),
+     true},
+    {"plan", offsetof(struct result_case, plan), STRUCT(plan, plan_fields), true},
+    FIELD(result_case, held_fixed),
+    SHAPED(result_case, rules, &rules),
+    {"rounds", offsetof(struct result_case, rounds), MANY(KIND_LIST, &sparse_round), true},
+};
+static const struct shape result_case = {OBJECT(result_case, result_case_fields),
+                                         .check = validate_case};
+
+static const struct field host_fields[] = {
+    FIELD(host, kernel),      FIELD(host, architecture),   FIELD(host, cpu_model),
+    FIELD(host, governor),    FIELD(host, virtualization), FIELD(host, cpus),
+    FIELD(host, usable_cpus), FIELD(host, memory_bytes),
+};
+
+static const struct field driver_fields[] = {
+    FIELD(result, version),
+    FIELD(result, method_version),
+    FIELD(result, libraries),
+};
+
+static const struct field result_fields[] = {
+    NEEDED(result, command),
+    FIELD(result, started),
+    {"driver", 0, STRUCT(result, driver_fields), false},
+    SHAPED(result, host, STRUCT(host, host_fields)),
+    FIELD(result, labels),
+    SHAPED(result, cases, MANY(KIND_LIST, &result_case)),
+};
+
+const struct shape *schema_result(void)
+{
+    static const struct shape result = {OBJECT(result, result_fields), .check = validate_result};
+    return &result;
+}
+
+bool schema_is_case(const struct shape *shape)
+{
+    return shape == &result_case;
+}
+
+const char *schema_arm_name(const struct result_case *within, size_t arm)
+{
+    if (within->arm_count == 1)
+        return "target";
+    return arm == ARM_BASELINE ? "baseline" : "candidate";
+}
+
+size_t schema_name_count(const struct shape *shape, const struct result_case *within)
+{
+    if (shape->kind != KIND_ARMS)
+        return shape->count;
+    return within->arm_count < ARMS_MAX ? within->arm_count : ARMS_MAX;
+}
+
+const char *schema_name(const struct shape *shape, size_t index, const struct result_case *within)
+{
+    if (shape->kind == KIND_ARMS)
+        return schema_arm_name(within, index);
+    return shape->names ? shape->names[index] : shape->name_of(index);
+}

@@ -1,0 +1,113 @@
+#include "compare/result/validate.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "compare/result/result.h"
+
+/* Months at ten million requests a second, yet sums of thousands of these do not overflow. */
+#define REQUESTS_MAX (UINT64_C(1) << 48)
+
+bool validate_distribution(const void *value, struct error *error)
+{
+    const struct distribution *distribution = value;
+    uint64_t count = 0;
+    for (size_t i = 0; i < distribution->bin_count; i++)
+        count += distribution->bins[i].count;
+    if (count != distribution->count || count > REQUESTS_MAX)
+        return error_set(error, "the count is not that of the histogram, or is too large");
+    if (count == 0)
+        return true;
+    if (distribution->min_ns > distribution->max_ns ||
+        histogram_bucket(distribution->min_ns) != distribution->bins[0].bucket ||
+        histogram_bucket(distribution->max_ns) !=
+            distribution->bins[distribution->bin_count - 1].bucket)
+        return error_set(error, "the minimum and maximum are not those of the histogram");
+    return true;
+}
+
+bool validate_outcomes(const void *value, struct error *error)
+{
+    const struct outcomes *outcomes = value;
+    uint64_t bits = outcomes->ok;
+    for (size_t i = 0; i < ERROR_CLASS_COUNT; i++)
+        bits |= outcomes->errors[i];
+    for (size_t i = 0; i < FAULT_COUNT; i++)
+        bits |= outcomes->unsent[i];
+    return bits < REQUESTS_MAX || error_set(error, "a count of requests is too large");
+}
+
+bool validate_gate(const void *value, struct error *error)
+{
+    const struct gate *gate = value;
+    return gate->origin == GATE_OFF || gate->margin >= 0 ||
+           error_set(error, "a gate needs a margin of 0 or more");
+}
+
+bool validate_limit(const void *value, struct error *error)
+{
+    const struct limit *limit = value;
+    if ((limit->has_min && isnan(limit->min)) || (limit->has_max && isnan(limit->max)))
+        return error_set(error, "a limit needs a value");
+    return true;
+}
+
+static bool validate_sample(const struct sample *sample, size_t request_count, struct error *error)
+{
+    for (size_t i = 0; i < sample->status_count; i++) {
+        const struct status_count *status = &sample->statuses[i];
+        if (status->status >= STATUS_LIMIT || (i && status->status <= status[-1].status))
+            return error_set(error, "statuses must be below %d, in rising order", STATUS_LIMIT);
+        if (status->ok > status->replies)
+            return error_set(error, "status %u has more successes than replies", status->status);
+    }
+    if (sample->is_present && !sample->requests)
+        return error_set(error, "the figures by request are missing");
+    struct outcomes sum = {0};
+    for (size_t i = 0; sample->requests && i < request_count; i++)
+        outcomes_merge(&sum, &sample->requests[i].outcomes);
+    if (memcmp(&sum, &sample->counts.outcomes, sizeof sum) != 0)
+        return error_set(error, "the outcomes are not the sum of those by request");
+    return true;
+}
+
+static bool validate_round(const struct round *round, const struct result_case *result_case,
+                           struct error *error)
+{
+    for (size_t arm = 0; arm < result_case->arm_count; arm++)
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+            if (!validate_sample(&round->arms[arm].phases[phase], result_case->request_names.count,
+                                 error))
+                return error_prefix(error, "%s, %s", result_case->arms[arm].name,
+                                    phase_name(phase));
+    return true;
+}
+
+bool validate_case(const void *value, struct error *error)
+{
+    const struct result_case *result_case = value;
+    if (result_case->arm_count < 1 || result_case->arm_count > ARMS_MAX)
+        return error_set(error, "a case has 1 or %d arms", ARMS_MAX);
+    for (size_t i = 0; i < result_case->request_names.count; i++)
+        if (!result_case->request_names.items[i])
+            return error_set(error, "a request has no name");
+    for (size_t i = 0; i < result_case->round_count; i++)
+        if (!validate_round(&result_case->rounds[i], result_case, error))
+            return error_prefix(error, "round %zu", i + 1);
+    return true;
+}
+
+bool validate_result(const void *value, struct error *error)
+{
+    const struct result *result = value;
+    bool is_run = strcmp(result->command, "run") == 0;
+    if (!is_run && strcmp(result->command, "compare") != 0)
+        return error_set(error, "the command is neither \"run\" nor \"compare\"");
+    if (result->case_count == 0)
+        return error_set(error, "there are no cases");
+    for (size_t i = 0; i < result->case_count; i++)
+        if (result->cases[i].arm_count != (is_run ? 1 : ARMS_MAX))
+            return error_set(error, "case %zu has the wrong number of arms for \"%s\"", i + 1,
+                             result->command);
+    return true;
+}
