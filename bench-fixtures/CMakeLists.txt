@@ -1,0 +1,6 @@
+# The fixture shares no protocol code with abload, so that its counts are an independent witness.
+file(GLOB fixture_sources CONFIGURE_DEPENDS server/*.c)
+add_executable(abload-fixture ${fixture_sources})
+target_link_libraries(abload-fixture PRIVATE abload_flags abload_scenarios llhttp
+                      PkgConfig::NGHTTP2 PkgConfig::UV OpenSSL::SSL Threads::Threads)
+install(TARGETS abload-fixture)
