@@ -123,7 +123,7 @@ def test_a_refused_port_is_invalid(abload, refusing_url, fail_on, status):
     (["--limit", "error_rate<10%", "--fail-on", "invalid"], "regression", PASS),
 ])
 def test_errors_fail_a_run_only_through_a_limit(abload, fixture_server, flags, verdict, status):
-    server = fixture_server("--error-share", 0.5)
+    server = fixture_server("--error-share", "50%")
     outcome = abload.run(server.url(), "-n", 400, "-c", 2, *flags, status=status)
     assert outcome.result["verdict"] == verdict
 

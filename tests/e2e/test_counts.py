@@ -73,7 +73,7 @@ def test_multiplexing_against_nghttpd(abload, nghttpd, transport):
 
 @each_transport
 def test_errors_agree_with_the_server(abload, fixture_server, transport):
-    server = fixture_server("--error-share", 0.25, "--body-size", 100, transport=transport)
+    server = fixture_server("--error-share", "25%", "--body-size", 100, transport=transport)
     arm = abload.run(*server.target(), "-n", 2000, "-c", 4).target
     stats = server.stats()
     assert stats["requests"] == 2000 and 0 < stats["errors"] < 2000

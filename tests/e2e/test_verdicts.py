@@ -20,7 +20,7 @@ WIDE = ("--gate", "throughput=30%", "--gate", "cpu_per_request=40%", "--gate", "
 def gzip_compare(abload, certificates, transport, levels, status):
     words = "the order was not packed paid and sent on time to a shop".split()
     text = abload.folder / "orders.txt"
-    text.write_text(" ".join(random.Random(1).choices(words, k=5000)))
+    text.write_text(" ".join(random.Random(1).choices(words, k=3000)))
     arms = {}
     for name, level in zip(("baseline", "candidate"), levels):
         directives = (f"gzip on; gzip_types text/plain; gzip_comp_level {level};"
@@ -70,7 +70,7 @@ def test_a_cheaper_candidate_is_an_improvement(abload):
 def test_instant_errors_are_failing_not_faster_or_slower(abload):
     outcome = abload.compare(
         "--baseline-start", fixture_command("--work", 200),
-        "--candidate-start", fixture_command("--work", 200, "--error-share", 0.92),
+        "--candidate-start", fixture_command("--work", 200, "--error-share", "92%"),
         *BRIEF, status=REGRESSION)
     headline = outcome.case["headline"]
     assert outcome.metrics["error_rate"]["verdict"] == "regression"
