@@ -75,6 +75,8 @@ static void connection_flush(struct connection *connection)
         if (connection->session && !connection->protocol->produce(connection->session, output))
             connection->is_ending = true;
         has_more = output->length >= BATCH_BYTES;
+        if (output->length && connection->is_counted)
+            connection->worker->has_served = true;
         if (connection->tls && !fixture_tls_encrypt(connection->tls, output, connection->is_ending))
             connection->is_ending = true;
         if (!connection_write(connection, output) ||
@@ -178,7 +180,8 @@ struct reply connection_serve(struct connection *connection, const char *path, i
     struct worker *worker = connection->worker;
     bool is_first = !connection->has_request;
     connection->has_request = true;
-    if (path_is_stats(path)) {
+    connection->is_counted = !path_is_stats(path);
+    if (!connection->is_counted) {
         /* Looking at the counts must not change them. */
         if (is_first)
             worker->behaviour->stats.connections--;
@@ -198,7 +201,6 @@ void connection_wake(struct alarm alarm)
     struct connection *connection = alarm.connection;
     if (connection_is_open(connection)) {
         behaviour_stall(connection->worker->behaviour);
-        connection->worker->has_served = true;
         connection->protocol->release(connection->session, alarm.stream_id);
         connection_flush(connection);
     }

@@ -15,6 +15,7 @@ struct connection {
     uv_write_t write;
     struct text unwritten; /* what the socket would not take; nothing is produced meanwhile */
     bool has_request;
+    bool is_counted; /* its latest request was not for the counts */
     bool is_ending;
 };
 

@@ -190,6 +190,23 @@ def test_work_is_done_and_billed_wherever_it_runs(flags, tmp_path):
     assert 0 < stats["serving_cpu_ns"] < stats["cpu_ns"]
 
 
+@pytest.mark.parametrize("client", [["--h1"], []])
+def test_serving_time_lasts_until_the_body_is_sent(client, tmp_path):
+    with serving("--stats-file", tmp_path / "stats", "--body-size", "1000MB") as server:
+        assert "1 succeeded" in run("h2load", "-n", "1", *client, server.url, text=True).stdout
+        assert server.stop() == 0
+    stats = json.loads((tmp_path / "stats").read_text())
+    assert stats["serving_cpu_ns"] > stats["cpu_ns"] / 2
+
+
+def test_serves_a_given_certificate(tmp_path):
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=fixture",
+        "-addext", "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key, check=True)
+    with serving("--tls", "--cert", cert, "--key", key) as server:
+        assert run("curl", "-s", "--noproxy", "*", "--cacert", cert, server.url).stdout == HELLO
+
+
 def test_without_requests_the_serving_time_is_missing(tmp_path):
     with serving("--stats-file", tmp_path / "stats") as server:
         assert server.stop() == 0
