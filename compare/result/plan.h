@@ -46,9 +46,9 @@ struct pilot_arm {
 struct plan {
     enum protocol protocol;
     bool is_tls;
+    bool cores_shared; /* the servers can take CPU time from each other */
     uint32_t connections, streams, threads;
     struct cpus driver_cpus, server_cpus; /* empty: not pinned */
-    bool cores_shared;                    /* the servers can take CPU time from each other */
     uint64_t seed;
     uint64_t timeout_ns;
 

@@ -59,4 +59,4 @@ size_t schema_name_count(const struct shape *shape, const struct result_case *wi
 const char *schema_name(const struct shape *shape, size_t index, const struct result_case *within);
 
 /* "baseline" and "candidate", or "target". */
-const char *schema_arm_name(const struct result_case *result_case, size_t arm);
+const char *schema_arm_name(const struct result_case *within, size_t arm);
