@@ -35,6 +35,11 @@ struct message_parts {
     const char *expected_body; /* a substring to look for in the reply, or NULL */
 };
 
+/* A body of more bytes than this is large. */
+enum {
+    MESSAGE_SMALL_BODY_MAX = 64 * 1024
+};
+
 /* Immutable, so threads share it. It copies all parts but a large body, which must outlive it. */
 struct message;
 
@@ -54,7 +59,6 @@ struct exchange {
     bool body_matches;   /* the expected body was seen, or none is expected */
 
     /* The session's own. */
-    bool is_complete;
     int32_t stream_id;
     uint32_t matched_length;
     uint32_t header_bytes;

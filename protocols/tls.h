@@ -71,7 +71,7 @@ bool tls_is_mid_record(const struct tls *tls);
 /* The last failure in plain words, with the flag that helps; valid until the peer's next. */
 const char *tls_failure(const struct tls *tls);
 
-/* What the handshake settled on. The strings are static, and empty when there is none. */
+/* What the handshake settled on. The strings last as long as the context; empty for none. */
 struct tls_agreement {
     const char *alpn, *version, *cipher, *group;
     bool resumed;

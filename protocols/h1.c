@@ -1,0 +1,267 @@
+#include "protocols/h1.h"
+
+enum {
+    STATUS_SWITCHING_PROTOCOLS = 101,
+    STATUS_FIRST_FINAL = 200,
+};
+
+/* What on_headers_complete may tell llhttp. */
+enum {
+    PARSE_BODY = 0,
+    PARSE_NO_BODY = 1,
+    PARSE_FAILED = -1,
+};
+
+/* One run of the parser, as its callbacks see it. */
+struct reading {
+    struct h1 *h1;
+    const char *counted_to; /* the bytes before this are counted, as body or as headers */
+};
+
+static struct h1 *parser_h1(const llhttp_t *parser)
+{
+    return ((struct reading *)parser->data)->h1;
+}
+
+static bool h1_accept_status(struct h1 *h1, unsigned status)
+{
+    struct session *session = &h1->session;
+    bool wants_upgrade = session->context->wire == WIRE_H2_UPGRADE;
+    if (h1->parser.http_major != 1)
+        session_break(session, "the reply's status line names a version other than HTTP/1");
+    else if (status < 100)
+        session_break(session, "the reply's status, %u, is not one of HTTP's", status);
+    else if (status == STATUS_SWITCHING_PROTOCOLS && !wants_upgrade)
+        session_break(session, "the server switched protocols (status 101), which abload follows "
+                               "only with --protocol h2c-upgrade");
+    else if (status >= STATUS_FIRST_FINAL && wants_upgrade)
+        session_break(session,
+                      "the server answered %u in HTTP/1.1 and did not upgrade: "
+                      "use --protocol h1, or --protocol h2c",
+                      status);
+    return session->state != SESSION_BROKEN;
+}
+
+static bool reply_opens_tunnel(const struct exchange *exchange)
+{
+    return exchange->message->is_connect && exchange->status / 100 == 2;
+}
+
+/* RFC 9112, 6.3. */
+static int on_headers_complete(llhttp_t *parser)
+{
+    struct h1 *h1 = parser_h1(parser);
+    struct exchange *exchange = h1->exchange;
+    uint16_t status = parser->status_code;
+    if (!h1_accept_status(h1, status))
+        return PARSE_FAILED;
+    if (status < STATUS_FIRST_FINAL)
+        return PARSE_NO_BODY;
+    exchange->status = status;
+    if (exchange->message->is_head || status == 204 || status == 304 ||
+        reply_opens_tunnel(exchange))
+        return PARSE_NO_BODY;
+    h1->runs_until_close = llhttp_message_needs_eof(parser);
+    h1->is_in_data = !h1->runs_until_close && !(parser->flags & F_CHUNKED);
+    return PARSE_BODY;
+}
+
+static int on_chunk_header(llhttp_t *parser)
+{
+    parser_h1(parser)->is_in_data = parser->content_length > 0;
+    return HPE_OK;
+}
+
+static int on_chunk_complete(llhttp_t *parser)
+{
+    parser_h1(parser)->is_in_data = false;
+    return HPE_OK;
+}
+
+/* A body may have any number of chunks, so each one's framing stops counting as headers once its
+ * data arrives. */
+static int on_body(llhttp_t *parser, const char *bytes, size_t length)
+{
+    struct reading *reading = parser->data;
+    struct h1 *h1 = reading->h1;
+    struct exchange *exchange = h1->exchange;
+    if (length == 0)
+        return HPE_OK;
+    if (exchange->body_bytes == 0)
+        h1->head_bytes = exchange->header_bytes + (uint32_t)(bytes - reading->counted_to);
+    exchange->header_bytes = h1->head_bytes;
+    reading->counted_to = bytes + length;
+    exchange_take_body(exchange, (const uint8_t *)bytes, length);
+    return HPE_OK;
+}
+
+/* Pauses, so that what follows a reply is judged here and not by llhttp, whose versions differ. */
+static int on_message_complete(llhttp_t *parser)
+{
+    /* RFC 9112, 6.1: HTTP/1.0 has no transfer codings, so such framing cannot be trusted. */
+    bool is_faulty = parser->http_minor == 0 && (parser->flags & F_TRANSFER_ENCODING);
+    parser_h1(parser)->is_reusable = llhttp_should_keep_alive(parser) && !is_faulty;
+    return HPE_PAUSED;
+}
+
+void h1_prepare(struct session_context *context)
+{
+    llhttp_settings_t *callbacks = &context->h1_callbacks;
+    llhttp_settings_init(callbacks);
+    callbacks->on_headers_complete = on_headers_complete;
+    callbacks->on_chunk_header = on_chunk_header;
+    callbacks->on_chunk_complete = on_chunk_complete;
+    callbacks->on_body = on_body;
+    callbacks->on_message_complete = on_message_complete;
+}
+
+static void h1_expect_reply(struct h1 *h1)
+{
+    h1->is_in_data = false;
+    h1->runs_until_close = false;
+    llhttp_init(&h1->parser, HTTP_RESPONSE, &h1->session.context->h1_callbacks);
+#if LLHTTP_VERSION_MAJOR * 100 + LLHTTP_VERSION_MINOR >= 902
+    /* Folded values and bare line feeds (RFC 9112, 5.2 and 2.2), which llhttp 8 takes unasked. */
+    llhttp_set_lenient_headers(&h1->parser, 1);
+    llhttp_set_lenient_optional_cr_before_lf(&h1->parser, 1);
+#endif
+}
+
+void h1_open(struct h1 *h1)
+{
+    *h1 = (struct h1){.session = h1->session};
+    h1->session.state = SESSION_OPEN;
+}
+
+void h1_submit(struct h1 *h1, struct exchange *exchange)
+{
+    h1->exchange = exchange;
+    h1_expect_reply(h1);
+}
+
+void h1_abandon(struct h1 *h1)
+{
+    h1->exchange = NULL;
+    if (h1->session.state != SESSION_BROKEN)
+        h1->session.state = SESSION_OVER;
+}
+
+static void h1_finish(struct h1 *h1, enum exchange_end end, const char *cause)
+{
+    struct exchange *exchange = h1->exchange;
+    h1->exchange = NULL;
+    if (exchange)
+        h1->session.context->on_end(h1->session.owner, exchange, end, cause);
+}
+
+static void h1_complete(struct h1 *h1, bool has_surplus)
+{
+    const struct exchange *exchange = h1->exchange;
+    if (!h1->is_reusable || has_surplus || exchange->message->asks_to_close ||
+        exchange_has_h1_output(exchange) || reply_opens_tunnel(exchange))
+        h1->session.state = SESSION_OVER;
+    h1_finish(h1, EXCHANGE_COMPLETE, NULL);
+}
+
+/* NULL if a reply can begin with this byte. */
+static const char *greeting_fault(uint8_t byte)
+{
+    if (byte == 'H' || byte == '\r' || byte == '\n')
+        return NULL;
+    if (byte_starts_tls(byte))
+        return CAUSE_ANSWERED_IN_TLS;
+    if (byte == 0)
+        return "the server answered in HTTP/2: use --protocol h2c, or --protocol h2 with https://";
+    return "the server's answer is not HTTP";
+}
+
+/* Parses up to the end of a reply, and stops early enough that the limit on headers falls at the
+ * same byte however the input is split. True at the end of a reply, interim or final. */
+static bool h1_parse(struct h1 *h1, struct span *input)
+{
+    struct exchange *exchange = h1->exchange;
+    size_t allowed = SESSION_HEADER_BYTES_MAX + 1 - exchange->header_bytes;
+    size_t length = input->length < allowed ? input->length : allowed;
+    const char *start = (const char *)input->bytes;
+    struct reading reading = {.h1 = h1, .counted_to = start};
+
+    h1->parser.data = &reading;
+    llhttp_errno_t error = llhttp_execute(&h1->parser, start, length);
+    h1->parser.data = NULL;
+    if (error == HPE_PAUSED) {
+        length = (size_t)(llhttp_get_error_pos(&h1->parser) - start);
+    } else if (error != HPE_OK) {
+        if (h1->session.state != SESSION_BROKEN)
+            session_break(&h1->session, "the reply is not valid HTTP/1.1 (%s)",
+                          llhttp_get_error_reason(&h1->parser));
+        return false;
+    }
+    input->bytes += length;
+    input->length -= length;
+    exchange->header_bytes += (uint32_t)(start + length - reading.counted_to);
+    if (exchange->header_bytes > SESSION_HEADER_BYTES_MAX) {
+        session_break(&h1->session, CAUSE_HEADERS_TOO_LONG);
+        return false;
+    }
+    return error == HPE_PAUSED;
+}
+
+struct exchange *h1_receive(struct h1 *h1, struct span *input)
+{
+    struct exchange *exchange = h1->exchange;
+    const char *fault = h1->has_heard ? NULL : greeting_fault(input->bytes[0]);
+    h1->has_heard = true;
+    if (fault) {
+        h1_finish(h1, EXCHANGE_MALFORMED, session_break(&h1->session, "%s", fault));
+        return NULL;
+    }
+    if (!exchange || exchange->body_sent == 0) {
+        /* Not a reply to anything, such as the 408 with which a server ends an idle connection. */
+        h1->session.state = SESSION_OVER;
+        h1_finish(h1, EXCHANGE_TURNED_AWAY, CAUSE_NEVER_SENT);
+        return NULL;
+    }
+    while (input->length > 0 && h1->exchange) {
+        if (!h1_parse(h1, input)) {
+            if (h1->session.state == SESSION_BROKEN)
+                h1_finish(h1, EXCHANGE_MALFORMED, h1->session.context->failure);
+        } else if (exchange->status != 0) {
+            h1_complete(h1, input->length > 0);
+        } else if (h1->parser.status_code == STATUS_SWITCHING_PROTOCOLS) {
+            return exchange;
+        } else {
+            h1_expect_reply(h1);
+        }
+    }
+    return NULL;
+}
+
+uint64_t h1_skippable(const struct h1 *h1)
+{
+    bool is_unwatched = h1->exchange && h1->is_in_data && h1->exchange->body_matches;
+    return is_unwatched ? h1->parser.content_length : 0;
+}
+
+static const char *h1_explain_silence(const struct h1 *h1)
+{
+    if (h1->has_heard || h1->exchange->message->is_tls)
+        return "the server closed the connection without a reply";
+    return "the server closed a new connection without a reply (if it expects TLS, use https://)";
+}
+
+void h1_end(struct h1 *h1, const char *cause)
+{
+    const struct exchange *exchange = h1->exchange;
+    h1->session.state = SESSION_OVER;
+    if (!exchange)
+        return;
+    if (exchange->body_sent == 0)
+        h1_finish(h1, EXCHANGE_TURNED_AWAY, cause ? cause : CAUSE_NEVER_SENT);
+    else if (exchange->header_bytes == 0)
+        h1_finish(h1, EXCHANGE_UNANSWERED, cause ? cause : h1_explain_silence(h1));
+    else if (h1->runs_until_close && !cause)
+        h1_finish(h1, EXCHANGE_COMPLETE, NULL);
+    else
+        h1_finish(h1, EXCHANGE_RESET,
+                  cause ? cause : "the server closed the connection in the middle of a reply");
+}

@@ -1,0 +1,259 @@
+#include "protocols/h2.h"
+
+#include <string.h>
+
+#include "protocols/h2_streams.h"
+
+enum {
+    /* nghttp2 yields at most one frame at a time, with a payload of at most 16 KiB. */
+    PIECE_BYTES_MAX = 17 * 1024,
+    SETTING_BYTES = 6,
+    SETTING_COUNT = 2,
+};
+
+/* message.c sends these in an Upgrade request too. */
+static const nghttp2_settings_entry SETTINGS[SETTING_COUNT] = {
+    {NGHTTP2_SETTINGS_ENABLE_PUSH, 0},
+    {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, SESSION_WINDOW_BYTES},
+};
+
+static bool h2_adopt(struct h2 *h2, struct exchange *exchange)
+{
+    uint8_t payload[SETTING_COUNT * SETTING_BYTES];
+    if (nghttp2_pack_settings_payload(payload, sizeof payload, SETTINGS, SETTING_COUNT) < 0 ||
+        nghttp2_session_upgrade2(h2->library, payload, sizeof payload, exchange->message->is_head,
+                                 exchange) != 0)
+        return false;
+    exchange->stream_id = 1;
+    h2->last_sent_id = 1;
+    h2_streams_add(h2, exchange);
+    if (exchange_has_h1_output(exchange))
+        h2->upgrading = exchange;
+    /* The 101 is not part of the reply, which has yet to begin. */
+    exchange->header_bytes = 0;
+    return true;
+}
+
+static bool h2_greet(struct h2 *h2, struct exchange *upgraded)
+{
+    bool has_begun = upgraded ? h2_adopt(h2, upgraded)
+                              : nghttp2_submit_settings(h2->library, NGHTTP2_FLAG_NONE, SETTINGS,
+                                                        SETTING_COUNT) == 0;
+    return has_begun && nghttp2_session_set_local_window_size(h2->library, NGHTTP2_FLAG_NONE, 0,
+                                                              SESSION_WINDOW_BYTES) == 0;
+}
+
+bool h2_open(struct h2 *h2, struct exchange *upgraded)
+{
+    struct session_context *context = h2->session.context;
+    nghttp2_mem allocator = pool_allocator(&context->pool);
+    nghttp2_session *library = NULL;
+    *h2 = (struct h2){.session = h2->session};
+    h2->session.is_h2 = true;
+    h2->session.state = upgraded ? SESSION_OPEN : SESSION_OPENING;
+    if (nghttp2_session_client_new3(&library, context->h2_callbacks, h2, context->h2_options,
+                                    &allocator) != 0)
+        return false;
+    h2->library = library;
+    if (h2_greet(h2, upgraded))
+        return true;
+    h2_close(h2);
+    return false;
+}
+
+void h2_close(struct h2 *h2)
+{
+    nghttp2_session_del(h2->library);
+    h2->library = NULL;
+    h2->newest = NULL;
+}
+
+/* Stream ids are odd, and end at INT32_MAX. */
+static uint32_t h2_ids_left(const struct h2 *h2)
+{
+    return ((uint32_t)INT32_MAX + 2 - nghttp2_session_get_next_stream_id(h2->library)) / 2;
+}
+
+uint32_t h2_room(const struct h2 *h2)
+{
+    if (h2->upgrading || h2->open_streams >= h2->stream_limit)
+        return 0;
+    uint32_t ids_left = h2_ids_left(h2);
+    uint32_t room = h2->stream_limit - h2->open_streams;
+    return room < ids_left ? room : ids_left;
+}
+
+static ssize_t body_read(nghttp2_session *library, int32_t stream_id, uint8_t *buffer,
+                         size_t capacity, uint32_t *flags, nghttp2_data_source *source, void *user)
+{
+    (void)library;
+    (void)source;
+    struct h2 *h2 = user;
+    struct exchange *exchange = h2_streams_find(h2, stream_id);
+    if (!exchange)
+        return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
+    struct span body = exchange->message->body;
+    size_t length = body.length - exchange->body_sent;
+    if (length <= capacity)
+        *flags |= NGHTTP2_DATA_FLAG_EOF;
+    else
+        length = capacity;
+    memcpy(buffer, body.bytes + exchange->body_sent, length);
+    exchange->body_sent += length;
+    h2->idle_frames = 0;
+    return (ssize_t)length;
+}
+
+bool h2_submit(struct h2 *h2, struct exchange *exchange)
+{
+    static const nghttp2_data_provider body = {.read_callback = body_read};
+    const struct message *message = exchange->message;
+    int32_t id = nghttp2_submit_request(h2->library, NULL, message->fields, message->field_count,
+                                        message->body.length > 0 ? &body : NULL, exchange);
+    if (id < 0)
+        return false;
+    exchange->stream_id = id;
+    h2_streams_add(h2, exchange);
+    return true;
+}
+
+static void h2_break_by_goaway(struct h2 *h2)
+{
+    session_break(&h2->session, "the server ended the connection (GOAWAY, %s)%s",
+                  nghttp2_http2_strerror(h2->goaway_code),
+                  h2->goaway_code == NGHTTP2_HTTP_1_1_REQUIRED ? ": use --protocol h1" : "");
+}
+
+/* Draws the consequences of what nghttp2's callbacks have noted. */
+static void h2_settle(struct h2 *h2)
+{
+    struct session *session = &h2->session;
+    if (session->state == SESSION_BROKEN) {
+        h2_streams_finish_all(h2, EXCHANGE_MALFORMED, session->context->failure);
+    } else if (session->state == SESSION_DRAINING && !h2->newest) {
+        session->state = SESSION_OVER;
+        if (h2->goaway_code != NGHTTP2_NO_ERROR)
+            h2_break_by_goaway(h2);
+    }
+}
+
+void h2_abandon(struct h2 *h2, struct exchange *exchange)
+{
+    h2_streams_remove(h2, exchange);
+    h2_streams_cancel(h2, exchange->stream_id);
+    if (h2->first_id_after_ping == 0) {
+        if (nghttp2_submit_ping(h2->library, NGHTTP2_FLAG_NONE, NULL) == 0)
+            h2->first_id_after_ping = nghttp2_session_get_next_stream_id(h2->library);
+    } else if ((uint32_t)exchange->stream_id >= h2->first_id_after_ping) {
+        h2->session.state = SESSION_DRAINING;
+    }
+    h2_settle(h2);
+}
+
+static void h2_break_by_error(struct h2 *h2, ssize_t error)
+{
+    if (h2->session.state == SESSION_BROKEN)
+        return;
+    if (error == NGHTTP2_ERR_FLOODED)
+        session_break(&h2->session, "the server sent a flood of HTTP/2 PING or SETTINGS frames");
+    else if (error == NGHTTP2_ERR_NOMEM)
+        session_break(&h2->session, "abload ran out of memory");
+    else
+        session_break(&h2->session, "the server broke the HTTP/2 protocol (%s)",
+                      nghttp2_strerror((int)error));
+}
+
+static struct span h2_output_upgrade(struct h2 *h2)
+{
+    struct span piece = exchange_take_h1_output(h2->upgrading, SESSION_OUTPUT_MAX);
+    if (!exchange_has_h1_output(h2->upgrading))
+        h2->upgrading = NULL;
+    return piece;
+}
+
+struct span h2_output(struct h2 *h2)
+{
+    if (h2->upgrading)
+        return h2_output_upgrade(h2);
+    if (h2->session.state == SESSION_DRAINING)
+        h2_streams_turn_away(h2, h2->last_sent_id, CAUSE_NEVER_SENT);
+
+    uint8_t *output = h2->session.context->output;
+    size_t length = 0;
+    while (length <= SESSION_OUTPUT_MAX - PIECE_BYTES_MAX) {
+        const uint8_t *piece = NULL;
+        ssize_t piece_length = nghttp2_session_mem_send(h2->library, &piece);
+        if (piece_length < 0)
+            h2_break_by_error(h2, piece_length);
+        if (piece_length <= 0)
+            break;
+        memcpy(output + length, piece, (size_t)piece_length);
+        length += (size_t)piece_length;
+    }
+    if (h2->session.state == SESSION_OPEN && h2_ids_left(h2) == 0)
+        h2->session.state = SESSION_DRAINING;
+    h2_settle(h2);
+    return (struct span){output, length};
+}
+
+bool h2_has_output(const struct h2 *h2)
+{
+    return h2->upgrading || nghttp2_session_want_write(h2->library);
+}
+
+/* A server begins with SETTINGS, whose length has a first byte of zero. */
+static const char *greeting_fault(uint8_t byte)
+{
+    if (byte == 0)
+        return NULL;
+    if (byte == 'H')
+        return "the server answered in HTTP/1.1: use --protocol h1";
+    if (byte_starts_tls(byte))
+        return CAUSE_ANSWERED_IN_TLS " and --protocol h2";
+    return "the server's answer is not HTTP/2: try --protocol h1";
+}
+
+/* When nghttp2 gives up on a connection it reports success, and the reason shows only in the GOAWAY
+ * that it goes on to send. After the server's own GOAWAY, that is left to h2_output(). */
+static void h2_check_alive(struct h2 *h2)
+{
+    if (h2->has_goaway || nghttp2_session_check_request_allowed(h2->library) ||
+        h2_ids_left(h2) == 0)
+        return;
+    const uint8_t *piece = NULL;
+    while (h2->session.state != SESSION_BROKEN && nghttp2_session_mem_send(h2->library, &piece) > 0)
+        continue;
+    h2_break_by_error(h2, NGHTTP2_ERR_PROTO);
+}
+
+void h2_receive(struct h2 *h2, struct span input)
+{
+    const char *fault = h2->has_heard ? NULL : greeting_fault(input.bytes[0]);
+    h2->has_heard = true;
+    if (fault) {
+        session_break(&h2->session, "%s", fault);
+    } else {
+        ssize_t used = nghttp2_session_mem_recv(h2->library, input.bytes, input.length);
+        if (used < 0)
+            h2_break_by_error(h2, used);
+        else
+            h2_check_alive(h2);
+    }
+    h2_settle(h2);
+}
+
+void h2_end(struct h2 *h2, const char *cause)
+{
+    struct session *session = &h2->session;
+    session->state = SESSION_OVER;
+    if (h2->goaway_code != NGHTTP2_NO_ERROR)
+        h2_break_by_goaway(h2);
+    else if (!h2->has_settings)
+        session_break(session, "the server did not answer in HTTP/2 (%s): try --protocol h1",
+                      cause ? cause : "it closed the connection");
+    if (session->state == SESSION_BROKEN)
+        cause = session->context->failure;
+    h2_streams_finish_all(h2, EXCHANGE_RESET,
+                          cause ? cause
+                                : "the server closed the connection before the reply ended");
+}

@@ -1,0 +1,225 @@
+/* What each HTTP/2 frame means for the exchanges and for the session: nghttp2's callbacks. */
+#include <stdio.h>
+
+#include "protocols/h2_streams.h"
+
+enum {
+    /* A server may also send a few frames for each stream that we have given up. */
+    IDLE_FRAMES_MAX = 10000,
+    IDLE_FRAMES_PER_STREAM = 4,
+    REQUEST_HEADER_BYTES_MAX = 64 * 1024 * 1024,
+    /* Enough for the longest header section in frames of 1 KiB. */
+    CONTINUATIONS_MAX = SESSION_HEADER_BYTES_MAX / 1024,
+};
+
+static int on_begin_frame(nghttp2_session *library, const nghttp2_frame_hd *header, void *user)
+{
+    (void)library;
+    struct h2 *h2 = user;
+    uint64_t limit =
+        IDLE_FRAMES_MAX + (uint64_t)IDLE_FRAMES_PER_STREAM * h2->session.context->streams;
+    /* The body of a stream that we have reset may go on arriving for a while. */
+    if ((header->type == NGHTTP2_DATA && header->length > 0) || ++h2->idle_frames <= limit)
+        return 0;
+    session_break(&h2->session, "the server sent a flood of HTTP/2 frames that carry no reply");
+    return NGHTTP2_ERR_CALLBACK_FAILURE;
+}
+
+static int on_header(nghttp2_session *library, const nghttp2_frame *frame, const uint8_t *name,
+                     size_t name_length, const uint8_t *value, size_t value_length, uint8_t flags,
+                     void *user)
+{
+    (void)library;
+    (void)flags;
+    struct h2 *h2 = user;
+    struct exchange *exchange = h2_streams_find(h2, frame->hd.stream_id);
+    if (!exchange)
+        return 0;
+    exchange->header_bytes += (uint32_t)(name_length + value_length);
+    if (exchange->header_bytes > SESSION_HEADER_BYTES_MAX) {
+        h2_streams_cancel(h2, exchange->stream_id);
+        h2_streams_finish(h2, exchange, EXCHANGE_MALFORMED, CAUSE_HEADERS_TOO_LONG);
+        return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
+    }
+    /* nghttp2 lets no pseudo-header through but a :status of three digits. */
+    if (name[0] == ':' && value[0] >= '2')
+        exchange->status =
+            (uint16_t)((value[0] - '0') * 100 + (value[1] - '0') * 10 + value[2] - '0');
+    return 0;
+}
+
+static int on_data(nghttp2_session *library, uint8_t flags, int32_t stream_id, const uint8_t *bytes,
+                   size_t length, void *user)
+{
+    (void)library;
+    (void)flags;
+    struct h2 *h2 = user;
+    struct exchange *exchange = h2_streams_find(h2, stream_id);
+    if (exchange) {
+        h2->idle_frames = 0;
+        exchange_take_body(exchange, bytes, length);
+    }
+    return 0;
+}
+
+static void h2_take_reply_frame(struct h2 *h2, const nghttp2_frame_hd *header)
+{
+    struct exchange *exchange = h2_streams_find(h2, header->stream_id);
+    if (!exchange)
+        return;
+    bool opens_tunnel = exchange->message->is_connect && exchange->status / 100 == 2;
+    bool has_ended = header->flags & NGHTTP2_FLAG_END_STREAM;
+    if (!has_ended && !opens_tunnel)
+        return;
+    if (!has_ended || exchange->body_sent < exchange->message->body.length)
+        h2_streams_cancel(h2, exchange->stream_id);
+    if (exchange->status != 0)
+        h2_streams_finish(h2, exchange, EXCHANGE_COMPLETE, NULL);
+    else
+        h2_streams_finish(h2, exchange, EXCHANGE_MALFORMED, "the reply has no valid status");
+}
+
+static void h2_take_reset(struct h2 *h2, const nghttp2_rst_stream *reset)
+{
+    struct exchange *exchange = h2_streams_find(h2, reset->hd.stream_id);
+    if (!exchange)
+        return;
+    if (reset->error_code == NGHTTP2_REFUSED_STREAM && exchange->header_bytes == 0) {
+        h2_streams_finish(h2, exchange, h2->has_goaway ? EXCHANGE_TURNED_AWAY : EXCHANGE_REFUSED,
+                          "the server refused the stream (REFUSED_STREAM)");
+        return;
+    }
+    char cause[CAUSE_SIZE];
+    snprintf(cause, sizeof cause, "the server reset the stream (%s)%s",
+             nghttp2_http2_strerror(reset->error_code),
+             reset->error_code == NGHTTP2_HTTP_1_1_REQUIRED ? ": use --protocol h1" : "");
+    h2_streams_finish(h2, exchange, EXCHANGE_RESET, cause);
+}
+
+static void h2_take_settings(struct h2 *h2)
+{
+    uint32_t asked = h2->session.context->streams;
+    uint32_t allowed =
+        nghttp2_session_get_remote_settings(h2->library, NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS);
+    h2->stream_limit = asked < allowed ? asked : allowed;
+    h2->has_settings = true;
+    if (h2->session.state == SESSION_OPENING)
+        h2->session.state = SESSION_OPEN;
+}
+
+static void h2_take_goaway(struct h2 *h2, const nghttp2_goaway *goaway)
+{
+    h2->has_goaway = true;
+    h2->goaway_code = goaway->error_code;
+    h2->session.state = SESSION_DRAINING;
+    char cause[CAUSE_SIZE];
+    snprintf(cause, sizeof cause, "the server went away (GOAWAY, %s) without taking the request",
+             nghttp2_http2_strerror(goaway->error_code));
+    int32_t last_id = goaway->last_stream_id;
+    h2_streams_turn_away(h2, last_id < h2->last_sent_id ? last_id : h2->last_sent_id, cause);
+}
+
+static int on_frame(nghttp2_session *library, const nghttp2_frame *frame, void *user)
+{
+    (void)library;
+    struct h2 *h2 = user;
+    bool is_ack = frame->hd.flags & NGHTTP2_FLAG_ACK;
+    switch (frame->hd.type) {
+    case NGHTTP2_HEADERS:
+    case NGHTTP2_DATA:
+        h2_take_reply_frame(h2, &frame->hd);
+        break;
+    case NGHTTP2_RST_STREAM:
+        h2_take_reset(h2, &frame->rst_stream);
+        break;
+    case NGHTTP2_SETTINGS:
+        if (!is_ack)
+            h2_take_settings(h2);
+        break;
+    case NGHTTP2_PING:
+        if (is_ack)
+            h2->first_id_after_ping = 0;
+        break;
+    case NGHTTP2_GOAWAY:
+        h2_take_goaway(h2, &frame->goaway);
+        break;
+    default:
+        break;
+    }
+    return 0;
+}
+
+/* nghttp2 resets the stream itself, or ends the connection if the fault is that grave. */
+static int on_invalid_frame(nghttp2_session *library, const nghttp2_frame *frame, int error,
+                            void *user)
+{
+    (void)library;
+    struct h2 *h2 = user;
+    struct exchange *exchange = h2_streams_find(h2, frame->hd.stream_id);
+    if (!exchange || exchange->stream_id > h2->last_sent_id)
+        return 0;
+    char cause[CAUSE_SIZE];
+    snprintf(cause, sizeof cause, "the reply is not valid HTTP/2 (%s)", nghttp2_strerror(error));
+    h2_streams_finish(h2, exchange, EXCHANGE_MALFORMED, cause);
+    return 0;
+}
+
+/* An exchange is still here only if nghttp2 closed the stream of its own accord. */
+static int on_stream_close(nghttp2_session *library, int32_t stream_id, uint32_t code, void *user)
+{
+    (void)library;
+    struct h2 *h2 = user;
+    struct exchange *exchange = h2_streams_find(h2, stream_id);
+    h2->open_streams--;
+    if (!exchange)
+        return 0;
+    if (stream_id > h2->last_sent_id)
+        h2_streams_finish(h2, exchange, EXCHANGE_TURNED_AWAY, CAUSE_NEVER_SENT);
+    else
+        h2_streams_finish(
+            h2, exchange, EXCHANGE_MALFORMED,
+            code == NGHTTP2_FLOW_CONTROL_ERROR
+                ? "the server broke HTTP/2's flow control"
+                : "the reply's body does not fit its headers, such as content-length");
+    return 0;
+}
+
+static int before_frame_send(nghttp2_session *library, const nghttp2_frame *frame, void *user)
+{
+    (void)library;
+    struct h2 *h2 = user;
+    if (frame->hd.type == NGHTTP2_HEADERS) {
+        h2->last_sent_id = frame->hd.stream_id;
+    } else if (frame->hd.type == NGHTTP2_GOAWAY) {
+        /* Only nghttp2 sends one, and its debug data is its own account of the server's fault. */
+        const nghttp2_goaway *goaway = &frame->goaway;
+        int length = (int)goaway->opaque_data_len;
+        session_break(&h2->session, "the server broke the HTTP/2 protocol (%s%s%.*s)",
+                      nghttp2_http2_strerror(goaway->error_code), length ? ": " : "", length,
+                      length ? (const char *)goaway->opaque_data : "");
+    }
+    return 0;
+}
+
+bool h2_prepare(struct session_context *context)
+{
+    if (nghttp2_session_callbacks_new(&context->h2_callbacks) != 0 ||
+        nghttp2_option_new(&context->h2_options) != 0)
+        return false;
+    nghttp2_session_callbacks *callbacks = context->h2_callbacks;
+    nghttp2_session_callbacks_set_on_begin_frame_callback(callbacks, on_begin_frame);
+    nghttp2_session_callbacks_set_on_header_callback(callbacks, on_header);
+    nghttp2_session_callbacks_set_on_data_chunk_recv_callback(callbacks, on_data);
+    nghttp2_session_callbacks_set_on_frame_recv_callback(callbacks, on_frame);
+    nghttp2_session_callbacks_set_on_invalid_frame_recv_callback(callbacks, on_invalid_frame);
+    nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, on_stream_close);
+    nghttp2_session_callbacks_set_before_frame_send_callback(callbacks, before_frame_send);
+
+    nghttp2_option_set_no_closed_streams(context->h2_options, 1);
+    nghttp2_option_set_max_reserved_remote_streams(context->h2_options, 0);
+    nghttp2_option_set_max_send_header_block_length(context->h2_options, REQUEST_HEADER_BYTES_MAX);
+#if NGHTTP2_VERSION_NUM >= 0x013d00
+    nghttp2_option_set_max_continuations(context->h2_options, CONTINUATIONS_MAX);
+#endif
+    return true;
+}

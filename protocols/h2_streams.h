@@ -1,0 +1,33 @@
+/* The exchanges that an HTTP/2 session has under way. */
+#pragma once
+
+#include "protocols/h2.h"
+
+/* The exchange has its stream id, and is that stream's user data. */
+void h2_streams_add(struct h2 *h2, struct exchange *exchange);
+
+/* NULL if the stream's exchange has ended, or there never was one. */
+static inline struct exchange *h2_streams_find(struct h2 *h2, int32_t stream_id)
+{
+    if (h2->found_id != stream_id) {
+        h2->found_id = stream_id;
+        h2->found = nghttp2_session_get_stream_user_data(h2->library, stream_id);
+    }
+    return h2->found;
+}
+
+/* Forgets the exchange, with no callback. Its stream may live on. */
+void h2_streams_remove(struct h2 *h2, struct exchange *exchange);
+
+/* Forgets the exchange and tells its owner. */
+void h2_streams_finish(struct h2 *h2, struct exchange *exchange, enum exchange_end end,
+                       const char *cause);
+
+/* Resets a stream, or withdraws its request if that is still queued. */
+void h2_streams_cancel(struct h2 *h2, int32_t stream_id);
+
+/* Ends the exchanges after `last_id`, which the server has not processed. */
+void h2_streams_turn_away(struct h2 *h2, int32_t last_id, const char *cause);
+
+/* Ends every exchange: as turned away if it was never sent, otherwise as `end`. */
+void h2_streams_finish_all(struct h2 *h2, enum exchange_end end, const char *cause);

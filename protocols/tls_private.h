@@ -1,0 +1,45 @@
+/* The inside of TLS contexts, peers and connections. */
+#pragma once
+
+#include <openssl/ssl.h>
+
+#include "protocols/tls.h"
+#include "protocols/tls_tickets.h"
+
+struct tls_context {
+    SSL_CTX *library;
+    BIO_METHOD *transport;
+    bool wants_h2, verifies, has_certificate;
+};
+
+struct tls_peer {
+    struct tls_context *context;
+    struct tls_tickets tickets;
+
+    uint8_t *output;
+    size_t output_length, output_capacity;
+    const struct tls *output_owner;
+
+    char failure[TLS_CAUSE_SIZE];
+    bool is_address;
+    char name[];
+};
+
+struct tls {
+    SSL *library;
+    struct tls_peer *peer;
+    struct span *input; /* only during a call that reads */
+    bool has_heard, was_asked_for_certificate, has_failed;
+};
+
+/* Lets OpenSSL read a connection's `input` and write to its peer's `output`. The BIO's data is the
+ * connection. NULL when memory runs out. */
+BIO_METHOD *tls_transport_create(void);
+
+/* Puts the thread's OpenSSL errors into plain words in the peer's `failure`, and clears them. */
+void tls_explain_failure(const struct tls *tls);
+
+/* OpenSSL's words for the thread's first error, after which the errors are cleared. */
+const char *tls_take_reason(void);
+
+#define CAUSE_NO_H2 "the server did not agree to h2: use --protocol h1"
