@@ -21,3 +21,11 @@ char *url_authority(const struct url *url, uint16_t port, struct arena *arena);
 
 /* The URL as it may be published: without its userinfo, and with ${PORT} for a free port. */
 char *url_public(const struct url *url, struct arena *arena);
+
+/* A path and query as they go on the wire: what may not appear there is percent-encoded, and a
+ * fragment is dropped. Control characters are refused. */
+MUST_CHECK bool url_encode_path(const char **encoded, const char *path, struct arena *arena,
+                                struct error *error);
+
+/* An IPv4 or IPv6 address without its brackets, or NULL if `string` is not one. */
+const char *url_address(const char *string, struct arena *arena);

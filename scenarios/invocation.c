@@ -1,0 +1,123 @@
+#include "scenarios/invocation.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "scenarios/cases.h"
+#include "scenarios/input/file.h"
+#include "scenarios/options/help.h"
+
+const char *command_name(enum command command)
+{
+    static const char *const names[COMMAND_COUNT] = {[COMMAND_RUN] = "run",
+                                                     [COMMAND_COMPARE] = "compare",
+                                                     [COMMAND_DEMO] = "demo",
+                                                     [COMMAND_CHECK] = "check"};
+    return names[command];
+}
+
+/* Removes the first operand if it is `word`. */
+static bool operand_take(struct strings *operands, const char *word)
+{
+    if (!operands->count || strcmp(operands->items[0], word) != 0)
+        return false;
+    operands->items++;
+    operands->count--;
+    return true;
+}
+
+static void command_refuse(const char *typed, struct problems *problems)
+{
+    struct suggestion suggestion = {.typed = typed};
+    for (enum command command = 0; command < COMMAND_COUNT; command++)
+        suggestion_offer(&suggestion, command_name(command));
+    suggestion_offer(&suggestion, "help");
+    const char *otherwise = access(typed, F_OK) == 0
+                                ? "; put run, compare or check before a scenario file"
+                                : "; see abload --help";
+    problems_add(problems, (struct place){0}, "unknown command \"%s\"%s", typed,
+                 suggestion_hint(&suggestion, "", otherwise).text);
+}
+
+/* COMMAND_COUNT if there is none, or with a problem if it is unknown. */
+static enum command command_take(struct strings *operands, struct problems *problems)
+{
+    for (enum command command = 0; command < COMMAND_COUNT; command++)
+        if (operand_take(operands, command_name(command)))
+            return command;
+    if (operands->count && operand_is_url(operands->items[0]))
+        return COMMAND_RUN;
+    if (operands->count)
+        command_refuse(operands->items[0], problems);
+    return COMMAND_COUNT;
+}
+
+static void output_check(struct draft *draft, const char *const *outputs, size_t index,
+                         const struct strings *inputs)
+{
+    const char *path = outputs[index];
+    struct place place = draft_place(draft, &outputs[index], NULL);
+    for (size_t i = 0; i < index; i++)
+        if (outputs[i] && file_is_same(outputs[i], path))
+            problems_add(draft->problems, place, "two outputs cannot both go to %s",
+                         strcmp(path, "-") == 0 ? "standard output" : path);
+    for (size_t i = 0; i < inputs->count; i++)
+        if (file_is_same(inputs->items[i], path))
+            problems_add(draft->problems, place, "this would overwrite the scenario %s", path);
+}
+
+static void own_options_read(struct invocation *invocation, const struct flags *flags,
+                             struct problems *problems)
+{
+    struct draft draft = {
+        .arena = &invocation->arena, .problems = problems, .kind = invocation->command};
+    draft_default(&draft, SCOPE_INVOCATION, invocation);
+    flags_apply(flags, &draft, SCOPE_INVOCATION, invocation);
+    bool is_stdout_taken = false;
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        if (!invocation->outputs[i])
+            continue;
+        output_check(&draft, invocation->outputs, i, &flags->operands);
+        is_stdout_taken |= strcmp(invocation->outputs[i], "-") == 0;
+    }
+    if (!is_stdout_taken && !invocation->outputs[OUTPUT_TEXT])
+        invocation->outputs[OUTPUT_TEXT] = "-";
+}
+
+enum invocation_status invocation_read(struct invocation *invocation, int argc,
+                                       const char *const *argv, struct text *message)
+{
+    *invocation = (struct invocation){0};
+    struct problems problems = {.lines = message};
+    struct flags flags = flags_read(argc, argv, &invocation->arena, &problems);
+    /* The value of an unknown flag would pass for an operand, and give false errors. */
+    if (problems.count)
+        return INVOCATION_REFUSED;
+    flags.wants_help |= operand_take(&flags.operands, "help");
+    flags.wants_version |= operand_take(&flags.operands, "version");
+    enum command command = command_take(&flags.operands, &problems);
+    if (problems.count)
+        return INVOCATION_REFUSED;
+    if (flags.wants_help) {
+        help_write(command, message);
+        return INVOCATION_ANSWERED;
+    }
+    if (flags.wants_version) {
+        text_add(message, "abload " ABLOAD_VERSION "\n");
+        return INVOCATION_ANSWERED;
+    }
+    if (command == COMMAND_COUNT) {
+        help_usage(message);
+        return INVOCATION_REFUSED;
+    }
+    invocation->command = command;
+    own_options_read(invocation, &flags, &problems);
+    cases_read(invocation, &flags, &problems);
+    return problems.count ? INVOCATION_REFUSED : INVOCATION_READY;
+}
+
+void invocation_free(struct invocation *invocation)
+{
+    arena_free(&invocation->arena);
+    *invocation = (struct invocation){0};
+}

@@ -1,0 +1,67 @@
+/* Settings while they are being read: first the defaults, then the file, then the flags. */
+#pragma once
+
+#include "scenarios/input/document.h"
+#include "scenarios/options/option.h"
+
+enum layer {
+    LAYER_DEFAULT,
+    LAYER_FILE,
+    LAYER_FLAG
+};
+
+/* That the user set a field, and where. */
+struct origin {
+    const void *field;
+    const struct option *option;
+    struct place place;
+    enum layer layer;
+    bool is_refused;
+};
+
+/* A --resolve, which waits until the arms' URLs are known. */
+struct redirect {
+    struct arm *arm;
+    const char *text;
+    const char *host; /* NULL for any */
+    uint16_t port;    /* 0 for any */
+    const char *address;
+    struct place place;
+};
+
+struct draft {
+    struct arena *arena;
+    struct problems *problems;
+    struct scenario *scenario; /* NULL while the invocation's own options are read */
+    enum command kind;         /* the command whose defaults and options apply */
+    enum layer layer;
+    const char *folder;                /* of the scenario file; NULL for the current one */
+    struct place arm_places[ARMS_MAX]; /* where each arm starts */
+    struct origin *origins;
+    size_t origin_count;
+    struct redirect *redirects;
+    size_t redirect_count;
+};
+
+/* Gives every option of a scope its default. `owner` is that scope's struct. */
+void draft_default(struct draft *draft, enum option_scope scope, void *owner);
+
+/* Adds a request with its defaults. The pointer lasts, for `capacity` requests in all. */
+struct request *draft_add_request(struct draft *draft, size_t capacity);
+
+/* Sets an option from what was written at `place`, or adds problems. */
+void draft_set(struct draft *draft, const struct option *option, void *owner,
+               const struct node *value, struct place place);
+void draft_set_text(struct draft *draft, const struct option *option, void *owner, const char *text,
+                    struct place place);
+
+void draft_record(struct draft *draft, struct origin origin);
+
+/* The last time that the user set a field; NULL if it holds its default. */
+const struct origin *draft_origin(const struct draft *draft, const void *field);
+
+/* Where to report a conflict between two fields: where the later one that the user set is. */
+struct place draft_place(const struct draft *draft, const void *field, const void *other);
+
+/* Whether a field holds something other than the user asked for, which is already reported. */
+bool draft_is_refused(const struct draft *draft, const void *field);

@@ -1,0 +1,136 @@
+#include "scenarios/options/help.h"
+
+#include <string.h>
+
+#include "scenarios/options/option.h"
+
+enum {
+    WIDTH = 100,
+    HELP_COLUMN = 35
+};
+
+static const struct {
+    const char *usage, *summary, *examples;
+} commands[COMMAND_COUNT] = {
+    [COMMAND_RUN] = {"  abload [run] URL [FLAGS]\n"
+                     "  abload run SCENARIO [FLAGS]\n"
+                     "  abload run --start COMMAND [FLAGS]\n",
+                     "load one server, and report throughput, errors, latency and CPU",
+                     "  abload -c 64 -d 30s http://127.0.0.1:8080/\n"
+                     "  abload run -R 5k --limit 'latency_p99<50ms' http://127.0.0.1:8080/\n"},
+    [COMMAND_COMPARE] =
+        {"  abload compare BASELINE_URL CANDIDATE_URL [FLAGS]\n"
+         "  abload compare SCENARIO... [FLAGS]\n"
+         "  abload compare --baseline-start COMMAND --candidate-start COMMAND [FLAGS]\n",
+         "give two servers the same load in turns, and judge the candidate",
+         "  abload compare http://127.0.0.1:8080/ http://127.0.0.1:8081/\n"
+         "  abload compare --baseline-start './old --port $PORT' "
+         "--candidate-start './new --port $PORT'\n"
+         "  abload compare checkout.yaml --gate cpu_per_request=2% --json result.json\n"},
+    [COMMAND_DEMO] = {"  abload demo [FLAGS]\n",
+                      "compare the bundled server with a costlier variant of it",
+                      "  abload demo --protocol h2c\n"},
+    [COMMAND_CHECK] = {"  abload check SCENARIO... [FLAGS]\n",
+                       "validate a scenario and print its plan; start and send nothing",
+                       "  abload check checkout.yaml\n"},
+};
+
+/* Continues the last line word by word, going on at `indent` when it is full, and ends it. */
+static void paragraph_write(const char *words, size_t indent, struct text *out)
+{
+    size_t column = strlen(strrchr(text_string(out), '\n') + 1);
+    while (*words) {
+        size_t length = strcspn(words, " ");
+        if (column + 1 + length > WIDTH) {
+            text_add(out, "\n");
+            column = 0;
+        }
+        size_t gap = column < indent ? indent - column : column > 0;
+        text_format(out, "%*s%.*s", (int)gap, "", (int)length, words);
+        column += gap + length;
+        words += length + (words[length] == ' ');
+    }
+    text_add(out, "\n");
+}
+
+static void option_write(const struct option *option, enum command command, struct text *out)
+{
+    bool is_general = command == COMMAND_COUNT || command == COMMAND_CHECK;
+    const char *fallback = is_general ? option->fallback : option_fallback(option, command);
+    struct text help = {0};
+    if (option->letter)
+        text_format(out, "  -%c, --%s", option->letter, option->flag);
+    else
+        text_format(out, "      --%s", option->flag);
+    if (option->argument)
+        text_format(out, " %s", option->argument);
+    if (is_general && option->only && !(option->only & FOR_COMPARE))
+        text_add(&help, "run: ");
+    if (is_general && option->only && !(option->only & FOR_RUN))
+        text_add(&help, "compare: ");
+    text_add(&help, option->help);
+    if (is_general && option->run_fallback)
+        text_format(&help, " [run: %s, compare: %s]", option->run_fallback, fallback);
+    else if (fallback)
+        text_format(&help, " [%s]", fallback);
+    paragraph_write(text_string(&help), HELP_COLUMN + 1, out);
+    text_free(&help);
+}
+
+static void group_write(enum option_group group, enum command command, struct text *out)
+{
+    static const char *const titles[GROUP_COUNT] = {"Load",       "Requests", "TLS",   "Servers",
+                                                    "Experiment", "Verdict",  "Output"};
+    const struct option *option = NULL;
+    text_format(out, "\n%s:\n", titles[group]);
+    for (size_t i = 0; (option = option_at(i)); i++)
+        if (option->group == group && option->flag && option->type != TYPE_REFUSED &&
+            (command == COMMAND_COUNT || option_applies(option, command)))
+            option_write(option, command, out);
+}
+
+static void notes_write(struct text *out)
+{
+    struct text metrics = {0};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        text_format(&metrics, "%s%s", metric ? ", " : "", metric_info(metric)->name);
+    text_add(out, "\nDefaults are in brackets, and flags override a scenario file. Numbers take "
+                  "units (250ms, 2m, 10k);\na bare time is seconds.\n\nMetrics:\n");
+    paragraph_write(text_string(&metrics), 2, out);
+    text_add(out, "\nExit codes:\n  0 pass, 1 regression or broken limit, 2 bad usage, "
+                  "3 inconclusive, 4 invalid, 130/143 interrupted\n");
+    text_free(&metrics);
+}
+
+static void overview_write(struct text *out)
+{
+    text_add(out, "abload loads HTTP servers, and tells whether a change made one worse.\n\n"
+                  "Usage:\n");
+    for (enum command command = 0; command < COMMAND_COUNT; command++)
+        text_add(out, commands[command].usage);
+    text_add(out, "  abload help [COMMAND], abload --version\n\nCommands:\n");
+    for (enum command command = 0; command < COMMAND_COUNT; command++)
+        text_format(out, "  %-9s %s\n", command_name(command), commands[command].summary);
+}
+
+void help_usage(struct text *out)
+{
+    overview_write(out);
+    text_add(out, "\nTry `abload demo`, or `abload --help` for the flags.\n");
+}
+
+void help_write(enum command command, struct text *out)
+{
+    if (command == COMMAND_COUNT)
+        overview_write(out);
+    else
+        text_format(out, "abload %s: %s.\n\nUsage:\n%s", command_name(command),
+                    commands[command].summary, commands[command].usage);
+    text_add(out, "\nExamples:\n");
+    for (enum command each = 0; each < COMMAND_COUNT; each++)
+        if (command == COMMAND_COUNT || command == each)
+            text_add(out, commands[each].examples);
+    for (enum option_group group = 0; group < GROUP_COUNT; group++)
+        group_write(group, command, out);
+    notes_write(out);
+}

@@ -1,0 +1,222 @@
+#include "scenarios/options/keys.h"
+
+#include <string.h>
+
+#include "scenarios/base/units.h"
+
+enum {
+    REQUESTS_MAX = 1000
+};
+
+/* Top-level keys that give the file its structure, and so are not in the table. */
+static const char *const structure_keys[] = {"version", "target", "baseline", "candidate",
+                                             "requests"};
+
+/* A map being read: the struct that it fills, and the part of the table's keys that leads here. */
+struct section {
+    struct draft *draft;
+    enum option_scope scope;
+    void *owner;
+    const char *prefix;
+};
+
+static void section_read(struct section section, const struct member *member);
+
+static bool section_is_top(struct section section)
+{
+    return section.scope == SCOPE_SCENARIO && !*section.prefix;
+}
+
+/* What follows the section's prefix in an option's key; NULL if the option is elsewhere. */
+static const char *section_rest(struct section section, const struct option *option)
+{
+    size_t length = strlen(section.prefix);
+    bool is_here = option->key && option->scope == section.scope &&
+                   strncmp(option->key, section.prefix, length) == 0;
+    return is_here ? option->key + length : NULL;
+}
+
+static bool key_starts_with(const char *key, const char *name)
+{
+    size_t length = strcspn(key, ".");
+    return strlen(name) == length && strncmp(key, name, length) == 0;
+}
+
+/* An option that has `name` as its key, or as a part of it. */
+static const struct option *option_naming(const char *name)
+{
+    const struct option *option = NULL;
+    for (size_t i = 0; (option = option_at(i)); i++) {
+        if (!option->key)
+            continue;
+        const char *dot = strchr(option->key, '.');
+        if (key_starts_with(option->key, name) || strcmp(option->key, name) == 0 ||
+            (dot && strcmp(dot + 1, name) == 0))
+            break;
+    }
+    return option;
+}
+
+static const char *option_home(const struct option *option, const char *name, struct arena *arena)
+{
+    const char *dot = strchr(option->key, '.');
+    if (option->scope == SCOPE_ARM)
+        return "under target, baseline or candidate";
+    if (option->scope == SCOPE_REQUEST)
+        return arena_format(arena, "in an item of `requests`, as %s", option->key);
+    if (!dot || key_starts_with(option->key, name) || strcmp(name, "requests") == 0)
+        return "at the top level";
+    return arena_format(arena, "under the top-level `%.*s:`, as `%s:`", (int)(dot - option->key),
+                        option->key, dot + 1);
+}
+
+static struct suggestion section_suggest(struct section section, const char *typed)
+{
+    struct suggestion suggestion = {.typed = typed};
+    const struct option *option = NULL;
+    for (size_t i = 0; (option = option_at(i)); i++) {
+        const char *rest = section_rest(section, option);
+        if (rest)
+            suggestion_offer(&suggestion,
+                             arena_copy(section.draft->arena, rest, strcspn(rest, ".")));
+    }
+    for (size_t i = 0; section_is_top(section) && i < COUNT_OF(structure_keys); i++)
+        suggestion_offer(&suggestion, structure_keys[i]);
+    return suggestion;
+}
+
+static void key_refuse(struct section section, const struct member *member)
+{
+    struct problems *problems = section.draft->problems;
+    const struct option *option = option_naming(member->key);
+    struct suggestion suggestion = section_suggest(section, member->key);
+    const char *home = option ? option_home(option, member->key, section.draft->arena) : NULL;
+    if (option && section.scope == SCOPE_ARM && strcmp(member->key, "name") != 0)
+        problems_add(problems, member->place,
+                     "\"%s\" cannot be set for one arm: both arms must get the same %s, or the "
+                     "comparison is not fair. Put it %s",
+                     member->key, option->group <= GROUP_TLS ? "load" : "treatment", home);
+    else if (option && section.scope != SCOPE_ARM &&
+             (!suggestion.best[0] || suggestion.distance > 1))
+        problems_add(problems, member->place, "unknown key \"%s\" here; it belongs %s", member->key,
+                     home);
+    else
+        problems_add(problems, member->place, "unknown key \"%s%s\"%s", section.prefix, member->key,
+                     suggestion_hint(&suggestion, "", "").text);
+}
+
+static void member_read(struct section section, const struct member *member)
+{
+    struct draft *draft = section.draft;
+    const struct option *option = NULL;
+    for (size_t i = 0; (option = option_at(i)); i++) {
+        const char *rest = section_rest(section, option);
+        if (!rest || !key_starts_with(rest, member->key))
+            continue;
+        if (strchr(rest, '.')) {
+            section.prefix = arena_format(draft->arena, "%s%s.", section.prefix, member->key);
+            section_read(section, member);
+        } else if (section.scope == SCOPE_SCENARIO && !option_applies(option, draft->kind)) {
+            problems_add(draft->problems, member->place,
+                         "%s needs a baseline and a candidate to compare%s", option->key,
+                         option->type == TYPE_GATES ? "; for one server, use limits" : "");
+        } else {
+            draft_set(draft, option, section.owner, member->value, member->place);
+        }
+        return;
+    }
+    key_refuse(section, member);
+}
+
+static void section_read(struct section section, const struct member *member)
+{
+    const struct node *map = member->value;
+    if (map->kind == NODE_TEXT || map->kind == NODE_LIST)
+        problems_add(section.draft->problems, member->place, "%s: expected keys with values",
+                     member->key ? member->key : "a request");
+    for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++)
+        member_read(section, &map->members[i]);
+}
+
+static void arm_read(struct draft *draft, size_t index, const struct member *member)
+{
+    struct section section = {draft, SCOPE_ARM, &draft->scenario->arms[index], ""};
+    draft->arm_places[index] = member->place;
+    if (member->value->kind == NODE_TEXT)
+        member_read(section, &(struct member){"url", member->place, member->value});
+    else
+        section_read(section, member);
+}
+
+static void requests_read(struct draft *draft, const struct member *member)
+{
+    const struct node *list = member->value;
+    if (list->kind != NODE_LIST || !list->count || list->count > REQUESTS_MAX) {
+        problems_add(draft->problems, member->place,
+                     "requests: expected a list of 1 to %d items such as \"- path: /\"%s",
+                     REQUESTS_MAX,
+                     list->kind == NODE_TEXT ? "; a number of requests is load.requests" : "");
+        return;
+    }
+    for (size_t i = 0; i < list->count; i++)
+        section_read(
+            (struct section){draft, SCOPE_REQUEST, draft_add_request(draft, list->count), ""},
+            &list->members[i]);
+}
+
+void keys_read(struct draft *draft, const struct node *root)
+{
+    const struct scenario *scenario = draft->scenario;
+    for (size_t i = 0; i < root->count; i++) {
+        const struct member *member = &root->members[i];
+        size_t arm = 0;
+        while (arm < scenario->arm_count && strcmp(member->key, scenario->arms[arm].name) != 0)
+            arm++;
+        if (arm < scenario->arm_count)
+            arm_read(draft, arm, member);
+        else if (strcmp(member->key, "requests") == 0)
+            requests_read(draft, member);
+        else if (strcmp(member->key, "version") != 0)
+            member_read((struct section){draft, SCOPE_SCENARIO, draft->scenario, ""}, member);
+    }
+}
+
+/* Whether the rest of the file can be understood. */
+static bool version_check(const struct member *member, struct problems *problems)
+{
+    uint64_t version = 0;
+    struct error error;
+    if (!units_parse_count(member->value->text, &version, &error) || version == 0)
+        problems_add(problems, member->place, "version: must be 1");
+    else if (version > 1)
+        problems_add(problems, member->place,
+                     "version %s needs a newer abload; this one reads version 1",
+                     member->value->text);
+    return version <= 1;
+}
+
+enum command keys_kind(const struct node *root, enum command command, struct problems *problems)
+{
+    const struct member *version = node_member(root, "version");
+    const struct member *target = node_member(root, "target");
+    const struct member *arm = node_member(root, "baseline");
+    if (!arm)
+        arm = node_member(root, "candidate");
+    if (version && !version_check(version, problems))
+        return COMMAND_COUNT;
+    if (root->kind != NODE_MAP)
+        problems_add(problems, root->place,
+                     "expected a scenario: keys such as target, or baseline and candidate");
+    else if (target && arm)
+        problems_add(problems, target->place,
+                     "a scenario has a target, or a baseline and a candidate, not both");
+    else if (target && command == COMMAND_COMPARE)
+        problems_add(problems, target->place,
+                     "compare needs a baseline and a candidate; for one target, use `abload run`");
+    else if (arm && command == COMMAND_RUN)
+        problems_add(problems, arm->place,
+                     "run needs a target; for a baseline and a candidate, use `abload compare`");
+    else
+        return arm || command == COMMAND_COMPARE ? COMMAND_COMPARE : COMMAND_RUN;
+    return COMMAND_COUNT;
+}

@@ -1,0 +1,254 @@
+#include "scenarios/options/option.h"
+
+#include "scenarios/base/units.h"
+
+#define FIELD(owner, member) .offset = offsetof(owner, member), .size = sizeof(((owner *)0)->member)
+#define IN_SCENARIO(member) .scope = SCOPE_SCENARIO, FIELD(struct scenario, member)
+#define IN_ARM(member) .scope = SCOPE_ARM, FIELD(struct arm, member)
+#define IN_REQUEST(member) .scope = SCOPE_REQUEST, FIELD(struct request, member)
+#define IN_INVOCATION(member) .scope = SCOPE_INVOCATION, FIELD(struct invocation, member)
+
+#define HOUR_NS (3600 * NS_PER_S)
+#define MONTH_NS (720 * HOUR_NS)
+
+static const struct word switches[] = {{"on", 1},  {"off", 0}, {"true", 1}, {"false", 0},
+                                       {"yes", 1}, {"no", 0},  {0}};
+static const struct word protocols[] = {{"h1", PROTOCOL_H1},
+                                        {"h2", PROTOCOL_H2},
+                                        {"h2c", PROTOCOL_H2C},
+                                        {"h2c-upgrade", PROTOCOL_H2C_UPGRADE},
+                                        {0}};
+static const struct word rates[] = {{"max", RATE_MAX}, {"auto", RATE_BOTH_PHASES}, {0}};
+static const struct word arrivals[] = {
+    {"uniform", ARRIVALS_UNIFORM}, {"poisson", ARRIVALS_POISSON}, {0}};
+static const struct word pins[] = {{"auto", PIN_AUTO}, {"off", PIN_OFF}, {"false", PIN_OFF}, {0}};
+static const struct word tls_versions[] = {
+    {"1.2", TLS_CHOICE_1_2}, {"1.3", TLS_CHOICE_1_3}, {"any", TLS_CHOICE_ANY}, {0}};
+static const struct word restarts[] = {{"round", RESTART_ROUND}, {"never", RESTART_NEVER}, {0}};
+static const struct word failures[] = {{"regression", FAIL_ON_REGRESSION},
+                                       {"inconclusive", FAIL_ON_INCONCLUSIVE},
+                                       {"invalid", FAIL_ON_INVALID},
+                                       {"none", 0},
+                                       {0}};
+static const struct word auto_count[] = {{"auto", 0}, {0}};
+static const struct word unlimited[] = {{"unlimited", 0}, {"0", 0}, {0}};
+static const struct word auto_time[] = {{"auto", TIME_AUTO}, {0}};
+static const struct word auto_or_off[] = {{"auto", TIME_AUTO}, {"off", 0}, {"false", 0}, {0}};
+
+/* The formatter would give each field a line of its own. */
+/* clang-format off */
+static const struct option options[] = {
+    {.key = "protocol", .flag = "protocol", .argument = "NAME", .type = TYPE_CHOICE,
+     IN_SCENARIO(protocol), .words = protocols, .fallback = "h1", .group = GROUP_LOAD,
+     .help = "h1, h2 (over TLS), h2c or h2c-upgrade"},
+    {.key = "load.connections", .flag = "connections", .letter = 'c', .argument = "N",
+     .type = TYPE_COUNT, IN_SCENARIO(load.connections), .min = 1, .max = 1000000, .fallback = "64",
+     .group = GROUP_LOAD, .help = "connections to each server"},
+    {.key = "load.streams", .flag = "streams", .letter = 'm', .argument = "N", .type = TYPE_COUNT,
+     IN_SCENARIO(load.streams), .min = 1, .max = 65535, .fallback = "1", .group = GROUP_LOAD,
+     .help = "requests in flight on each HTTP/2 connection"},
+    {.key = "load.threads", .flag = "threads", .letter = 't', .argument = "N", .type = TYPE_COUNT,
+     IN_SCENARIO(load.threads), .words = auto_count, .min = 1, .max = CPUS_MAX, .fallback = "auto",
+     .group = GROUP_LOAD, .help = "worker threads; auto follows the driver's CPUs"},
+    {.key = "load.rate", .flag = "rate", .letter = 'R', .argument = "N|max", .type = TYPE_RATE,
+     IN_SCENARIO(load.rate_mode), .words = rates, .fallback = "auto", .run_fallback = "max",
+     .group = GROUP_LOAD,
+     .help = "requests per second in total; auto compares at max, and then at an equal rate"},
+    {.key = "load.arrivals", .flag = "arrivals", .argument = "KIND", .type = TYPE_CHOICE,
+     IN_SCENARIO(load.arrivals), .words = arrivals, .fallback = "uniform", .group = GROUP_LOAD,
+     .help = "uniform or poisson, at a fixed rate"},
+    {.key = "load.duration", .flag = "duration", .letter = 'd', .argument = "TIME",
+     .type = TYPE_TIME, IN_SCENARIO(load.duration_ns), .words = auto_time, .min = NS_PER_MS,
+     .max = MONTH_NS, .fallback = "auto", .run_fallback = "10s", .group = GROUP_LOAD,
+     .help = "measured time per arm, phase and round"},
+    {.key = "load.requests", .flag = "requests", .letter = 'n', .argument = "N", .type = TYPE_COUNT,
+     IN_SCENARIO(load.requests), .min = 1, .max = 1000000000000, .group = GROUP_LOAD,
+     .help = "fixed work in place of a duration; no warm-up unless asked"},
+    {.key = "load.warmup", .flag = "warmup", .argument = "TIME|auto", .type = TYPE_TIME,
+     IN_SCENARIO(load.warmup_ns), .words = auto_or_off, .max = 24 * HOUR_NS, .fallback = "auto",
+     .run_fallback = "1s", .group = GROUP_LOAD, .help = "load before measuring"},
+    {.key = "load.timeout", .flag = "timeout", .argument = "TIME", .type = TYPE_TIME,
+     IN_SCENARIO(load.timeout_ns), .min = NS_PER_MS, .max = HOUR_NS, .fallback = "10s",
+     .group = GROUP_LOAD, .help = "for each request, from when it was due"},
+    {.key = "load.requests_per_connection", .flag = "requests-per-connection", .argument = "N",
+     .type = TYPE_COUNT, IN_SCENARIO(load.requests_per_connection), .words = unlimited, .min = 1,
+     .max = 1000000000, .fallback = "unlimited", .group = GROUP_LOAD,
+     .help = "reconnect after this many"},
+    {.key = "load.source_addresses", .flag = "source-address", .argument = "IP,...",
+     .type = TYPE_ADDRESSES, IN_SCENARIO(load.source_addresses), .group = GROUP_LOAD,
+     .help = "local addresses to connect from, in turn"},
+    {.key = "pin.driver", .flag = "pin-driver", .argument = "CPUS", .type = TYPE_PIN,
+     IN_SCENARIO(pin_driver), .words = pins, .fallback = "auto", .group = GROUP_LOAD,
+     .help = "the driver's CPUs, such as 0-3,8; auto or off"},
+    {.key = "pin.server", .flag = "pin-server", .argument = "CPUS", .type = TYPE_PIN,
+     IN_SCENARIO(pin_server), .words = pins, .fallback = "auto", .group = GROUP_LOAD,
+     .help = "the CPUs of started servers; auto or off"},
+
+    {.key = "name", .type = TYPE_TEXT, IN_REQUEST(name), .group = GROUP_REQUEST,
+     .help = "the request's name in results"},
+    {.key = "weight", .type = TYPE_COUNT, IN_REQUEST(weight), .min = 1, .max = 1000000,
+     .fallback = "1", .group = GROUP_REQUEST, .help = "its share of the mix"},
+    {.key = "path", .type = TYPE_PATH, IN_REQUEST(path), .group = GROUP_REQUEST,
+     .help = "path and query, in place of the URL's"},
+    {.key = "method", .flag = "method", .letter = 'X', .argument = "METHOD", .type = TYPE_METHOD,
+     IN_REQUEST(method), .group = GROUP_REQUEST, .help = "GET, or POST when there is a body"},
+    {.key = "headers", .flag = "header", .letter = 'H', .argument = "'NAME: VALUE'",
+     .type = TYPE_HEADERS, IN_REQUEST(headers), .group = GROUP_REQUEST,
+     .help = "a request header; repeatable"},
+    {.key = "body", .flag = "body", .argument = "TEXT", .type = TYPE_BODY, IN_REQUEST(body),
+     .group = GROUP_REQUEST, .help = "the request body"},
+    {.key = "body_file", .flag = "body-file", .argument = "FILE", .type = TYPE_BODY_FILE,
+     IN_REQUEST(body), .group = GROUP_REQUEST, .help = "the request body, from a file"},
+    {.key = "expect.status", .flag = "expect-status", .argument = "LIST", .type = TYPE_STATUSES,
+     IN_REQUEST(expected_statuses), .fallback = "2xx,304", .group = GROUP_REQUEST,
+     .help = "what counts as success: 201, 2xx, 200-204"},
+    {.key = "expect.body", .flag = "expect-body", .argument = "TEXT", .type = TYPE_TEXT,
+     IN_REQUEST(expected_body), .group = GROUP_REQUEST, .help = "a successful reply contains this"},
+    {.flag = "script", .letter = 's', .argument = "FILE", .type = TYPE_REFUSED,
+     .scope = SCOPE_INVOCATION, .group = GROUP_REQUEST,
+     .help = "abload runs no Lua. Use -X, -H, --body and --expect-status for one request, a "
+             "scenario's `requests` for a weighted mix, and --json for your own reports"},
+
+    {.key = "tls.insecure", .flag = "insecure", .letter = 'k', .type = TYPE_SWITCH,
+     IN_SCENARIO(tls.insecure), .words = switches, .group = GROUP_TLS,
+     .help = "do not verify the server's certificate"},
+    {.key = "tls.cacert", .flag = "cacert", .argument = "FILE", .type = TYPE_FILE,
+     IN_SCENARIO(tls.cacert), .group = GROUP_TLS, .help = "the certificates to trust (PEM)"},
+    {.key = "tls.cert", .flag = "cert", .argument = "FILE", .type = TYPE_FILE,
+     IN_SCENARIO(tls.cert), .group = GROUP_TLS, .help = "a client certificate (PEM)"},
+    {.key = "tls.key", .flag = "key", .argument = "FILE", .type = TYPE_FILE, IN_SCENARIO(tls.key),
+     .group = GROUP_TLS, .help = "its private key, unless that is in the same file"},
+    {.key = "tls.sni", .flag = "sni", .argument = "NAME", .type = TYPE_TEXT, IN_SCENARIO(tls.sni),
+     .group = GROUP_TLS, .help = "the name to send and verify, in place of the URL's host"},
+    {.key = "tls.version", .flag = "tls-version", .argument = "VERSION", .type = TYPE_CHOICE,
+     IN_SCENARIO(tls.version), .words = tls_versions, .fallback = "any", .group = GROUP_TLS,
+     .help = "1.2, 1.3 or any"},
+    {.key = "tls.ciphers", .flag = "ciphers", .argument = "LIST", .type = TYPE_TEXT,
+     IN_SCENARIO(tls.ciphers), .group = GROUP_TLS,
+     .help = "the ciphers to offer, by OpenSSL's names"},
+    {.key = "tls.resume", .flag = "tls-resume", .type = TYPE_SWITCH, IN_SCENARIO(tls.resume),
+     .words = switches, .group = GROUP_TLS, .help = "resume sessions when reconnecting"},
+
+    {.key = "url", .type = TYPE_URL, IN_ARM(url), .group = GROUP_SERVER,
+     .help = "where the server listens; ${PORT} is a free port"},
+    {.key = "start", .flag = "start", .argument = "COMMAND", .type = TYPE_TEXT, IN_ARM(start),
+     .only = FOR_RUN, .group = GROUP_SERVER, .help = "starts the server, listening on $PORT"},
+    {.flag = "baseline-start", .argument = "COMMAND", .type = TYPE_TEXT,
+     IN_SCENARIO(arms[ARM_BASELINE].start), .only = FOR_COMPARE, .group = GROUP_SERVER,
+     .help = "starts the baseline, listening on $PORT"},
+    {.flag = "candidate-start", .argument = "COMMAND", .type = TYPE_TEXT,
+     IN_SCENARIO(arms[ARM_CANDIDATE].start), .only = FOR_COMPARE, .group = GROUP_SERVER,
+     .help = "starts the candidate, listening on $PORT"},
+    {.key = "stop", .type = TYPE_TEXT, IN_ARM(stop), .group = GROUP_SERVER,
+     .help = "a command that stops the server"},
+    {.key = "cwd", .type = TYPE_FOLDER, IN_ARM(cwd), .group = GROUP_SERVER,
+     .help = "where the arm's commands run"},
+    {.key = "env", .type = TYPE_PAIRS, IN_ARM(env), .group = GROUP_SERVER,
+     .help = "variables for the arm's commands"},
+    {.key = "templates", .type = TYPE_FILES, IN_ARM(templates), .group = GROUP_SERVER,
+     .help = "files to copy into $ABLOAD_TMP, with ${PORT} and ${ABLOAD_TMP} filled in"},
+    {.key = "artifacts", .type = TYPE_FUTURE_FILES, IN_ARM(artifacts), .group = GROUP_SERVER,
+     .help = "files whose SHA-256 goes into the result"},
+    {.key = "ready.path", .flag = "ready-path", .argument = "PATH", .type = TYPE_PATH,
+     IN_SCENARIO(ready.path), .group = GROUP_SERVER,
+     .help = "ready once this answers, and not as soon as the port accepts"},
+    {.key = "ready.timeout", .flag = "ready-timeout", .argument = "TIME", .type = TYPE_TIME,
+     IN_SCENARIO(ready.timeout_ns), .min = NS_PER_MS, .max = HOUR_NS, .fallback = "30s",
+     .group = GROUP_SERVER, .help = "how long a server may take to be ready"},
+    {.key = "resolve", .flag = "resolve", .argument = "[HOST:PORT:]IP", .type = TYPE_RESOLVE,
+     IN_ARM(resolve), .only = FOR_RUN | FOR_COMPARE, .group = GROUP_SERVER,
+     .help = "connect to this address in place of the URL's host"},
+    {.key = "unix_socket", .flag = "unix-socket", .argument = "PATH", .type = TYPE_SOCKET,
+     IN_ARM(unix_socket), .only = FOR_RUN | FOR_COMPARE, .group = GROUP_SERVER,
+     .help = "connect through a Unix socket"},
+    {.key = "pid", .flag = "pid", .argument = "PID", .type = TYPE_COUNT, IN_ARM(pid), .min = 1,
+     .max = INT32_MAX, .only = FOR_RUN, .group = GROUP_SERVER,
+     .help = "read the server's CPU from this process tree"},
+    {.flag = "baseline-pid", .argument = "PID", .type = TYPE_COUNT,
+     IN_SCENARIO(arms[ARM_BASELINE].pid), .min = 1, .max = INT32_MAX, .only = FOR_COMPARE,
+     .group = GROUP_SERVER, .help = "read the baseline's CPU from this process tree"},
+    {.flag = "candidate-pid", .argument = "PID", .type = TYPE_COUNT,
+     IN_SCENARIO(arms[ARM_CANDIDATE].pid), .min = 1, .max = INT32_MAX, .only = FOR_COMPARE,
+     .group = GROUP_SERVER, .help = "read the candidate's CPU from this process tree"},
+    {.key = "pid_command", .flag = "pid-command", .argument = "COMMAND", .type = TYPE_TEXT,
+     IN_ARM(pid_command), .only = FOR_RUN, .group = GROUP_SERVER,
+     .help = "or from the process whose id this prints"},
+    {.key = "cgroup", .flag = "cgroup", .argument = "PATH", .type = TYPE_TEXT, IN_ARM(cgroup),
+     .only = FOR_RUN, .group = GROUP_SERVER, .help = "or from this cgroup"},
+    {.key = "metrics_url", .flag = "metrics-url", .argument = "URL", .type = TYPE_URL_TEXT,
+     IN_ARM(metrics_url), .only = FOR_RUN, .group = GROUP_SERVER,
+     .help = "or from this Prometheus endpoint"},
+
+    {.key = "experiment.rounds", .flag = "rounds", .argument = "N", .type = TYPE_COUNT,
+     IN_SCENARIO(experiment.rounds), .words = auto_count, .min = 1, .max = 10000,
+     .fallback = "auto", .run_fallback = "1", .group = GROUP_EXPERIMENT,
+     .help = "rounds to measure; auto compares until there is a verdict"},
+    {.key = "experiment.slice", .flag = "slice", .argument = "TIME|off", .type = TYPE_TIME,
+     IN_SCENARIO(experiment.slice_ns), .words = auto_or_off, .min = NS_PER_MS, .max = HOUR_NS,
+     .only = FOR_COMPARE | FOR_DEMO, .fallback = "auto", .group = GROUP_EXPERIMENT,
+     .help = "the length of each arm's turn"},
+    {.key = "experiment.restart", .flag = "restart", .argument = "round|never", .type = TYPE_CHOICE,
+     IN_SCENARIO(experiment.restart), .words = restarts, .fallback = "round",
+     .group = GROUP_EXPERIMENT, .help = "when to start the servers afresh"},
+    {.key = "experiment.exclusive", .flag = "exclusive", .type = TYPE_SWITCH,
+     IN_SCENARIO(experiment.exclusive), .words = switches, .only = FOR_COMPARE | FOR_DEMO,
+     .group = GROUP_EXPERIMENT, .help = "keep one server alive at a time"},
+    {.key = "experiment.max_time", .flag = "max-time", .argument = "TIME", .type = TYPE_TIME,
+     IN_SCENARIO(experiment.max_time_ns), .min = NS_PER_MS, .max = MONTH_NS, .fallback = "10m",
+     .group = GROUP_EXPERIMENT, .help = "the time allowed for rounds"},
+    {.key = "experiment.seed", .flag = "seed", .argument = "N", .type = TYPE_COUNT,
+     IN_SCENARIO(experiment.seed), .max = (UINT64_C(1) << 53) - 1, .group = GROUP_EXPERIMENT,
+     .help = "repeats the order of requests and turns"},
+
+    {.key = "gates", .flag = "gate", .argument = "METRIC=MARGIN", .type = TYPE_GATES,
+     IN_SCENARIO(rules.gates), .only = FOR_COMPARE | FOR_DEMO,
+     .fallback = "throughput=5%, cpu_per_request=5%, error_rate=0.1pp", .group = GROUP_VERDICT,
+     .help = "how much worse the candidate may be, or off; repeatable"},
+    {.key = "limits", .flag = "limit", .argument = "'METRIC<VALUE'", .type = TYPE_LIMITS,
+     IN_SCENARIO(rules.limits), .group = GROUP_VERDICT,
+     .help = "an absolute bound, with < or >; repeatable"},
+    {.key = "may_differ", .flag = "may-differ", .argument = "LIST", .type = TYPE_TRAITS,
+     IN_SCENARIO(rules.may_differ), .only = FOR_COMPARE | FOR_DEMO, .group = GROUP_VERDICT,
+     .help = "what the servers may negotiate differently, such as tls.cipher"},
+    {.flag = "fail-on", .argument = "LIST", .type = TYPE_CHOICES, IN_INVOCATION(fail_on),
+     .words = failures, .only = FOR_RUN | FOR_COMPARE | FOR_DEMO,
+     .fallback = "regression, inconclusive, invalid", .group = GROUP_VERDICT,
+     .help = "the verdicts that exit non-zero, or none"},
+
+    {.flag = "json", .argument = "FILE", .type = TYPE_TEXT, IN_INVOCATION(outputs[OUTPUT_JSON]),
+     .only = FOR_RUN | FOR_COMPARE | FOR_DEMO, .group = GROUP_OUTPUT,
+     .help = "write the result as JSON; - is standard output"},
+    {.flag = "text", .argument = "FILE", .type = TYPE_TEXT, IN_INVOCATION(outputs[OUTPUT_TEXT]),
+     .only = FOR_RUN | FOR_COMPARE | FOR_DEMO, .group = GROUP_OUTPUT,
+     .help = "write the text report here, and not to standard output"},
+    {.key = "name", .flag = "name", .argument = "NAME", .type = TYPE_TEXT, IN_SCENARIO(name),
+     .group = GROUP_OUTPUT, .help = "the case's name in reports"},
+    {.key = "hypothesis", .flag = "hypothesis", .argument = "TEXT", .type = TYPE_TEXT,
+     IN_SCENARIO(hypothesis), .group = GROUP_OUTPUT, .help = "what you expect, for the report"},
+    {.key = "labels", .flag = "label", .argument = "KEY=VALUE", .type = TYPE_PAIRS,
+     IN_SCENARIO(labels), .group = GROUP_OUTPUT, .help = "stored in the result; repeatable"},
+    {.flag = "quiet", .letter = 'q', .type = TYPE_SWITCH, IN_INVOCATION(quiet), .words = switches,
+     .group = GROUP_OUTPUT, .help = "no plan or progress on standard error"},
+    {.flag = "latency", .letter = 'L', .type = TYPE_IGNORED, .scope = SCOPE_INVOCATION,
+     .group = GROUP_OUTPUT, .help = "accepted for wrk's sake: latency is always reported"},
+};
+/* clang-format on */
+
+const struct option *option_at(size_t index)
+{
+    return index < COUNT_OF(options) ? &options[index] : NULL;
+}
+
+bool option_applies(const struct option *option, enum command command)
+{
+    if (command == COMMAND_CHECK && option->scope != SCOPE_INVOCATION)
+        return true;
+    return !option->only || (option->only & 1U << command);
+}
+
+const char *option_fallback(const struct option *option, enum command command)
+{
+    if (!option_applies(option, command))
+        return NULL;
+    return command == COMMAND_RUN && option->run_fallback ? option->run_fallback : option->fallback;
+}

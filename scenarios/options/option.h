@@ -1,0 +1,94 @@
+/* The one table of settings. It drives flags, scenario files, defaults, help and suggestions. */
+#pragma once
+
+#include "scenarios/invocation.h"
+
+/* What holds the setting. A flag for an arm or a request applies to all of them. */
+enum option_scope {
+    SCOPE_SCENARIO,
+    SCOPE_ARM,
+    SCOPE_REQUEST,
+    SCOPE_INVOCATION
+};
+
+enum option_type {
+    TYPE_SWITCH, /* a choice whose flag needs no value */
+    TYPE_CHOICE,
+    TYPE_CHOICES, /* a list of words, each a bit */
+    TYPE_COUNT,
+    TYPE_TIME,
+    TYPE_RATE,
+    TYPE_PIN,
+    TYPE_TEXT,
+    TYPE_FILE,
+    TYPE_FOLDER,
+    TYPE_FILES,
+    TYPE_FUTURE_FILES, /* which need not exist yet */
+    TYPE_SOCKET,
+    TYPE_URL,
+    TYPE_URL_TEXT,
+    TYPE_PATH,
+    TYPE_ADDRESSES,
+    TYPE_RESOLVE,
+    TYPE_PAIRS,
+    TYPE_METHOD,
+    TYPE_HEADERS,
+    TYPE_BODY,
+    TYPE_BODY_FILE,
+    TYPE_STATUSES,
+    TYPE_GATES,
+    TYPE_LIMITS,
+    TYPE_TRAITS,
+    TYPE_IGNORED, /* another tool's switch, which changes nothing here */
+    TYPE_REFUSED, /* another tool's flag; the help says what replaces it */
+};
+
+enum option_group {
+    GROUP_LOAD,
+    GROUP_REQUEST,
+    GROUP_TLS,
+    GROUP_SERVER,
+    GROUP_EXPERIMENT,
+    GROUP_VERDICT,
+    GROUP_OUTPUT,
+    GROUP_COUNT
+};
+
+enum {
+    FOR_RUN = 1 << COMMAND_RUN,
+    FOR_COMPARE = 1 << COMMAND_COMPARE,
+    FOR_DEMO = 1 << COMMAND_DEMO,
+    FOR_CHECK = 1 << COMMAND_CHECK
+};
+
+/* A word that stands for a value. A list of them ends with a NULL name. */
+struct word {
+    const char *name;
+    uint64_t value;
+};
+
+struct option {
+    const char *key;      /* within its scope, as in "load.rate"; NULL if it is only a flag */
+    const char *flag;     /* without dashes; NULL if it is only a key */
+    const char *argument; /* the value's name in the help; NULL for a flag without one */
+    const char *help;
+    const char *fallback;     /* the default, as a user would write it; or NULL */
+    const char *run_fallback; /* where that of `run` differs */
+    const struct word *words;
+    uint64_t min, max;   /* of a count or a time */
+    size_t offset, size; /* of the field within the scope's struct */
+    enum option_scope scope;
+    enum option_type type;
+    enum option_group group;
+    unsigned only; /* FOR_ bits; 0 for every command */
+    char letter;
+};
+
+/* The option at `index`, in the order of the help; NULL past the last. */
+const struct option *option_at(size_t index);
+
+/* `check` takes whatever a scenario of either kind does. */
+bool option_applies(const struct option *option, enum command command);
+
+/* The default under a command, or NULL. */
+const char *option_fallback(const struct option *option, enum command command);

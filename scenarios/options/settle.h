@@ -1,0 +1,9 @@
+/* What follows from several settings together: the remaining defaults, and conflicts. */
+#pragma once
+
+#include "scenarios/options/draft.h"
+
+/* Each completes its part of the draft's scenario, or adds problems. */
+void settle_arms(struct draft *draft);
+void settle_load(struct draft *draft);
+void settle_requests(struct draft *draft);

@@ -1,0 +1,63 @@
+#include <string.h>
+#include <strings.h>
+
+#include "scenarios/options/settle.h"
+
+/* The length is always sent, so a header that repeats it is dropped. */
+static void length_settle(struct draft *draft, struct request *request)
+{
+    struct pairs *headers = &request->headers;
+    const char *length = arena_format(draft->arena, "%zu", request->body_length);
+    size_t kept = 0;
+    for (size_t i = 0; i < headers->count; i++) {
+        struct pair header = headers->items[i];
+        if (strcasecmp(header.key, "Content-Length") != 0)
+            headers->items[kept++] = header;
+        else if (strcmp(header.value, length) != 0 && !draft_is_refused(draft, &request->body))
+            problems_add(draft->problems, draft_place(draft, header.key, NULL),
+                         "Content-Length is %s but the body has %s bytes; leave the header out",
+                         header.value, length);
+    }
+    headers->count = kept;
+}
+
+static bool name_is_taken(const struct scenario *scenario, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (scenario->requests[i].name && strcmp(scenario->requests[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static void name_settle(struct draft *draft, size_t index)
+{
+    const struct scenario *scenario = draft->scenario;
+    struct request *request = &scenario->requests[index];
+    if (request->name) {
+        if (name_is_taken(scenario, index, request->name))
+            problems_add(draft->problems, draft_place(draft, &request->name, NULL),
+                         "two requests are named \"%s\"", request->name);
+        return;
+    }
+    const char *name = request->method;
+    if (request->path)
+        name = arena_format(draft->arena, "%s %.*s", name, (int)strcspn(request->path, "?"),
+                            request->path);
+    for (size_t number = index + 1; name_is_taken(scenario, scenario->request_count, name);)
+        name = arena_format(draft->arena, "%s #%zu", name, number);
+    request->name = name;
+}
+
+void settle_requests(struct draft *draft)
+{
+    for (size_t i = 0; i < draft->scenario->request_count; i++) {
+        struct request *request = &draft->scenario->requests[i];
+        if (!request->method)
+            request->method = request->body ? "POST" : "GET";
+        if (request->expected_body && strcmp(request->method, "HEAD") == 0)
+            problems_add(draft->problems, draft_place(draft, &request->expected_body, NULL),
+                         "a reply to HEAD has no body to expect");
+        length_settle(draft, request);
+        name_settle(draft, i);
+    }
+}

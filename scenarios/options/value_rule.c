@@ -1,0 +1,102 @@
+/* Gates, limits and may_differ. */
+#include <string.h>
+#include <strings.h>
+
+#include "scenarios/base/units.h"
+#include "scenarios/options/value.h"
+
+/* `kind` is what the names are of. */
+static bool name_refuse(const char *typed, const char *kind, const char *const *names, size_t count,
+                        struct arena *arena, struct error *error)
+{
+    struct suggestion suggestion = {.typed = typed};
+    const char *list = "; choose from ";
+    for (size_t i = 0; i < count; i++) {
+        suggestion_offer(&suggestion, names[i]);
+        list = arena_format(arena, "%s%s%s", list, i ? ", " : "", names[i]);
+    }
+    return error_set(error, "unknown %s \"%s\"%s", kind, typed,
+                     suggestion_hint(&suggestion, "", list).text);
+}
+
+static bool metric_refuse(const struct value *value, struct error *error)
+{
+    const char *names[METRIC_COUNT];
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        names[metric] = metric_info(metric)->name;
+    return name_refuse(value->key, "metric", names, METRIC_COUNT, value->draft->arena, error);
+}
+
+bool value_gate(const struct value *value, struct error *error)
+{
+    enum metric metric = metric_named(value->key);
+    if (metric == METRIC_COUNT)
+        return metric_refuse(value, error);
+    struct gate *gate = (struct gate *)value->field + metric;
+    const char *text = value->text + strspn(value->text, " ");
+    if (strcasecmp(text, "off") == 0 || strcasecmp(text, "false") == 0) {
+        *gate = (struct gate){GATE_OFF, 0};
+        return true;
+    }
+    double margin = 0;
+    if (!units_parse_fraction(text, &margin, error))
+        return error_prefix(error, "%s", value->key);
+    if (metric != METRIC_ERROR_RATE && strcasestr(text, "pp"))
+        return error_set(error, "%s takes a relative margin such as 5%%; pp is for error_rate",
+                         value->key);
+    if (margin >= 1 && (metric == METRIC_ERROR_RATE || metric_info(metric)->more_is_better))
+        return error_set(error, "%s cannot be worse by more than %s; write off for no gate",
+                         value->key, text);
+    *gate = (struct gate){value->draft->layer == LAYER_DEFAULT ? GATE_DEFAULT : GATE_USER, margin};
+    return true;
+}
+
+static bool bound_parse(enum metric_unit unit, const char *text, double *bound, struct error *error)
+{
+    if (unit == UNIT_PER_SECOND)
+        return units_parse_number(text, bound, error);
+    if (unit == UNIT_FRACTION)
+        return units_parse_fraction(text, bound, error) &&
+               (*bound <= 1 || error_set(error, "%s is above 100%%", text));
+    uint64_t whole = 0;
+    bool is_read = (unit == UNIT_NS ? units_parse_time : units_parse_size)(text, &whole, error);
+    *bound = (double)whole;
+    return is_read;
+}
+
+bool value_limit(const struct value *value, struct error *error)
+{
+    enum metric metric = metric_named(value->key);
+    if (metric == METRIC_COUNT)
+        return metric_refuse(value, error);
+    const char *text = value->text;
+    const char *side = value->subkey;
+    if (!side && (*text == '<' || *text == '>')) {
+        side = *text == '<' ? "max" : "min";
+        text += text[1] == '=' ? 2 : 1;
+    }
+    if (!side || (strcmp(side, "max") != 0 && strcmp(side, "min") != 0))
+        return error_set(error, "%s takes {max: VALUE}, {min: VALUE} or both", value->key);
+    double bound = 0;
+    if (!bound_parse(metric_info(metric)->unit, text + strspn(text, " "), &bound, error))
+        return error_prefix(error, "%s", value->key);
+    struct limit *limit = (struct limit *)value->field + metric;
+    bool is_max = strcmp(side, "max") == 0;
+    *(is_max ? &limit->has_max : &limit->has_min) = true;
+    *(is_max ? &limit->max : &limit->min) = bound;
+    return !limit->has_min || !limit->has_max || limit->min <= limit->max ||
+           error_set(error, "the minimum of %s is above its maximum", value->key);
+}
+
+bool value_trait(const struct value *value, struct error *error)
+{
+    const char *names[TRAIT_COUNT];
+    for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
+        names[trait] = trait_name(trait);
+        if (strcmp(names[trait], value->text) == 0) {
+            ((bool *)value->field)[trait] = true;
+            return true;
+        }
+    }
+    return name_refuse(value->text, "difference", names, TRAIT_COUNT, value->draft->arena, error);
+}
