@@ -121,9 +121,8 @@ static void h1_expect_reply(struct h1 *h1)
     h1->runs_until_close = false;
     llhttp_init(&h1->parser, HTTP_RESPONSE, &h1->session.context->h1_callbacks);
 #if LLHTTP_VERSION_MAJOR * 100 + LLHTTP_VERSION_MINOR >= 902
-    /* Folded values and bare line feeds (RFC 9112, 5.2 and 2.2), which llhttp 8 takes unasked. */
+    /* A client must accept folded values (RFC 9112, 5.2), as older versions do unasked. */
     llhttp_set_lenient_headers(&h1->parser, 1);
-    llhttp_set_lenient_optional_cr_before_lf(&h1->parser, 1);
 #endif
 }
 

@@ -12,6 +12,12 @@ enum {
     CONTINUATIONS_MAX = SESSION_HEADER_BYTES_MAX / 1024,
 };
 
+/* The default limit of 8 refuses legal replies, and counts a frame again for each read that splits
+ * its header. It came with 1.61, but distributions add it to older versions, so only the linker can
+ * tell whether it is there. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+void nghttp2_option_set_max_continuations(nghttp2_option *option, size_t val) __attribute__((weak));
+
 static int on_begin_frame(nghttp2_session *library, const nghttp2_frame_hd *header, void *user)
 {
     (void)library;
@@ -23,6 +29,17 @@ static int on_begin_frame(nghttp2_session *library, const nghttp2_frame_hd *head
         return 0;
     session_break(&h2->session, "the server sent a flood of HTTP/2 frames that carry no reply");
     return NGHTTP2_ERR_CALLBACK_FAILURE;
+}
+
+/* Frames of unknown types are ignored, but only those that we claim reach on_begin_frame(). */
+static int on_extension(nghttp2_session *library, void **payload, const nghttp2_frame_hd *header,
+                        void *user)
+{
+    (void)library;
+    (void)payload;
+    (void)header;
+    (void)user;
+    return NGHTTP2_ERR_CANCEL;
 }
 
 static int on_header(nghttp2_session *library, const nghttp2_frame *frame, const uint8_t *name,
@@ -214,12 +231,14 @@ bool h2_prepare(struct session_context *context)
     nghttp2_session_callbacks_set_on_invalid_frame_recv_callback(callbacks, on_invalid_frame);
     nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, on_stream_close);
     nghttp2_session_callbacks_set_before_frame_send_callback(callbacks, before_frame_send);
+    nghttp2_session_callbacks_set_unpack_extension_callback(callbacks, on_extension);
 
     nghttp2_option_set_no_closed_streams(context->h2_options, 1);
     nghttp2_option_set_max_reserved_remote_streams(context->h2_options, 0);
     nghttp2_option_set_max_send_header_block_length(context->h2_options, REQUEST_HEADER_BYTES_MAX);
-#if NGHTTP2_VERSION_NUM >= 0x013d00
-    nghttp2_option_set_max_continuations(context->h2_options, CONTINUATIONS_MAX);
-#endif
+    if (nghttp2_option_set_max_continuations)
+        nghttp2_option_set_max_continuations(context->h2_options, CONTINUATIONS_MAX);
+    for (unsigned type = NGHTTP2_CONTINUATION + 1; type <= UINT8_MAX; type++)
+        nghttp2_option_set_user_recv_extension_type(context->h2_options, (uint8_t)type);
     return true;
 }
