@@ -107,12 +107,17 @@ static bool map_inherit(struct reader *reader, struct node *map, const struct no
 /* Replaces the key << by what it names. The map's own keys win, and then the earlier ones. */
 static bool map_merge(struct reader *reader, struct node *map)
 {
-    const struct member *found = node_member(map, "<<");
-    if (!found)
+    struct member merge = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < map->count; i++) {
+        if (strcmp(map->members[i].key, "<<") == 0)
+            merge = map->members[i];
+        else
+            map->members[kept++] = map->members[i];
+    }
+    map->count = kept;
+    if (!merge.value)
         return true;
-    struct member merge = *found;
-    size_t index = (size_t)(found - map->members);
-    memmove(&map->members[index], found + 1, (--map->count - index) * sizeof merge);
     if (merge.value->kind != NODE_LIST)
         return map_inherit(reader, map, merge.value, merge.place);
     for (size_t i = 0; i < merge.value->count; i++)
