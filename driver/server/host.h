@@ -3,7 +3,7 @@
 
 #include "compare/result/result.h"
 
-/* Nothing in it names the host or the user. */
+/* Nothing in it names the host or the user. Call before the thread is pinned. */
 struct host host_describe(struct arena *arena);
 
 /* Totals since boot over some CPUs, to the nearest clock tick; NaN when they cannot be read. */

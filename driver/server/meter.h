@@ -12,7 +12,9 @@ struct meter_subject {
     const struct sockaddr *address; /* where it listens, to find a local process by */
     uint16_t port;                  /* $PORT, for pid_command and metrics_url */
     uint32_t round;
-    struct cpus cpus; /* where pid_command may run; never empty */
+    struct cpus cpus;               /* where pid_command may run; never empty */
+    const char *folder;             /* $ABLOAD_TMP for pid_command: server_folder(), or NULL */
+    const struct tls_settings *tls; /* whom to trust for an https metrics_url, or NULL */
 };
 
 struct meter;
@@ -27,7 +29,8 @@ const char *meter_source(const struct meter *meter);
 /* Totals since the server started; unknown if it is gone or there is no meter (NULL). */
 struct usage meter_read(struct meter *meter);
 
-/* The same, for CPU time only, and cheap enough to ask between slices. */
+/* The same, for CPU time only, and cheap enough to ask between slices; but with
+ * "prometheus" every reading is a request that the server pays for. */
 double meter_read_cpu_ns(struct meter *meter);
 
 /* What was spent between two readings, with the resolution that holds for it. */

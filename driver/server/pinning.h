@@ -1,6 +1,7 @@
 /* Which CPUs the driver and the servers get. */
 #pragma once
 
+#include "driver/server/topology.h"
 #include "scenarios/scenario.h"
 
 struct pinning {
@@ -16,3 +17,7 @@ struct pinning {
  * usable. */
 MUST_CHECK bool pinning_choose(struct pinning *pinning, const struct scenario *scenario,
                                struct error *error);
+
+/* The same choice for any machine: a pure function. */
+MUST_CHECK bool pinning_plan(struct pinning *pinning, const struct scenario *scenario,
+                             const struct topology *topology, struct error *error);

@@ -21,12 +21,16 @@ struct server *server_start(const struct server_launch *launch, struct error *er
 
 /* Whether the server is gone, and if so how: "exited with status 3", "was killed by SIGSEGV".
  * A command that exits with 0 and leaves processes behind has daemonised, and is not gone.
+ * Nor is one that leaves none, if the arm has a `stop` command or says where its CPU is read.
  * Cheap enough to ask after every slice. */
 bool server_exited(struct server *server, struct error *how);
 
 /* The process whose descendants, and only those, are the server. Its own use is not the
  * server's, but that of the children that it has reaped is. */
 pid_t server_keeper(const struct server *server);
+
+/* $ABLOAD_TMP, which lasts as long as the server. */
+const char *server_folder(const struct server *server);
 
 /* Replaces ${PORT} and ${ABLOAD_TMP} in `string`, as in a template. */
 char *server_expand(const struct server *server, const char *string, struct arena *arena);
@@ -41,6 +45,9 @@ void server_log_tail(const struct server *server, struct text *out);
 /* Runs the `stop` command if there is one, then sends SIGTERM and, after a grace period, SIGKILL.
  * Returns once the tree is gone and $ABLOAD_TMP removed, and frees the server. NULL is allowed. */
 void server_stop(struct server *server);
+
+/* The same, but false if the `stop` command failed; `error` then says how it ended. */
+bool server_finish(struct server *server, struct error *error);
 
 /* main() calls this first. If the process was started as a keeper it does that job and exits. */
 void server_keeper_main(int argc, char **argv);

@@ -1,0 +1,11 @@
+/* The CPUs that a process or thread may run on. 0 stands for the calling thread. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "scenarios/cpus.h"
+
+/* Adds them to `cpus`. */
+bool affinity_add(pid_t pid, struct cpus *cpus);
+
+bool affinity_set(pid_t pid, const struct cpus *cpus);

@@ -1,0 +1,103 @@
+#include "driver/server/host.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "driver/server/affinity.h"
+#include "driver/server/procfs.h"
+
+/* The first columns of a CPU's line in /proc/stat. Guest time is part of user time. */
+enum {
+    TIME_USER,
+    TIME_NICE,
+    TIME_SYSTEM,
+    TIME_IDLE,
+    TIME_IO_WAIT,
+    TIME_INTERRUPT,
+    TIME_SOFT_INTERRUPT,
+    TIME_STOLEN,
+    TIME_COUNT
+};
+
+static const char *line_copy(const char *line, struct arena *arena)
+{
+    size_t length = line ? strcspn(line, "\n") : 0;
+    return length > 0 ? arena_copy(arena, line, length) : NULL;
+}
+
+static const char *virtualization_find(const struct text *cpu_facts, struct arena *arena)
+{
+    const char *flags = line_copy(procfs_field(cpu_facts, "flags"), arena);
+    bool is_guest =
+        (flags && strstr(flags, " hypervisor")) || access("/sys/hypervisor/type", F_OK) == 0;
+    bool is_contained = access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0;
+    if (is_contained)
+        return is_guest ? "container in a virtual machine" : "container";
+    if (is_guest)
+        return "virtual machine";
+    /* Only x86 has the flag whose absence says so. */
+    return flags ? "none" : NULL;
+}
+
+struct host host_describe(struct arena *arena)
+{
+    struct host host = {.cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN)};
+    struct utsname names;
+    if (uname(&names) == 0) {
+        host.kernel = arena_format(arena, "%s %s", names.sysname, names.release);
+        host.architecture = arena_string(arena, names.machine);
+    }
+    struct cpus usable = {0};
+    affinity_add(0, &usable);
+    host.usable_cpus = cpus_count(&usable);
+
+    struct text contents = {0};
+    procfs_read(&contents, "/proc/cpuinfo");
+    host.cpu_model = line_copy(procfs_field(&contents, "model name"), arena);
+    host.virtualization = virtualization_find(&contents, arena);
+    procfs_read(&contents, "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_governor",
+                host.usable_cpus > 0 ? cpus_nth(&usable, 0) : 0);
+    host.governor = line_copy(text_string(&contents), arena);
+    procfs_read(&contents, "/proc/meminfo");
+    host.memory_bytes = procfs_number(&contents, "MemTotal") * 1024;
+    text_free(&contents);
+    return host;
+}
+
+static void times_add(struct host_times *times, const char *columns)
+{
+    for (int column = 0; column < TIME_COUNT; column++) {
+        char *end;
+        double time_ns = strtod(columns, &end) * procfs_tick_ns();
+        columns = end;
+        times->total_ns += time_ns;
+        if (column == TIME_STOLEN)
+            times->stolen_ns += time_ns;
+        else if (column != TIME_IDLE && column != TIME_IO_WAIT)
+            times->busy_ns += time_ns;
+    }
+}
+
+struct host_times host_read_times(const struct cpus *cpus)
+{
+    struct text contents = {0};
+    procfs_read(&contents, "/proc/stat");
+    struct host_times times = {0};
+    bool is_known = cpus_count(cpus) > 0;
+    for (unsigned cpu = 0; cpu < CPUS_MAX && is_known; cpu++) {
+        if (!cpus_has(cpus, cpu))
+            continue;
+        char key[16];
+        snprintf(key, sizeof key, "cpu%u", cpu);
+        const char *columns = procfs_field(&contents, key);
+        is_known = columns != NULL;
+        if (is_known)
+            times_add(&times, columns);
+    }
+    text_free(&contents);
+    return is_known ? times : (struct host_times){NAN, NAN, NAN};
+}

@@ -1,0 +1,79 @@
+#include "driver/server/identity.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <openssl/evp.h>
+
+static bool file_digest(int file, unsigned char *digest, unsigned *digest_length)
+{
+    EVP_MD_CTX *context = EVP_MD_CTX_new();
+    bool is_sound = context && EVP_DigestInit_ex(context, EVP_sha256(), NULL);
+    char block[64 * 1024];
+    ssize_t length = 0;
+    while (is_sound && (length = read(file, block, sizeof block)) > 0)
+        is_sound = EVP_DigestUpdate(context, block, (size_t)length);
+    is_sound = is_sound && length == 0 && EVP_DigestFinal_ex(context, digest, digest_length);
+    EVP_MD_CTX_free(context);
+    return is_sound;
+}
+
+/* In hex; NULL unless it is a regular file that can be read. */
+static const char *file_sha256(const char *path, struct arena *arena)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return NULL;
+    struct stat status;
+    unsigned char digest[EVP_MAX_MD_SIZE];
+    unsigned length = 0;
+    bool is_read =
+        fstat(file, &status) == 0 && S_ISREG(status.st_mode) && file_digest(file, digest, &length);
+    close(file);
+    if (!is_read)
+        return NULL;
+    char *hex = arena_allocate(arena, 2 * length + 1, 1);
+    for (size_t i = 0; i < length; i++)
+        snprintf(hex + 2 * i, 3, "%02x", digest[i]);
+    return hex;
+}
+
+static const char *name_publish(const char *path, struct arena *arena)
+{
+    struct text printable = {0};
+    text_add_printable(&printable, basename(path), strlen(basename(path)));
+    const char *name = arena_string(arena, text_string(&printable));
+    text_free(&printable);
+    return name;
+}
+
+void identity_add_executable(struct identity *identity, pid_t pid, struct arena *arena)
+{
+    char link[64], path[PATH_MAX] = {0};
+    snprintf(link, sizeof link, "/proc/%d/exe", pid);
+    if (readlink(link, path, sizeof path - 1) <= 0)
+        return;
+    /* After a rebuild the link still opens the file that is running. */
+    char *mark = strstr(basename(path), " (deleted)");
+    if (mark)
+        *mark = '\0';
+    identity->executable = name_publish(path, arena);
+    identity->executable_sha256 = file_sha256(link, arena);
+}
+
+void identity_add_artifacts(struct identity *identity, const struct strings *paths,
+                            struct arena *arena)
+{
+    identity->artifacts = (struct pairs){0};
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *base = name_publish(paths->items[i], arena), *name = base;
+        for (unsigned copy = 2; pairs_find(&identity->artifacts, name); copy++)
+            name = arena_format(arena, "%s (%u)", base, copy);
+        const char *sha256 = file_sha256(paths->items[i], arena);
+        pairs_add(&identity->artifacts, arena, name, sha256 ? sha256 : "unreadable");
+    }
+}

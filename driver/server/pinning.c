@@ -1,0 +1,175 @@
+#include "driver/server/pinning.h"
+
+enum {
+    THREADS_AUTO_MAX = 8
+};
+
+static unsigned lesser(unsigned a, unsigned b)
+{
+    return a < b ? a : b;
+}
+
+static unsigned at_least_one(unsigned count)
+{
+    return count > 0 ? count : 1;
+}
+
+/* How many CPUs can be busy at once without being throttled. */
+static unsigned budget_cpus(const struct topology *topology)
+{
+    unsigned usable = cpus_count(&topology->usable);
+    return topology->quota_cpus < usable ? at_least_one((unsigned)topology->quota_cpus) : usable;
+}
+
+/* The numbers, in `groups`, of the cores or nodes that some CPUs lie on. */
+static struct cpus groups_of(const struct cpus *cpus, const uint16_t *groups)
+{
+    struct cpus numbers = {0};
+    for (unsigned cpu = 0; cpu < CPUS_MAX; cpu++)
+        if (cpus_has(cpus, cpu))
+            cpus_add(&numbers, groups[cpu]);
+    return numbers;
+}
+
+static unsigned cores_count(const struct cpus *cpus, const struct topology *topology)
+{
+    struct cpus cores = groups_of(cpus, topology->core);
+    return cpus_count(&cores);
+}
+
+/* Those of `pool` that share a core or node with `others`, or those that do not. */
+static struct cpus pool_filter(const struct cpus *pool, const struct cpus *others,
+                               const uint16_t *groups, bool sharing)
+{
+    struct cpus numbers = groups_of(others, groups), kept = {0};
+    for (unsigned cpu = 0; cpu < CPUS_MAX; cpu++)
+        if (cpus_has(pool, cpu) && cpus_has(&numbers, groups[cpu]) == sharing)
+            cpus_add(&kept, cpu);
+    return kept;
+}
+
+/* Up to `count` CPUs, a second thread of a core only once every core has given one. */
+static struct cpus pool_take(const struct cpus *pool, unsigned count,
+                             const struct topology *topology)
+{
+    struct cpus taken = {0}, cores = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (unsigned cpu = 0; cpu < CPUS_MAX && cpus_count(&taken) < count; cpu++) {
+            if (cpus_has(pool, cpu) && (pass > 0 || !cpus_has(&cores, topology->core[cpu]))) {
+                cpus_add(&taken, cpu);
+                cpus_add(&cores, topology->core[cpu]);
+            }
+        }
+    }
+    return taken;
+}
+
+/* The usable CPUs of the node with most cores; all of them if no node has two. */
+static struct cpus pool_largest_node(const struct topology *topology)
+{
+    struct cpus best = topology->usable, tried = {0};
+    unsigned best_cores = 1;
+    for (unsigned cpu = 0; cpu < CPUS_MAX; cpu++) {
+        if (!cpus_has(&topology->usable, cpu) || cpus_has(&tried, topology->node[cpu]))
+            continue;
+        cpus_add(&tried, topology->node[cpu]);
+        struct cpus one = {0};
+        cpus_add(&one, cpu);
+        struct cpus node = pool_filter(&topology->usable, &one, topology->node, true);
+        if (cores_count(&node, topology) > best_cores) {
+            best = node;
+            best_cores = cores_count(&node, topology);
+        }
+    }
+    return best;
+}
+
+/* The cores that one side leaves for the other, on its own nodes if there are any. */
+static struct cpus pool_beside(const struct cpus *taken, const struct topology *topology)
+{
+    struct cpus apart = pool_filter(&topology->usable, taken, topology->core, false);
+    struct cpus near = pool_filter(&apart, taken, topology->node, true);
+    return cpus_count(&near) > 0 ? near : apart;
+}
+
+static unsigned budget_beside(const struct cpus *taken, const struct topology *topology)
+{
+    unsigned budget = budget_cpus(topology);
+    return at_least_one(budget - lesser(budget, cpus_count(taken)));
+}
+
+static unsigned threads_for(const struct load_settings *load, unsigned cpus)
+{
+    if (load->threads > 0)
+        return load->threads;
+    return at_least_one(lesser(lesser(cpus, THREADS_AUTO_MAX), load->connections));
+}
+
+static struct cpus driver_choose_first(const struct load_settings *load,
+                                       const struct topology *topology)
+{
+    struct cpus pool = pool_largest_node(topology);
+    unsigned room = lesser(cores_count(&pool, topology), budget_cpus(topology));
+    return pool_take(&pool, lesser(threads_for(load, room / 2), room - 1), topology);
+}
+
+static struct cpus driver_choose_beside(const struct cpus *server, const struct load_settings *load,
+                                        const struct topology *topology)
+{
+    struct cpus pool = pool_beside(server, topology);
+    unsigned room = lesser(cores_count(&pool, topology), budget_beside(server, topology));
+    return pool_take(&pool, lesser(threads_for(load, room), room), topology);
+}
+
+static bool pin_check(const struct pin *pin, const char *flag, const struct cpus *usable,
+                      struct error *error)
+{
+    for (unsigned cpu = 0; pin->mode == PIN_LISTED && cpu < CPUS_MAX; cpu++) {
+        if (!cpus_has(&pin->cpus, cpu) || cpus_has(usable, cpu))
+            continue;
+        struct text listed = {0};
+        cpus_format(usable, &listed);
+        error_set(error, "%s: CPU %u is not usable; this process may use %s", flag, cpu,
+                  text_string(&listed));
+        text_free(&listed);
+        return false;
+    }
+    return true;
+}
+
+bool pinning_plan(struct pinning *pinning, const struct scenario *scenario,
+                  const struct topology *topology, struct error *error)
+{
+    const struct pin *driver = &scenario->pin_driver, *server = &scenario->pin_server;
+    if (!pin_check(driver, "--pin-driver", &topology->usable, error) ||
+        !pin_check(server, "--pin-server", &topology->usable, error))
+        return false;
+    bool places_server = false;
+    for (size_t i = 0; i < scenario->arm_count; i++)
+        places_server = places_server || (scenario->arms[i].start && server->mode == PIN_AUTO);
+
+    *pinning = (struct pinning){.usable = topology->usable};
+    if (server->mode == PIN_LISTED)
+        pinning->server = server->cpus;
+    if (driver->mode == PIN_LISTED)
+        pinning->driver = driver->cpus;
+    else if (driver->mode == PIN_AUTO && server->mode == PIN_LISTED)
+        pinning->driver = driver_choose_beside(&server->cpus, &scenario->load, topology);
+    else if (driver->mode == PIN_AUTO && places_server)
+        pinning->driver = driver_choose_first(&scenario->load, topology);
+
+    unsigned driver_cpus = cpus_count(&pinning->driver);
+    if (places_server && driver_cpus > 0) {
+        struct cpus pool = pool_beside(&pinning->driver, topology);
+        pinning->server = pool_take(&pool, budget_beside(&pinning->driver, topology), topology);
+    }
+    pinning->threads =
+        threads_for(&scenario->load, driver_cpus > 0 ? driver_cpus : budget_cpus(topology) / 2);
+    return true;
+}
+
+bool pinning_choose(struct pinning *pinning, const struct scenario *scenario, struct error *error)
+{
+    struct topology topology;
+    return topology_read(&topology, error) && pinning_plan(pinning, scenario, &topology, error);
+}

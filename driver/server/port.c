@@ -1,0 +1,89 @@
+#include "driver/server/port.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/server/deadline.h"
+
+union address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+    struct sockaddr_storage storage;
+};
+
+static bool port_take(sa_family_t family, uint16_t *port)
+{
+    int probe = socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (probe < 0)
+        return false;
+    int off = 0;
+    if (family == AF_INET6)
+        setsockopt(probe, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
+    union address address = {.storage.ss_family = family};
+    socklen_t length = sizeof address;
+    bool is_bound =
+        bind(probe, &address.any, length) == 0 && getsockname(probe, &address.any, &length) == 0;
+    *port = ntohs(family == AF_INET6 ? address.v6.sin6_port : address.v4.sin_port);
+    close(probe);
+    return is_bound;
+}
+
+bool port_find_free(uint16_t *port, struct error *error)
+{
+    /* A dual-stack wildcard gets a port that is free on every address of both families. */
+    return port_take(AF_INET6, port) || port_take(AF_INET, port) ||
+           error_set(error, "cannot find a free port: %s", strerror(errno));
+}
+
+/* Trying a local port that nobody listens on can, by chance, connect a socket to itself. */
+static bool connection_is_to_itself(int connection)
+{
+    union address own = {0}, peer = {0};
+    socklen_t own_length = sizeof own, peer_length = sizeof peer;
+    return getsockname(connection, &own.any, &own_length) == 0 &&
+           getpeername(connection, &peer.any, &peer_length) == 0 && own_length == peer_length &&
+           memcmp(&own.storage, &peer.storage, own_length) == 0;
+}
+
+/* Returns 0 or an error number. */
+static int connection_establish(int connection, const struct sockaddr *address, socklen_t length,
+                                uint64_t deadline_ns)
+{
+    if (connect(connection, address, length) != 0 && errno != EINPROGRESS)
+        return errno;
+    if (!deadline_wait(connection, POLLOUT, deadline_ns))
+        return ETIMEDOUT;
+    int failure = 0;
+    getsockopt(connection, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){sizeof failure});
+    if (failure || !connection_is_to_itself(connection))
+        return failure;
+    /* A reset leaves no TIME_WAIT to keep the server from its port. */
+    struct linger reset = {.l_onoff = 1};
+    setsockopt(connection, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+    return ECONNREFUSED;
+}
+
+int port_connect(const struct sockaddr *address, socklen_t length, uint64_t deadline_ns)
+{
+    int connection = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (connection < 0)
+        return -1;
+    int failure = connection_establish(connection, address, length, deadline_ns);
+    if (!failure)
+        return connection;
+    close(connection);
+    errno = failure;
+    return -1;
+}
+
+bool port_accepts(const struct sockaddr *address, socklen_t length, uint64_t timeout_ns)
+{
+    int connection = port_connect(address, length, deadline_after(timeout_ns));
+    if (connection < 0)
+        return false;
+    close(connection);
+    return true;
+}

@@ -1,0 +1,56 @@
+/* Processes and their descendants, as /proc shows them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct process_use {
+    uint64_t user_ticks, system_ticks, minor_faults, major_faults;
+};
+
+struct process {
+    pid_t pid, parent, session;
+    uint64_t start_ticks; /* tells it from a later process with the same pid */
+    char state;           /* 'Z' has exited, 'X' is being reaped */
+    char name[16];
+    bool discards_children; /* it ignores SIGCHLD, so their use is added to nobody's */
+    struct process_use own, reaped;
+};
+
+/* A zeroed list is empty and ready. */
+struct processes {
+    struct process *items;
+    size_t count, capacity;
+};
+
+bool process_read(struct process *process, pid_t pid);
+
+/* Adds nothing if the pid is in the list already. */
+void processes_add(struct processes *list, const struct process *process);
+const struct process *processes_find(const struct processes *list, pid_t pid);
+void processes_free(struct processes *list);
+
+/* Adds the processes whose ids are in a string, apart by white space. */
+void processes_add_listed(struct processes *list, const char *pids);
+
+/* Adds every process that is visible. */
+void processes_add_all(struct processes *list);
+
+/* Adds all descendants of those in the list, parents first. The calling process, and what lies
+ * below it, is never reached from above. */
+void processes_add_descendants(struct processes *list);
+
+/* Replaces the list with the descendants of `ancestor`. */
+void processes_below(struct processes *list, pid_t ancestor);
+
+void processes_signal(const struct processes *list, int signal_number);
+
+/* Tells when a list of processes need not be made again. A zeroed watch has seen nothing. */
+struct birth_watch {
+    long last_pid;
+    unsigned quiet_calls;
+};
+
+/* False only if no process was born, and so no pid reused, since the last call. */
+bool birth_watch_fired(struct birth_watch *watch);

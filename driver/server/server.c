@@ -1,0 +1,234 @@
+#include "driver/server/server.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "driver/server/deadline.h"
+#include "driver/server/keeper.h"
+#include "driver/server/process.h"
+#include "driver/server/procfs.h"
+#include "driver/server/scratch.h"
+
+#define TREE_NOTE_INTERVAL_NS (250 * NS_PER_MS)
+#define KEEPER_END_TIMEOUT_NS (KEEPER_STOP_TIMEOUT_NS + 15 * NS_PER_S)
+#define SWEEP_TIMEOUT_NS (2 * NS_PER_S)
+
+enum {
+    PAUSE_PASSES_MAX = 8
+};
+
+struct server {
+    struct arena arena;
+    struct keeper_orders orders;
+    uint16_t port;
+    int log, channel;
+    /* Reaped only at the very end, so that its pid and session id cannot pass to a stranger. */
+    pid_t keeper;
+    bool is_gone;
+    struct error how;
+    struct processes tree; /* as last seen */
+    struct birth_watch births;
+    uint64_t next_note_ns;
+};
+
+static bool server_prepare(struct server *server, const struct server_launch *launch,
+                           struct error *error)
+{
+    const struct arm *arm = launch->arm;
+    const char *folder = scratch_create(&server->arena, error);
+    if (!folder)
+        return false;
+    server->orders = (struct keeper_orders){
+        .start = shell_command_for_arm(arm->start, arm, launch->port, launch->round, &launch->cpus,
+                                       folder, &server->arena),
+        .stop = arm->stop,
+        .folder = folder,
+        .may_run_elsewhere =
+            arm->stop || arm->pid || arm->pid_command || arm->cgroup || arm->metrics_url,
+    };
+    server->log = scratch_open_log(folder, error);
+    if (server->log < 0)
+        return false;
+    for (size_t i = 0; i < arm->templates.count; i++)
+        if (!scratch_add_template(folder, arm->templates.items[i], launch->port, error))
+            return false;
+    return true;
+}
+
+static void server_free(struct server *server)
+{
+    close(server->log);
+    close(server->channel);
+    if (server->orders.folder)
+        scratch_remove(server->orders.folder);
+    processes_free(&server->tree);
+    arena_free(&server->arena);
+    free(server);
+}
+
+struct server *server_start(const struct server_launch *launch, struct error *error)
+{
+    struct server *server = memory_allocate(1, sizeof *server);
+    *server = (struct server){.port = launch->port, .log = -1, .channel = -1};
+    if (server_prepare(server, launch, error))
+        server->keeper = keeper_start(&server->orders, server->log, &server->channel, error);
+    if (server->keeper > 0)
+        return server;
+    server_free(server);
+    return NULL;
+}
+
+/* Afterwards every pid in the tree is the server's or nobody's. Returns whether it was relisted. */
+static bool tree_refresh(struct server *server)
+{
+    if (!birth_watch_fired(&server->births))
+        return false;
+    processes_below(&server->tree, server->keeper);
+    return true;
+}
+
+bool server_exited(struct server *server, struct error *how)
+{
+    if (!server->is_gone) {
+        enum keeper_news news = keeper_listen(server->channel, 0, &server->how);
+        server->is_gone = news != KEEPER_SILENT;
+        if (news == KEEPER_ENDED)
+            error_set(&server->how, "was lost: the process that kept it was killed");
+    }
+    if (server->is_gone) {
+        *how = server->how;
+    } else if (deadline_passed(server->next_note_ns)) {
+        /* Should the keeper be killed, this list is the only trace of some daemons. */
+        tree_refresh(server);
+        server->next_note_ns = deadline_after(TREE_NOTE_INTERVAL_NS);
+    }
+    return server->is_gone;
+}
+
+pid_t server_keeper(const struct server *server)
+{
+    return server->keeper;
+}
+
+const char *server_folder(const struct server *server)
+{
+    return server->orders.folder;
+}
+
+char *server_expand(const struct server *server, const char *string, struct arena *arena)
+{
+    struct text filled = {0};
+    scratch_expand(&filled, string, strlen(string), server->orders.folder, server->port);
+    char *copy = arena_string(arena, text_string(&filled));
+    text_free(&filled);
+    return copy;
+}
+
+static uint64_t tree_digest(const struct processes *tree)
+{
+    uint64_t digest = 0;
+    for (size_t i = 0; i < tree->count; i++)
+        digest = digest * 1000003 + (uint64_t)tree->items[i].pid;
+    return digest;
+}
+
+void server_pause(struct server *server)
+{
+    tree_refresh(server);
+    /* A process may fork just before it is stopped. */
+    for (int pass = 0; pass < PAUSE_PASSES_MAX; pass++) {
+        uint64_t stopped = tree_digest(&server->tree);
+        processes_signal(&server->tree, SIGSTOP);
+        if (!tree_refresh(server) || tree_digest(&server->tree) == stopped)
+            return;
+    }
+}
+
+void server_resume(struct server *server)
+{
+    tree_refresh(server);
+    processes_signal(&server->tree, SIGCONT);
+}
+
+void server_log_tail(const struct server *server, struct text *out)
+{
+    scratch_add_log_tail(server->log, out);
+}
+
+/* Without the keeper, the server's processes are known by having been seen in its tree, by their
+ * session, or by this start's $ABLOAD_TMP in their environment. */
+static bool process_is_stray(const struct server *server, const struct process *process)
+{
+    const struct process *seen = processes_find(&server->tree, process->pid);
+    if (process->session == server->keeper || (seen && seen->start_ticks == process->start_ticks))
+        return true;
+    struct text environment = {0}, mark = {0};
+    text_format(&mark, "ABLOAD_TMP=%s", server->orders.folder);
+    bool is_marked =
+        procfs_read(&environment, "/proc/%d/environ", process->pid) &&
+        memmem(text_string(&environment), environment.length, text_string(&mark), mark.length + 1);
+    text_free(&environment);
+    text_free(&mark);
+    return is_marked;
+}
+
+/* Returns whether there were any. */
+static bool strays_kill(const struct server *server)
+{
+    struct processes all = {0}, strays = {0};
+    processes_add_all(&all);
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].state != 'Z' && process_is_stray(server, &all.items[i]))
+            processes_add(&strays, &all.items[i]);
+    processes_add_descendants(&strays);
+    processes_signal(&strays, SIGKILL);
+    bool found = strays.count > 0;
+    processes_free(&all);
+    processes_free(&strays);
+    return found;
+}
+
+/* Does the job of a keeper that was killed, as far as that can be done. */
+static bool server_sweep(const struct server *server, struct error *error)
+{
+    uint64_t deadline_ns = deadline_after(SWEEP_TIMEOUT_NS);
+    while (strays_kill(server) && !deadline_passed(deadline_ns))
+        deadline_wait(-1, 0, deadline_after(NS_PER_MS));
+    struct shell_command stop = server->orders.start;
+    stop.line = server->orders.stop;
+    return !stop.line || shell_run(&stop, KEEPER_STOP_TIMEOUT_NS, NULL, error);
+}
+
+bool server_finish(struct server *server, struct error *error)
+{
+    if (!server)
+        return true;
+    kill(server->keeper, SIGCONT);
+    keeper_dismiss(server->channel);
+    uint64_t deadline_ns = deadline_after(KEEPER_END_TIMEOUT_NS);
+    bool stopped = true;
+    enum keeper_news news;
+    do {
+        news = keeper_listen(server->channel, deadline_ns, error);
+        stopped = stopped && news != KEEPER_STOP_FAILED;
+    } while (news != KEEPER_ENDED && news != KEEPER_SILENT);
+    if (news == KEEPER_SILENT)
+        kill(server->keeper, SIGKILL);
+
+    siginfo_t ending = {0};
+    waitid(P_PID, (id_t)server->keeper, &ending, WEXITED | WNOWAIT);
+    if (ending.si_code == CLD_KILLED || ending.si_code == CLD_DUMPED)
+        stopped = server_sweep(server, error);
+    waitpid(server->keeper, NULL, 0);
+    server_free(server);
+    return stopped;
+}
+
+void server_stop(struct server *server)
+{
+    struct error ignored;
+    server_finish(server, &ignored);
+}

@@ -1,0 +1,99 @@
+#include "driver/server/spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "driver/server/affinity.h"
+
+enum {
+    STANDARD_DESCRIPTORS = 3,
+    DEFAULT_TIMER_SLACK_NS = 50000
+};
+
+static void attributes_fill(posix_spawnattr_t *attributes, bool own_session)
+{
+    sigset_t none, all;
+    sigemptyset(&none);
+    /* sigfillset() leaves out the C library's own signals, which would then be ignored. */
+    memset(&all, 0xff, sizeof all);
+    posix_spawnattr_init(attributes);
+    posix_spawnattr_setsigmask(attributes, &none);
+    posix_spawnattr_setsigdefault(attributes, &all);
+    int grouping = own_session ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP;
+    posix_spawnattr_setflags(attributes,
+                             (short)(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | grouping));
+}
+
+/* Returns 0 or an error number. The caller closes `copies`, which keep a source that is itself a
+ * standard descriptor from being overwritten before its turn. */
+static int actions_fill(posix_spawn_file_actions_t *actions, const struct spawn *spawn, int *copies)
+{
+    int failure = 0;
+    for (int i = 0; i < STANDARD_DESCRIPTORS && !failure; i++) {
+        if (spawn->descriptors[i] < 0) {
+            failure = posix_spawn_file_actions_addopen(actions, i, "/dev/null", O_RDWR, 0);
+            continue;
+        }
+        copies[i] = fcntl(spawn->descriptors[i], F_DUPFD_CLOEXEC, STANDARD_DESCRIPTORS);
+        failure = copies[i] < 0 ? errno : posix_spawn_file_actions_adddup2(actions, copies[i], i);
+    }
+    if (!failure)
+        failure = posix_spawn_file_actions_addclosefrom_np(actions, STANDARD_DESCRIPTORS);
+    if (!failure && spawn->cwd)
+        failure = posix_spawn_file_actions_addchdir_np(actions, spawn->cwd);
+    return failure;
+}
+
+/* posix_spawn() spares abload's memory the page faults that follow a fork(), but can set neither
+ * affinity nor slack. So the calling thread takes them on for a moment, to be inherited. */
+static int spawn_inheriting(pid_t *pid, const struct spawn *spawn,
+                            const posix_spawn_file_actions_t *actions,
+                            const posix_spawnattr_t *attributes)
+{
+    struct cpus own_cpus = {0};
+    bool moves = cpus_count(spawn->cpus) > 0;
+    if (moves && !(affinity_add(0, &own_cpus) && affinity_set(0, spawn->cpus)))
+        return errno;
+    int own_slack_ns = prctl(PR_GET_TIMERSLACK);
+    prctl(PR_SET_TIMERSLACK, (unsigned long)DEFAULT_TIMER_SLACK_NS);
+    int failure = posix_spawn(pid, spawn->path, actions, attributes,
+                              (char *const *)spawn->arguments, (char *const *)spawn->environment);
+    prctl(PR_SET_TIMERSLACK, (unsigned long)own_slack_ns);
+    if (moves)
+        affinity_set(0, &own_cpus);
+    return failure;
+}
+
+/* If abload's parent left SIGCHLD ignored, no child's status could be waited for. */
+static void children_keep(void)
+{
+    struct sigaction action;
+    if (sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+        signal(SIGCHLD, SIG_DFL);
+}
+
+pid_t spawn_program(const struct spawn *spawn)
+{
+    children_keep();
+    posix_spawnattr_t attributes;
+    attributes_fill(&attributes, spawn->own_session);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int copies[STANDARD_DESCRIPTORS] = {-1, -1, -1};
+    pid_t pid = -1;
+    int failure = actions_fill(&actions, spawn, copies);
+    if (!failure)
+        failure = spawn_inheriting(&pid, spawn, &actions, &attributes);
+    for (int i = 0; i < STANDARD_DESCRIPTORS; i++)
+        if (copies[i] >= 0)
+            close(copies[i]);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    errno = failure;
+    return failure ? -1 : pid;
+}

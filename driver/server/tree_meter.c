@@ -1,0 +1,224 @@
+#include "driver/server/tree_meter.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "driver/server/procfs.h"
+#include "scenarios/base/units.h"
+
+enum {
+    SNAPSHOT_ATTEMPTS_MAX = 200,
+    BYTES_PER_KIB = 1024
+};
+
+void tree_meter_free(struct tree_meter *meter)
+{
+    processes_free(&meter->roots);
+    processes_free(&meter->seen);
+}
+
+static void tree_list(const struct tree_meter *meter, struct processes *tree)
+{
+    tree->count = 0;
+    for (size_t i = 0; i < meter->roots.count; i++) {
+        const struct process *root = &meter->roots.items[i];
+        struct process now;
+        if (process_read(&now, root->pid) && now.start_ticks == root->start_ticks)
+            processes_add(tree, &now);
+    }
+    processes_add_descendants(tree);
+}
+
+void tree_meter_list(const struct tree_meter *meter, struct processes *members)
+{
+    if (meter->keeper)
+        processes_below(members, meter->keeper);
+    else
+        tree_list(meter, members);
+}
+
+/* NaN once the process has been reaped. */
+static double process_cpu_ns(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec spent;
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &spent) != 0)
+        return NAN;
+    return (double)spent.tv_sec * NS_PER_S + (double)spent.tv_nsec;
+}
+
+static double reaped_cpu_ns(const struct process *process)
+{
+    return (double)(process->reaped.user_ticks + process->reaped.system_ticks) * procfs_tick_ns();
+}
+
+static double tree_cpu_ns(const struct processes *tree, pid_t keeper)
+{
+    double cpu_ns = 0;
+    size_t members = 0;
+    for (size_t i = 0; i < tree->count; i++) {
+        const struct process *process = &tree->items[i];
+        cpu_ns += reaped_cpu_ns(process);
+        if (process->pid != keeper) {
+            cpu_ns += process_cpu_ns(process->pid);
+            members++;
+        }
+    }
+    return members > 0 ? cpu_ns : NAN;
+}
+
+static bool trees_agree(const struct processes *first, const struct processes *second)
+{
+    if (first->count != second->count)
+        return false;
+    for (size_t i = 0; i < first->count; i++) {
+        const struct process *a = &first->items[i], *b = &second->items[i];
+        if (a->pid != b->pid || b->state == 'X' ||
+            memcmp(&a->reaped, &b->reaped, sizeof a->reaped) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* A process takes its time with it if it leaves the tree, or if its parent discards it or is not
+ * metered. */
+static bool tree_lost_time(const struct processes *before, const struct processes *after)
+{
+    for (size_t i = 0; i < before->count; i++) {
+        const struct process *process = &before->items[i];
+        if (processes_find(after, process->pid))
+            continue;
+        const struct process *parent = processes_find(before, process->parent);
+        struct process now;
+        bool has_left = process_read(&now, process->pid) && now.start_ticks == process->start_ticks;
+        if (has_left || !parent || parent->discards_children)
+            return true;
+    }
+    return false;
+}
+
+/* A child that is reaped while the tree is read would be counted twice or not at all. So the
+ * clocks count only when the lists made before and after reading them agree. */
+static double snapshot_take(struct tree_meter *meter)
+{
+    struct processes before = {0}, after = {0};
+    double cpu_ns = NAN;
+    bool agree = false;
+    tree_list(meter, &after);
+    for (int attempt = 0; attempt < SNAPSHOT_ATTEMPTS_MAX && !agree; attempt++) {
+        struct processes spare = before;
+        before = after;
+        after = spare;
+        cpu_ns = tree_cpu_ns(&before, meter->keeper);
+        tree_list(meter, &after);
+        agree = trees_agree(&before, &after);
+    }
+    meter->has_lost_time = meter->has_lost_time || (agree && tree_lost_time(&meter->seen, &after));
+    processes_free(&before);
+    if (!agree) {
+        processes_free(&after);
+        meter->births = (struct birth_watch){0};
+        return NAN;
+    }
+    processes_free(&meter->seen);
+    meter->seen = after;
+    return meter->has_lost_time ? NAN : cpu_ns;
+}
+
+double tree_meter_read_cpu_ns(struct tree_meter *meter)
+{
+    if (meter->has_lost_time)
+        return NAN;
+    /* While nobody is born and every clock can still be read, the last snapshot holds. */
+    double cpu_ns = NAN;
+    if (!birth_watch_fired(&meter->births))
+        cpu_ns = tree_cpu_ns(&meter->seen, meter->keeper);
+    return isnan(cpu_ns) ? snapshot_take(meter) : cpu_ns;
+}
+
+static void usage_add_use(struct usage *usage, const struct process_use *use)
+{
+    usage->user_ns += (double)use->user_ticks * procfs_tick_ns();
+    usage->system_ns += (double)use->system_ticks * procfs_tick_ns();
+    usage->minor_faults += (double)use->minor_faults;
+    usage->major_faults += (double)use->major_faults;
+}
+
+static void usage_add_reaped(struct usage *usage, const struct process *process)
+{
+    usage_add_use(usage, &process->reaped);
+    /* A child may exit without adding a whole tick, but never without a page fault. Counting each
+     * as a nanosecond makes every exit show as a change. */
+    usage->exited_cpu_ns += reaped_cpu_ns(process) + (double)process->reaped.minor_faults;
+    if (process->reaped.minor_faults > 0)
+        usage->resolution_ns += procfs_tick_ns();
+}
+
+static double number_or_zero(const struct text *contents, const char *key)
+{
+    return fmax(procfs_number(contents, key), 0);
+}
+
+static void usage_add_switches(struct usage *usage, pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *threads = opendir(path);
+    if (!threads)
+        return;
+    struct text status = {0};
+    for (const struct dirent *entry; (entry = readdir(threads));) {
+        if (entry->d_name[0] == '.' || !procfs_read(&status, "%s/%s/status", path, entry->d_name))
+            continue;
+        usage->voluntary_switches += number_or_zero(&status, "voluntary_ctxt_switches");
+        usage->involuntary_switches += number_or_zero(&status, "nonvoluntary_ctxt_switches");
+    }
+    text_free(&status);
+    closedir(threads);
+}
+
+struct footprint {
+    double anonymous_kib; /* a page that forked workers share is counted once */
+    double file_kib;      /* of the process that maps most: workers map the same files */
+    double released_kib;  /* how far the processes are below their own peaks */
+};
+
+static void footprint_add(struct footprint *footprint, pid_t pid)
+{
+    struct text status = {0}, shares = {0};
+    procfs_read(&status, "/proc/%d/status", pid);
+    procfs_read(&shares, "/proc/%d/smaps_rollup", pid);
+    double anonymous_kib = procfs_number(&shares, "Pss_Anon") + procfs_number(&shares, "Pss_Shmem");
+    if (isnan(anonymous_kib))
+        anonymous_kib = number_or_zero(&status, "RssAnon") + number_or_zero(&status, "RssShmem");
+    footprint->anonymous_kib += anonymous_kib;
+    footprint->file_kib = fmax(footprint->file_kib, procfs_number(&status, "RssFile"));
+    footprint->released_kib +=
+        fmax(procfs_number(&status, "VmHWM") - procfs_number(&status, "VmRSS"), 0);
+    text_free(&status);
+    text_free(&shares);
+}
+
+struct usage tree_meter_read(struct tree_meter *meter)
+{
+    struct usage usage = {.cpu_ns = snapshot_take(meter),
+                          .resolution_ns = TREE_METER_RESOLUTION_NS};
+    if (isnan(usage.cpu_ns))
+        return usage_unknown();
+    struct footprint footprint = {0};
+    for (size_t i = 0; i < meter->seen.count; i++) {
+        const struct process *process = &meter->seen.items[i];
+        usage_add_reaped(&usage, process);
+        if (process->pid == meter->keeper)
+            continue;
+        usage_add_use(&usage, &process->own);
+        usage_add_switches(&usage, process->pid);
+        footprint_add(&footprint, process->pid);
+    }
+    usage.memory_bytes = (footprint.anonymous_kib + footprint.file_kib) * BYTES_PER_KIB;
+    usage.memory_peak_bytes = usage.memory_bytes + footprint.released_kib * BYTES_PER_KIB;
+    return usage;
+}

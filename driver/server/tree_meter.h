@@ -1,0 +1,27 @@
+/* What some processes and all their descendants spend, those that have exited included. */
+#pragma once
+
+#include "compare/result/usage.h"
+#include "driver/server/process.h"
+
+/* The CPU clocks of living processes are exact; only exited children are rounded to ticks. */
+#define TREE_METER_RESOLUTION_NS 1000.0
+
+/* Zero it, then add the roots. */
+struct tree_meter {
+    struct processes roots;
+    pid_t keeper; /* a root of which only the reaped children count, or 0 */
+
+    struct processes seen; /* the last consistent snapshot */
+    struct birth_watch births;
+    bool has_lost_time; /* a process exited whose time the kernel added to nobody's */
+};
+
+void tree_meter_free(struct tree_meter *meter);
+
+/* Unknown if the processes are gone, or their time cannot be added up. */
+struct usage tree_meter_read(struct tree_meter *meter);
+double tree_meter_read_cpu_ns(struct tree_meter *meter);
+
+/* Replaces `members` with the processes that are there now, without the keeper. */
+void tree_meter_list(const struct tree_meter *meter, struct processes *members);
