@@ -113,7 +113,7 @@ static void test_cut_or_damaged_replies_end_once(void **state)
         struct frames frames = frames_mixed();
         bool is_cut = seed < frames.length;
         for (uint64_t i = 0; !is_cut && i <= seed % 3; i++)
-            frames.bytes[random_at(seed, i) % frames.length] ^=
+            frames.bytes[random_at(seed, i) % 256 * frames.length / 256] ^=
                 (uint8_t)(1 << random_at(seed, 9 + i) % 8);
         struct client client;
         client_start(&client, 3, (struct message_parts){0});
