@@ -27,6 +27,7 @@ enum target {
 struct metric_arm {
     double value;            /* a comparison: the mean over rounds that `change` is made from */
     double min, median, max; /* over rounds */
+    double spread;           /* their range over their median, without a tenth at each end */
     bool is_lower_bound;     /* among timeouts, or bound by the driver */
 };
 
@@ -41,6 +42,7 @@ struct metric_judgement {
     enum target target_met; /* of the gate */
     size_t rounds;          /* that gave a figure */
     uint32_t rounds_needed; /* if inconclusive: about how many in all would settle it; or 0 */
+    const char *scope;      /* "at saturation", if the error rate is that of one phase; or NULL */
 
     bool has_limit;
     enum target limit_met;
@@ -60,6 +62,7 @@ struct judgement {
     const char *headline;
     const char *next_step; /* NULL when there is nothing to do */
     bool is_complete;      /* it was not interrupted, and the driver did not fail */
+    bool has_unequal_work; /* the error rates differ by more than their margin */
     size_t rounds;         /* credited */
     struct arm_summary arms[ARMS_MAX];
     struct metric_judgement metrics[METRIC_COUNT];
@@ -70,3 +73,6 @@ struct judgement {
 /* Judges the case at `index`. The judgement must not outlive the result. */
 void judgement_make(struct judgement *judgement, const struct result *result, size_t index);
 void judgement_free(struct judgement *judgement);
+
+/* The same verdict for less work: only the metrics that bear on it, and no words or findings. */
+void judgement_sketch(struct judgement *judgement, const struct result *result, size_t index);

@@ -26,3 +26,7 @@ struct arm_summary {
 /* What the summary points to lives in `arena` or in the result. */
 struct arm_summary summary_pool(const struct result_case *result_case, size_t arm,
                                 struct arena *arena);
+
+/* The same, but cheap: it leaves the distributions empty. */
+struct arm_summary summary_count(const struct result_case *result_case, size_t arm,
+                                 struct arena *arena);

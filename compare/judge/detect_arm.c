@@ -1,0 +1,182 @@
+#include "compare/judge/detect.h"
+
+#include <math.h>
+
+#include "compare/judge/figure.h"
+#include "compare/judge/gates.h"
+#include "compare/judge/strain.h"
+
+#define ROOMY_SHARE 0.7 /* of one core: well short of full */
+#define LAG_NS 1e6
+#define LAG_SHARE 0.25 /* of the latency */
+#define RESENT_SHARE 0.01
+
+static bool fate_detect(const struct inquiry *inquiry, enum fate fate, struct text *out)
+{
+    const struct round_arm *mishap = evidence_mishap(inquiry->evidence, inquiry->arm);
+    if (!mishap || mishap->fate != fate)
+        return false;
+    text_add(out, mishap->fate_detail ? mishap->fate_detail : "cause unknown");
+    return true;
+}
+
+bool detect_crash(const struct inquiry *inquiry, struct text *out)
+{
+    return fate_detect(inquiry, FATE_CRASHED, out);
+}
+
+bool detect_no_start(const struct inquiry *inquiry, struct text *out)
+{
+    return fate_detect(inquiry, FATE_NOT_STARTED, out);
+}
+
+bool detect_unreachable(const struct inquiry *inquiry, struct text *out)
+{
+    return fate_detect(inquiry, FATE_UNREACHABLE, out);
+}
+
+/* If `test` mostly holds in a phase, writes the mean `share` over the rounds in which it does. */
+static bool driver_detect(const struct inquiry *inquiry, sample_test *test,
+                          double (*share)(const struct counts *), struct text *out)
+{
+    const struct evidence *evidence = inquiry->evidence;
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        if (!evidence_mostly(evidence, inquiry->arm, phase, test))
+            continue;
+        double sum = 0;
+        double count = 0;
+        for (size_t i = 0; i < evidence->count; i++) {
+            const struct sample *sample = evidence_sample(evidence, i, inquiry->arm, phase);
+            if (sample && test(sample, &evidence->source->plan)) {
+                sum += share(&sample->counts);
+                count++;
+            }
+        }
+        text_format(out, "%.0f%% of the time", fmin(sum / count, 1) * 100);
+        return true;
+    }
+    return false;
+}
+
+bool detect_driver_saturated(const struct inquiry *inquiry, struct text *out)
+{
+    return driver_detect(inquiry, sample_driver_is_saturated, driver_busy_share, out);
+}
+
+bool detect_driver_starved(const struct inquiry *inquiry, struct text *out)
+{
+    return driver_detect(inquiry, sample_driver_is_starved, driver_starved_share, out);
+}
+
+static bool fault_detect(const struct inquiry *inquiry, enum driver_fault fault, struct text *out)
+{
+    const struct counts *counts = &inquiry->summary->counts;
+    uint64_t unsent = counts->outcomes.unsent[fault];
+    if (unsent)
+        text_format(out, "%s request%s unsent", units_count(unsent).text, figure_plural(unsent));
+    else if (counts->faults[fault])
+        text_format(out, "%s time%s", units_count(counts->faults[fault]).text,
+                    figure_plural(counts->faults[fault]));
+    return unsent || counts->faults[fault];
+}
+
+bool detect_driver_behind(const struct inquiry *inquiry, struct text *out)
+{
+    if (fault_detect(inquiry, FAULT_BEHIND, out))
+        return true;
+    double lag_ns = distribution_quantile(&inquiry->summary->send_lag, 0.9);
+    double latency_ns = distribution_quantile(&inquiry->summary->latency, 0.9);
+    text_format(out, "a tenth of the requests left %s late or more", units_time(lag_ns).text);
+    return inquiry->evidence->cost_phase == PHASE_EQUAL_LOAD && lag_ns > LAG_NS &&
+           lag_ns > LAG_SHARE * latency_ns;
+}
+
+bool detect_no_descriptors(const struct inquiry *inquiry, struct text *out)
+{
+    return fault_detect(inquiry, FAULT_DESCRIPTORS, out);
+}
+
+bool detect_no_ports(const struct inquiry *inquiry, struct text *out)
+{
+    return fault_detect(inquiry, FAULT_PORTS, out);
+}
+
+bool detect_no_memory(const struct inquiry *inquiry, struct text *out)
+{
+    return fault_detect(inquiry, FAULT_MEMORY, out);
+}
+
+bool detect_backlog(const struct inquiry *inquiry, struct text *out)
+{
+    double rate = inquiry->evidence->source->plan.rate;
+    text_format(out, "at %s", figure_value(METRIC_THROUGHPUT, rate).text);
+    return strain_cannot_sustain(inquiry->evidence, inquiry->arm);
+}
+
+/* One core is the yardstick, since a server with one thread is full whatever else it is given. */
+static bool sample_has_room(const struct sample *sample, const struct plan *plan)
+{
+    (void)plan;
+    const struct counts *counts = &sample->counts;
+    const struct machine_time *machine = &sample->machine;
+    double lost = fmax(0, (machine->stolen_ns + machine->foreign_ns) / machine->total_ns);
+    return outcomes_error_rate(&counts->outcomes) < 0.5 &&
+           driver_busy_share(counts) + driver_starved_share(counts) < ROOMY_SHARE &&
+           sample->usage.cpu_ns / (double)sample->measured_ns < ROOMY_SHARE * (1 - lost);
+}
+
+bool detect_concurrency_bound(const struct inquiry *inquiry, struct text *out)
+{
+    const struct plan *plan = &inquiry->evidence->source->plan;
+    uint32_t streams = inquiry->summary->counts.negotiated.streams;
+    uint64_t slots = (uint64_t)plan->connections * (streams ? streams : 1);
+    text_format(out, "%s request%s in flight", units_count(slots).text, figure_plural(slots));
+    return !isnan(inquiry->summary->cpu_per_request_ns) &&
+           evidence_mostly(inquiry->evidence, inquiry->arm, PHASE_SATURATION, sample_has_room);
+}
+
+bool detect_cpu_at_rest(const struct inquiry *inquiry, struct text *out)
+{
+    const struct result_case *source = inquiry->evidence->source;
+    if (!strain_burns_at_rest(source, inquiry->arm))
+        return false;
+    text_format(out, "%.2f cores", source->plan.pilot[inquiry->arm].rest_cores);
+    if (source->plan.pause_resting)
+        text_add(out, ", so resting servers were paused");
+    if (strain_rest_is_unfair(source, inquiry->arm))
+        text_add(out, " of the other arm's, and it could not be paused");
+    return true;
+}
+
+bool detect_cpu_missing(const struct inquiry *inquiry, struct text *out)
+{
+    const char *reason = gates_cpu_missing(inquiry->judgement, inquiry->evidence, inquiry->arm);
+    if (reason)
+        text_add(out, reason);
+    return reason != NULL;
+}
+
+bool detect_streams_limited(const struct inquiry *inquiry, struct text *out)
+{
+    const struct plan *plan = &inquiry->evidence->source->plan;
+    uint32_t streams = inquiry->summary->counts.negotiated.streams;
+    text_format(out, "%u of %u", streams, plan->streams);
+    return plan->protocol != PROTOCOL_H1 && streams > 0 && streams < plan->streams;
+}
+
+bool detect_resent(const struct inquiry *inquiry, struct text *out)
+{
+    const struct outcomes *outcomes = &inquiry->summary->counts.outcomes;
+    double share = (double)outcomes->retries / fmax(1, (double)outcomes_scheduled(outcomes));
+    text_format(out, "%s of them", figure_percent(share).text);
+    return share >= RESENT_SHARE;
+}
+
+bool detect_failed_connects(const struct inquiry *inquiry, struct text *out)
+{
+    const struct counts *counts = &inquiry->summary->counts;
+    text_format(out, "%s attempt%s", units_count(counts->connects_failed).text,
+                figure_plural(counts->connects_failed));
+    return counts->connects_failed > 0 && counts->outcomes.ok > 0 &&
+           !evidence_mishap(inquiry->evidence, inquiry->arm);
+}

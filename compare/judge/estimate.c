@@ -1,0 +1,205 @@
+#include "compare/judge/estimate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "compare/judge/look.h"
+
+/* Growth is often zero or less, so a change in it is taken against at least this much. */
+#define GROWTH_SCALE_BYTES (1024.0 * 1024)
+#define ROUNDS_WORTH_NAMING 2000
+
+/* The rounds that gave a figure for every arm. */
+struct series {
+    double *values[ARMS_MAX];
+    double *work; /* scratch */
+    size_t count;
+};
+
+static struct series series_create(const struct evidence *evidence)
+{
+    struct series series = {0};
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        series.values[arm] = arena_allocate(evidence->arena, evidence->count + 1, sizeof(double));
+    series.work = arena_allocate(evidence->arena, evidence->count + 1, sizeof(double));
+    return series;
+}
+
+static int double_order(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static struct metric_arm series_describe(const struct series *series, size_t arm, bool is_log)
+{
+    size_t count = series->count;
+    if (count == 0)
+        return (struct metric_arm){NAN, NAN, NAN, NAN, NAN, false};
+    const double *values = series->values[arm];
+    double *sorted = series->work;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += is_log ? log(values[i]) : values[i];
+        sorted[i] = values[i];
+    }
+    qsort(sorted, count, sizeof *sorted, double_order);
+    double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    return (struct metric_arm){
+        .value = is_log ? exp(sum / (double)count) : sum / (double)count,
+        .min = sorted[0],
+        .median = median,
+        .max = sorted[count - 1],
+        .spread = median > 0 ? (sorted[count - 1 - count / 10] - sorted[count / 10]) / median : NAN,
+    };
+}
+
+static struct mean series_differences(const struct series *series, bool is_log, double scale)
+{
+    for (size_t i = 0; i < series->count; i++) {
+        double baseline = series->values[ARM_BASELINE][i];
+        double candidate = series->values[ARM_CANDIDATE][i];
+        series->work[i] = is_log ? log(candidate / baseline) : (candidate - baseline) / scale;
+    }
+    return mean_of(series->work, series->count);
+}
+
+struct estimate estimate_metric(const struct evidence *evidence, enum metric metric)
+{
+    bool is_paired = evidence->source->arm_count > 1;
+    size_t arm_count = is_paired ? ARMS_MAX : 1;
+    struct series series = series_create(evidence);
+    struct estimate estimate = {.is_log = is_paired && metric != METRIC_MEMORY_GROWTH};
+    bool is_bound[ARMS_MAX] = {0};
+    double resolutions[ARMS_MAX] = {0};
+    for (size_t i = 0; i < evidence->count; i++) {
+        struct reading readings[ARMS_MAX] = {0};
+        for (size_t arm = 0; arm < arm_count; arm++)
+            readings[arm] = evidence_read(evidence, i, arm, metric);
+        if (isnan(readings[ARM_BASELINE].value) || isnan(readings[ARM_CANDIDATE].value))
+            continue;
+        for (size_t arm = 0; arm < arm_count; arm++) {
+            series.values[arm][series.count] = readings[arm].value;
+            resolutions[arm] += readings[arm].resolution;
+            is_bound[arm] |= readings[arm].is_among_timeouts;
+            /* A zero has no logarithm, and its round may not be dropped. */
+            estimate.is_log &= readings[arm].value > 0;
+        }
+        series.count++;
+    }
+    estimate.arms[ARM_CANDIDATE] = (struct metric_arm){NAN, NAN, NAN, NAN, NAN, false};
+    for (size_t arm = 0; arm < arm_count; arm++) {
+        estimate.arms[arm] = series_describe(&series, arm, estimate.is_log);
+        estimate.arms[arm].is_lower_bound = is_bound[arm];
+    }
+
+    double scale = estimate.arms[ARM_BASELINE].value;
+    if (metric == METRIC_MEMORY_GROWTH)
+        scale = fmax(scale, GROWTH_SCALE_BYTES);
+    estimate.mean = (struct mean){NAN, NAN, series.count};
+    if (!is_paired || series.count == 0 || scale <= 0)
+        return estimate;
+    estimate.mean = series_differences(&series, estimate.is_log, scale);
+    for (size_t arm = 0; arm < arm_count; arm++)
+        estimate.resolution += resolutions[arm] / (double)series.count /
+                               (estimate.is_log ? estimate.arms[arm].value : scale);
+    return estimate;
+}
+
+static struct outcomes round_outcomes(const struct evidence *evidence, size_t index, size_t arm,
+                                      enum phase only)
+{
+    struct outcomes outcomes = {0};
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        const struct sample *sample = evidence_sample(evidence, index, arm, phase);
+        if (sample && (only == PHASE_COUNT || only == phase))
+            outcomes_merge(&outcomes, &sample->counts.outcomes);
+    }
+    return outcomes;
+}
+
+struct estimate estimate_errors(const struct evidence *evidence, enum phase phase)
+{
+    struct series series = series_create(evidence);
+    struct estimate estimate = {0};
+    double requests[ARMS_MAX] = {0};
+    for (size_t i = 0; i < evidence->count; i++) {
+        bool is_paired = true;
+        for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+            struct outcomes outcomes = round_outcomes(evidence, i, arm, phase);
+            double rate = outcomes_error_rate(&outcomes);
+            series.values[arm][series.count] = rate;
+            requests[arm] += (double)(outcomes.ok + outcomes_failed(&outcomes));
+            estimate.has_errors |= rate > 0;
+            is_paired &= !isnan(rate);
+        }
+        series.count += is_paired;
+    }
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        estimate.arms[arm] = series_describe(&series, arm, false);
+    estimate.mean = series_differences(&series, false, 1);
+    estimate.requests = fmin(requests[ARM_BASELINE], requests[ARM_CANDIDATE]);
+    return estimate;
+}
+
+/* The part of an error rate's reach that keeps "no error seen" from meaning "none possible". */
+static double rare_event_reach(const struct estimate *estimate, double alpha)
+{
+    return estimate->requests > 0 ? -log(alpha) / estimate->requests : 0;
+}
+
+static double estimate_end(const struct estimate *estimate, double direction, double alpha)
+{
+    double reach = fmax(mean_reach(estimate->mean, alpha), estimate->resolution) +
+                   rare_event_reach(estimate, alpha);
+    double end = estimate->mean.value + direction * reach;
+    return estimate->is_log ? expm1(end) : end;
+}
+
+/* If mean and spread stay as they are: the first count of rounds, in steps of a tenth or so, at
+ * which the interval would clear `edge`. `worse` is the sign of a change for the worse. */
+static uint32_t rounds_needed(const struct estimate *estimate, double edge, double worse,
+                              struct alphas alphas)
+{
+    double distance = (estimate->is_log ? log1p(edge) : edge) - estimate->mean.value;
+    double alpha = distance * worse > 0 ? alphas.pass : alphas.regression;
+    size_t count = estimate->mean.count;
+    for (size_t rounds = count + 1; rounds <= ROUNDS_WORTH_NAMING; rounds += 1 + rounds / 10) {
+        double shrink = (double)count / (double)rounds;
+        struct mean later = {0, estimate->mean.error * sqrt(shrink), rounds};
+        double reach = fmax(mean_reach(later, alpha), estimate->resolution) +
+                       rare_event_reach(estimate, alpha) * shrink;
+        if (reach < fabs(distance))
+            return (uint32_t)rounds;
+    }
+    return 0;
+}
+
+void estimate_judge(const struct estimate *estimate, enum metric metric, double margin,
+                    struct alphas alphas, struct metric_judgement *judged)
+{
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        judged->arms[arm] = estimate->arms[arm];
+    judged->rounds = estimate->mean.count;
+    judged->change = estimate->is_log ? expm1(estimate->mean.value) : estimate->mean.value;
+    judged->verdict = METRIC_INCONCLUSIVE;
+    if (estimate->mean.count < ROUNDS_MIN || isnan(judged->change)) {
+        judged->reason = "fewer than 3 rounds give no verdict";
+        return;
+    }
+
+    double worse = metric_info(metric)->more_is_better ? -1 : 1;
+    double worst = estimate_end(estimate, worse, alphas.pass);
+    double best = estimate_end(estimate, -worse, alphas.regression);
+    judged->low = fmin(worst, best);
+    judged->high = fmax(worst, best);
+    if (best * worse > margin)
+        judged->verdict = METRIC_REGRESSION;
+    else if (worst * worse < -margin)
+        judged->verdict = METRIC_IMPROVEMENT;
+    else if (worst * worse <= margin)
+        judged->verdict = METRIC_WITHIN_MARGIN;
+    else if (judged->is_gated)
+        judged->rounds_needed = rounds_needed(estimate, margin * worse, worse, alphas);
+}

@@ -1,0 +1,30 @@
+/* A metric's change between the arms, from paired rounds. */
+#pragma once
+
+#include "compare/judge/evidence.h"
+#include "compare/judge/judgement.h"
+#include "compare/judge/student.h"
+
+struct estimate {
+    struct metric_arm arms[ARMS_MAX];
+    struct mean mean;  /* of the rounds' differences; its value is NaN if there is no estimate */
+    bool is_log;       /* the differences are logarithms of ratios */
+    double resolution; /* neither end of the interval is nearer than this */
+    double requests;   /* of the smaller arm, for an error rate; otherwise 0 */
+    bool has_errors;
+};
+
+/* Any metric. With one arm, only `arms[0]` and the mean's count are filled in. */
+struct estimate estimate_metric(const struct evidence *evidence, enum metric metric);
+
+/* The difference in error rate in one phase, or for PHASE_COUNT in all together. */
+struct estimate estimate_errors(const struct evidence *evidence, enum phase phase);
+
+/* One-sided chances of error, for the end that can show a regression and the end that can pass. */
+struct alphas {
+    double regression, pass;
+};
+
+/* Sets the figures, change, interval, verdict and rounds of `judged`. */
+void estimate_judge(const struct estimate *estimate, enum metric metric, double margin,
+                    struct alphas alphas, struct metric_judgement *judged);

@@ -1,0 +1,133 @@
+#include "compare/judge/evidence.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "scenarios/base/units.h"
+
+#define HISTOGRAM_PRECISION (1.0 / 1024)
+#define PAGE_BYTES 4096.0
+
+bool round_is_counted(const struct result_case *result_case, const struct round *round)
+{
+    return !round->is_pilot || result_case->rounds[result_case->round_count - 1].is_pilot;
+}
+
+struct evidence evidence_gather(const struct result_case *result_case, struct arena *arena)
+{
+    const struct phase_plan *phases = result_case->plan.phases;
+    struct evidence evidence = {
+        .source = result_case,
+        .arena = arena,
+        .rounds = arena_allocate(arena, result_case->round_count + 1, sizeof *evidence.rounds),
+        .throughput_phase = phases[PHASE_SATURATION].is_run ? PHASE_SATURATION : PHASE_EQUAL_LOAD,
+        .cost_phase = phases[PHASE_EQUAL_LOAD].is_run ? PHASE_EQUAL_LOAD : PHASE_SATURATION,
+    };
+    for (size_t i = 0; i < result_case->round_count; i++) {
+        const struct round *round = &result_case->rounds[i];
+        if (result_case->arm_count == 1 ? round_is_counted(result_case, round)
+                                        : round->is_complete && !round->is_pilot)
+            evidence.rounds[evidence.count++] = round;
+    }
+    return evidence;
+}
+
+const struct sample *evidence_sample(const struct evidence *evidence, size_t index, size_t arm,
+                                     enum phase phase)
+{
+    const struct sample *sample = &evidence->rounds[index]->arms[arm].phases[phase];
+    return sample->is_present ? sample : NULL;
+}
+
+bool evidence_mostly(const struct evidence *evidence, size_t arm, enum phase phase,
+                     sample_test *test)
+{
+    size_t present = 0;
+    size_t holding = 0;
+    for (size_t i = 0; i < evidence->count; i++) {
+        const struct sample *sample = evidence_sample(evidence, i, arm, phase);
+        present += sample != NULL;
+        holding += sample && test(sample, &evidence->source->plan);
+    }
+    return holding * 2 > present;
+}
+
+const struct round_arm *evidence_mishap(const struct evidence *evidence, size_t arm)
+{
+    for (size_t i = 0; i < evidence->source->round_count; i++)
+        if (evidence->source->rounds[i].arms[arm].fate != FATE_RAN)
+            return &evidence->source->rounds[i].arms[arm];
+    return NULL;
+}
+
+double outcomes_error_rate(const struct outcomes *outcomes)
+{
+    uint64_t failed = outcomes_failed(outcomes);
+    return failed + outcomes->ok ? (double)failed / (double)(failed + outcomes->ok) : NAN;
+}
+
+bool quantile_is_among_timeouts(double quantile, uint64_t count, uint64_t timeouts)
+{
+    return timeouts > 0 && ceil(quantile * (double)count - 1e-9) + (double)timeouts > (double)count;
+}
+
+static struct reading latency_read(const struct sample *sample, size_t names, double quantile)
+{
+    struct arena scratch = {0};
+    struct distribution latency = sample->requests[0].latency;
+    if (names > 1) {
+        struct histogram *all = memory_allocate(1, sizeof *all);
+        for (size_t i = 0; i < names; i++)
+            histogram_add(all, &sample->requests[i].latency);
+        latency = histogram_pack(all, &scratch);
+        free(all);
+    }
+    double value = distribution_quantile(&latency, quantile);
+    arena_free(&scratch);
+    uint64_t timeouts = sample->counts.outcomes.errors[ERROR_TIMEOUT];
+    return (struct reading){value, value * HISTOGRAM_PRECISION,
+                            quantile_is_among_timeouts(quantile, latency.count, timeouts)};
+}
+
+static struct reading sample_read(const struct sample *sample, size_t names, enum metric metric)
+{
+    const struct usage *usage = &sample->usage;
+    double ok = (double)sample->counts.outcomes.ok;
+    double resolution_ns = isnan(usage->resolution_ns) ? 0 : usage->resolution_ns;
+    if (metric == METRIC_THROUGHPUT && sample->measured_ns > 0)
+        return (struct reading){.value = ok * (double)NS_PER_S / (double)sample->measured_ns};
+    if (metric == METRIC_CPU_PER_REQUEST && ok > 0)
+        return (struct reading){usage->cpu_ns / ok, resolution_ns / ok, false};
+    if (metric == METRIC_CPU_TOTAL)
+        return (struct reading){usage->cpu_ns, resolution_ns, false};
+    if (metric == METRIC_MEMORY_PEAK)
+        return (struct reading){usage->memory_peak_bytes, PAGE_BYTES, false};
+    if (metric == METRIC_MEMORY_GROWTH)
+        return (struct reading){usage->memory_bytes, PAGE_BYTES, false};
+    if (metric_info(metric)->quantile > 0 && names > 0)
+        return latency_read(sample, names, metric_info(metric)->quantile);
+    return (struct reading){.value = NAN};
+}
+
+struct reading evidence_read(const struct evidence *evidence, size_t index, size_t arm,
+                             enum metric metric)
+{
+    const struct round_arm *round_arm = &evidence->rounds[index]->arms[arm];
+    if (metric == METRIC_STARTUP_TIME)
+        return (struct reading){.value = round_arm->startup_ns};
+    if (metric == METRIC_STARTUP_CPU)
+        return (struct reading){.value = round_arm->startup_cpu_ns};
+    if (metric == METRIC_ERROR_RATE) {
+        struct outcomes outcomes = {0};
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+            if (round_arm->phases[phase].is_present)
+                outcomes_merge(&outcomes, &round_arm->phases[phase].counts.outcomes);
+        return (struct reading){.value = outcomes_error_rate(&outcomes)};
+    }
+    enum phase phase =
+        metric == METRIC_THROUGHPUT ? evidence->throughput_phase : evidence->cost_phase;
+    const struct sample *sample = evidence_sample(evidence, index, arm, phase);
+    if (!sample)
+        return (struct reading){.value = NAN};
+    return sample_read(sample, evidence->source->request_names.count, metric);
+}

@@ -1,0 +1,14 @@
+/* The verdict on each metric. */
+#pragma once
+
+#include "compare/judge/evidence.h"
+#include "compare/judge/judgement.h"
+
+/* Fills in the metrics of a judgement whose arms are summarised, spending `weight` of the 5%.
+ * Without `describe_all`, metrics that cannot affect the verdict are left as not measured. */
+void gates_judge(struct judgement *judgement, const struct evidence *evidence, double weight,
+                 bool describe_all);
+
+/* Why an arm that had successes has no CPU per request; otherwise NULL. */
+const char *gates_cpu_missing(const struct judgement *judgement, const struct evidence *evidence,
+                              size_t arm);

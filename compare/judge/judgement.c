@@ -1,0 +1,159 @@
+#include "compare/judge/judgement.h"
+
+#include "compare/judge/findings.h"
+#include "compare/judge/gates.h"
+#include "compare/judge/headline.h"
+#include "compare/judge/limit.h"
+#include "compare/judge/look.h"
+#include "compare/judge/obstacle.h"
+#include "compare/judge/strain.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {[VERDICT_PASS] = "pass",
+                                        [VERDICT_INCONCLUSIVE] = "inconclusive",
+                                        [VERDICT_INVALID] = "invalid",
+                                        [VERDICT_REGRESSION] = "regression"};
+    return names[verdict];
+}
+
+const char *metric_verdict_name(enum metric_verdict verdict)
+{
+    static const char *const names[] = {
+        [METRIC_NOT_MEASURED] = "not_measured", [METRIC_REGRESSION] = "regression",
+        [METRIC_IMPROVEMENT] = "improvement",   [METRIC_WITHIN_MARGIN] = "within_margin",
+        [METRIC_INCONCLUSIVE] = "inconclusive", [METRIC_MEASURED] = "measured"};
+    return names[verdict];
+}
+
+/* What the metrics say, taken together. */
+struct standing {
+    bool has_regressed;
+    bool lacks_figure; /* one that the user asked for, or any figure of speed or cost */
+    bool is_open;      /* more rounds may change the answer */
+};
+
+static struct standing standing_of(const struct judgement *judgement,
+                                   const struct result_case *source)
+{
+    struct standing standing = {0};
+    bool has_speed = false;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct metric_judgement *judged = &judgement->metrics[metric];
+        bool is_measured = judged->verdict != METRIC_NOT_MEASURED;
+        bool is_users = judged->is_gated && source->rules.gates[metric].origin == GATE_USER;
+        standing.has_regressed |=
+            judged->target_met == TARGET_MISSED || judged->limit_met == TARGET_MISSED;
+        standing.lacks_figure |=
+            (is_users && !is_measured) || (judged->has_limit && judged->limit_met == TARGET_NONE);
+        standing.is_open |= judged->is_gated && judged->verdict == METRIC_INCONCLUSIVE;
+        has_speed |=
+            is_measured && (metric == METRIC_THROUGHPUT || metric == METRIC_CPU_PER_REQUEST ||
+                            (judged->is_gated && metric_info(metric)->quantile > 0));
+    }
+    standing.lacks_figure |= !has_speed || judgement->arms[0].counts.outcomes.ok == 0;
+    /* One burst of errors withholds the other metrics only until the error rate is settled. */
+    if (judgement->has_unequal_work &&
+        judgement->metrics[METRIC_ERROR_RATE].verdict == METRIC_INCONCLUSIVE) {
+        standing.lacks_figure = false;
+        standing.is_open = true;
+    }
+    return standing;
+}
+
+static enum verdict verdict_decide(const struct judgement *judgement,
+                                   const struct result_case *source, struct look look)
+{
+    struct standing standing = standing_of(judgement, source);
+    if (standing.has_regressed)
+        return VERDICT_REGRESSION;
+    if (standing.lacks_figure)
+        return VERDICT_INVALID;
+    if (standing.is_open || !look.may_pass || !judgement->is_complete)
+        return VERDICT_INCONCLUSIVE;
+    if (source->arm_count == 1)
+        return VERDICT_PASS;
+    bool has_unsent = strain_unsent(&judgement->arms[ARM_BASELINE].counts.outcomes) > 0 ||
+                      strain_unsent(&judgement->arms[ARM_CANDIDATE].counts.outcomes) > 0;
+    return has_unsent || judgement->rounds < ROUNDS_MIN ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
+}
+
+static struct evidence judgement_begin(struct judgement *judgement,
+                                       const struct result_case *source, bool pools_latency)
+{
+    *judgement = (struct judgement){.is_complete = source->ending != ENDING_INTERRUPTED &&
+                                                   source->ending != ENDING_FAILED};
+    for (size_t arm = 0; arm < source->arm_count; arm++)
+        judgement->arms[arm] = pools_latency ? summary_pool(source, arm, &judgement->arena)
+                                             : summary_count(source, arm, &judgement->arena);
+    struct evidence evidence = evidence_gather(source, &judgement->arena);
+    judgement->rounds = evidence.count;
+    return evidence;
+}
+
+static void judgement_decide(struct judgement *judgement, const struct evidence *evidence,
+                             struct obstacle obstacle, bool describe_all)
+{
+    struct look look = look_after(evidence->source, evidence->count);
+    gates_judge(judgement, evidence, look.weight, describe_all);
+    limits_judge(judgement, evidence);
+    judgement->verdict =
+        obstacle.headline ? obstacle.verdict : verdict_decide(judgement, evidence->source, look);
+}
+
+void judgement_make(struct judgement *judgement, const struct result *result, size_t index)
+{
+    struct evidence evidence = judgement_begin(judgement, &result->cases[index], true);
+    struct obstacle obstacle = obstacle_find(judgement->arms, &evidence);
+    judgement_decide(judgement, &evidence, obstacle, true);
+    findings_collect(judgement, &evidence);
+    judgement->headline =
+        obstacle.headline ? obstacle.headline : headline_write(judgement, &evidence);
+    judgement->next_step = headline_next_step(judgement, &evidence, obstacle.headline != NULL);
+}
+
+void judgement_sketch(struct judgement *judgement, const struct result *result, size_t index)
+{
+    const struct result_case *source = &result->cases[index];
+    struct evidence evidence =
+        judgement_begin(judgement, source, limits_need_latency(&source->rules));
+    judgement_decide(judgement, &evidence, obstacle_find(judgement->arms, &evidence), false);
+}
+
+void judgement_free(struct judgement *judgement)
+{
+    arena_free(&judgement->arena);
+}
+
+static bool look_decides(const struct result *result, size_t index, struct look look)
+{
+    struct judgement judgement;
+    judgement_sketch(&judgement, result, index);
+    bool decides = judgement.verdict != VERDICT_INCONCLUSIVE ||
+                   (look.may_pass && !standing_of(&judgement, &result->cases[index]).is_open);
+    judgement_free(&judgement);
+    return decides;
+}
+
+bool verdict_is_reached(const struct result *result, size_t index)
+{
+    struct judgement counted;
+    struct evidence evidence = judgement_begin(&counted, &result->cases[index], false);
+    struct look look = look_after(evidence.source, evidence.count);
+    bool is_certain = obstacle_find(counted.arms, &evidence).is_certain;
+    judgement_free(&counted);
+    return is_certain || look.is_last || (look.is_due && look_decides(result, index, look));
+}
+
+enum verdict verdict_of(const struct result *result)
+{
+    enum verdict worst = result->case_count ? VERDICT_PASS : VERDICT_INVALID;
+    for (size_t i = 0; i < result->case_count; i++) {
+        struct judgement judgement;
+        judgement_sketch(&judgement, result, i);
+        if (judgement.verdict > worst)
+            worst = judgement.verdict;
+        judgement_free(&judgement);
+    }
+    return worst;
+}

@@ -1,0 +1,8 @@
+/* Whether the arms did the same kind of work: what they negotiated, and how they succeeded. */
+#pragma once
+
+#include "compare/judge/summary.h"
+
+/* True if the arms differ in a trait that may not differ. Each such trait is described in `out`. */
+bool parity_is_broken(const struct arm_summary arms[ARMS_MAX], const struct rules *rules,
+                      struct text *out);

@@ -1,0 +1,98 @@
+#include "compare/judge/strain.h"
+
+#include <math.h>
+
+#include "scenarios/base/units.h"
+
+#define SATURATED_SHARE 0.9
+#define STARVED_SHARE 0.1
+#define BACKLOG_SHARE 0.02 /* of the phase's length */
+#define REST_CORES 0.05
+
+static double driver_share(const struct counts *counts, uint64_t time_ns)
+{
+    return counts->driver_wall_ns ? (double)time_ns / (double)counts->driver_wall_ns : NAN;
+}
+
+double driver_busy_share(const struct counts *counts)
+{
+    return driver_share(counts, counts->driver_busy_ns);
+}
+
+double driver_starved_share(const struct counts *counts)
+{
+    return driver_share(counts, counts->driver_starved_ns);
+}
+
+/* Working or waiting for its core, it hardly ever had to wait for the server. */
+static bool driver_never_idles(const struct counts *counts)
+{
+    return driver_share(counts, counts->driver_busy_ns + counts->driver_starved_ns) >=
+           SATURATED_SHARE;
+}
+
+bool sample_driver_is_starved(const struct sample *sample, const struct plan *plan)
+{
+    (void)plan;
+    return driver_starved_share(&sample->counts) >= STARVED_SHARE;
+}
+
+bool sample_driver_is_saturated(const struct sample *sample, const struct plan *plan)
+{
+    return driver_never_idles(&sample->counts) && !sample_driver_is_starved(sample, plan);
+}
+
+static bool sample_is_driver_bound(const struct sample *sample, const struct plan *plan)
+{
+    (void)plan;
+    const uint64_t *faults = sample->counts.faults;
+    return driver_never_idles(&sample->counts) || faults[FAULT_DESCRIPTORS] ||
+           faults[FAULT_PORTS] || faults[FAULT_MEMORY] || faults[FAULT_BEHIND];
+}
+
+bool strain_driver_bound(const struct evidence *evidence, size_t arm)
+{
+    return evidence_mostly(evidence, arm, evidence->throughput_phase, sample_is_driver_bound);
+}
+
+static bool sample_has_backlog(const struct sample *sample, const struct plan *plan)
+{
+    const uint64_t *floors_ns = sample->counts.latency_floor_ns;
+    uint64_t first_ns = floors_ns[0];
+    uint64_t last_ns = floors_ns[QUARTERS - 1];
+    if (first_ns == 0 || sample_is_driver_bound(sample, plan))
+        return false;
+    if (first_ns < plan->timeout_ns && last_ns >= plan->timeout_ns)
+        return sample->counts.outcomes.ok > 0;
+    for (size_t i = 1; i < QUARTERS; i++)
+        if (floors_ns[i] <= floors_ns[i - 1])
+            return false;
+    /* From the schedule, since the plan has no duration for fixed work. */
+    double duration_ns =
+        (double)outcomes_scheduled(&sample->counts.outcomes) / plan->rate * (double)NS_PER_S;
+    return (double)(last_ns - first_ns) > BACKLOG_SHARE * duration_ns;
+}
+
+bool strain_cannot_sustain(const struct evidence *evidence, size_t arm)
+{
+    return evidence_mostly(evidence, arm, PHASE_EQUAL_LOAD, sample_has_backlog);
+}
+
+bool strain_burns_at_rest(const struct result_case *result_case, size_t arm)
+{
+    const struct plan *plan = &result_case->plan;
+    return result_case->arm_count > 1 && plan->had_pilot &&
+           plan->pilot[arm].rest_cores > REST_CORES;
+}
+
+bool strain_rest_is_unfair(const struct result_case *result_case, size_t arm)
+{
+    const struct plan *plan = &result_case->plan;
+    return strain_burns_at_rest(result_case, arm) && !plan->pause_resting && plan->cores_shared &&
+           plan->turns == TURNS_SLICED;
+}
+
+uint64_t strain_unsent(const struct outcomes *outcomes)
+{
+    return outcomes_unsent(outcomes) - outcomes->unsent[FAULT_INTERRUPTED];
+}
