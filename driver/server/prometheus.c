@@ -14,11 +14,10 @@ static double series_value(const char *series, size_t length)
 {
     if (length == 0 || !strchr("{ \t", *series))
         return NAN;
-    const char *labels_end = memrchr(series, '}', length);
-    const char *exemplar = memmem(series, length, " # {", 4);
-    if (exemplar)
-        labels_end = memrchr(series, '}', (size_t)(exemplar - series));
-    const char *value = labels_end ? labels_end + 1 : series;
+    const char *value = series;
+    for (size_t i = 0; i < length; i++)
+        if (series[i] == '}')
+            value = series + i + 1;
     char *end;
     double number = strtod(value, &end);
     return end > value && end <= series + length && isfinite(number) ? number : NAN;

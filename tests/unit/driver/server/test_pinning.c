@@ -1,0 +1,118 @@
+#include "driver/server/host.h"
+#include "driver/server/pinning.h"
+#include "tests/unit/unit.h"
+
+/* CPU n lies on core n % cores, as Linux numbers them, and the cores are split evenly by node. */
+struct machine {
+    const char *usable;
+    unsigned cores, nodes;
+    double quota_cpus;
+};
+
+struct wish {
+    const char *driver, *server; /* NULL for auto */
+    uint32_t threads, connections;
+    bool starts_nothing;
+};
+
+static struct pin pin_parse(const char *string)
+{
+    struct pin pin = {.mode = !string                      ? PIN_AUTO
+                              : strcmp(string, "off") == 0 ? PIN_OFF
+                                                           : PIN_LISTED};
+    struct error error;
+    assert_true(pin.mode != PIN_LISTED || cpus_parse(&pin.cpus, string, &error));
+    return pin;
+}
+
+/* `expected` is "DRIVER|SERVER|THREADS", or the error. */
+static void assert_plan(struct machine machine, struct wish wish, const char *expected)
+{
+    struct topology topology = {.usable = pin_parse(machine.usable).cpus,
+                                .quota_cpus = machine.quota_cpus};
+    for (unsigned cpu = 0; cpu < CPUS_MAX; cpu++) {
+        topology.core[cpu] = (uint16_t)(cpu % machine.cores);
+        topology.node[cpu] = (uint16_t)(cpu % machine.cores * machine.nodes / machine.cores);
+    }
+    struct scenario scenario = {
+        .arms = {{.start = wish.starts_nothing ? NULL : "server"}},
+        .arm_count = 1,
+        .load = {.threads = wish.threads, .connections = wish.connections ? wish.connections : 64},
+        .pin_driver = pin_parse(wish.driver),
+        .pin_server = pin_parse(wish.server),
+    };
+    struct pinning pinning;
+    struct error error;
+    struct text actual = {0};
+    if (pinning_plan(&pinning, &scenario, &topology, &error)) {
+        cpus_format(&pinning.driver, &actual);
+        text_add(&actual, "|");
+        cpus_format(&pinning.server, &actual);
+        text_format(&actual, "|%u", pinning.threads);
+    } else {
+        text_add(&actual, error.message);
+    }
+    assert_string_equal(text_string(&actual), expected);
+    text_free(&actual);
+}
+
+static void test_automatic_pinning_fits_the_machine(void **state)
+{
+    (void)state;
+    struct wish wish = {0};
+    assert_plan((struct machine){"0", 1, 1, INFINITY}, wish, "||1");
+    assert_plan((struct machine){"0-1", 1, 1, INFINITY}, wish, "||1");
+    assert_plan((struct machine){"0-1", 2, 1, INFINITY}, wish, "0|1|1");
+    assert_plan((struct machine){"0-1", 2, 2, INFINITY}, wish, "0|1|1");
+    assert_plan((struct machine){"0-15", 8, 1, INFINITY}, wish, "0-3|4-7,12-15|4");
+    assert_plan((struct machine){"0-63", 64, 2, INFINITY}, wish, "0-7|8-31|8");
+    assert_plan((struct machine){"6-15", 16, 2, INFINITY}, wish, "8-11|12-15|4");
+    assert_plan((struct machine){"0-31", 16, 1, 7.5}, wish, "0-2|3-6|3");
+    assert_plan((struct machine){"0-31", 16, 1, 0.5}, wish, "||1");
+}
+
+static void test_wishes_are_honoured(void **state)
+{
+    (void)state;
+    struct machine two = {"0-1", 2, 1, INFINITY}, large = {"0-31", 16, 2, INFINITY};
+    assert_plan(two, (struct wish){.threads = 4}, "0|1|4");
+    assert_plan(two, (struct wish){.driver = "1"}, "1|0|1");
+    assert_plan(two, (struct wish){.driver = "0-1"}, "0-1||2");
+    assert_plan(two, (struct wish){.server = "0-1"}, "|0-1|1");
+    assert_plan(two, (struct wish){.driver = "1", .server = "1"}, "1|1|1");
+    assert_plan(two, (struct wish){.driver = "off"}, "||1");
+    assert_plan(two, (struct wish){.server = "off"}, "||1");
+    assert_plan(two, (struct wish){.server = "2"},
+                "--pin-server: CPU 2 is not usable; this process may use 0-1");
+    assert_plan(large, (struct wish){.connections = 1}, "0|1-7,17-23|1");
+    assert_plan(large, (struct wish){.threads = 5}, "0-4|5-7,21-23|5");
+    assert_plan(large, (struct wish){.server = "24-27"}, "12-15|24-27|4");
+    assert_plan(large, (struct wish){.starts_nothing = true}, "||8");
+    assert_plan(two, (struct wish){.server = "0", .starts_nothing = true}, "1|0|1");
+}
+
+static void test_this_machine_can_be_read(void **state)
+{
+    (void)state;
+    struct pinning pinning;
+    struct error error;
+    struct arena arena = {0};
+    assert_true(pinning_choose(&pinning, &(struct scenario){.load.connections = 1}, &error));
+    struct host host = host_describe(&arena);
+    assert_int_equal(host.usable_cpus, cpus_count(&pinning.usable));
+    assert_contains(host.kernel, "Linux");
+    assert_true(host.memory_bytes > 0);
+    struct host_times times = host_read_times(&pinning.usable);
+    assert_true(times.busy_ns > 0 && times.total_ns >= times.busy_ns + times.stolen_ns);
+    arena_free(&arena);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_automatic_pinning_fits_the_machine),
+        cmocka_unit_test(test_wishes_are_honoured),
+        cmocka_unit_test(test_this_machine_can_be_read),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
