@@ -194,8 +194,6 @@ static const char *step_after_regression(const struct judgement *judgement, stru
 static const char *step_after_invalid(const struct judgement *judgement,
                                       const struct evidence *evidence)
 {
-    if (judgement->has_unequal_work)
-        return "Choose a load at which both arms succeed, and compare again.";
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &judgement->metrics[metric];
         bool is_users = evidence->source->rules.gates[metric].origin == GATE_USER;
@@ -249,7 +247,9 @@ const char *headline_next_step(const struct judgement *judgement, const struct e
     if (judgement->verdict == VERDICT_PASS)
         return NULL;
     const char *step = NULL;
-    if (judgement->is_complete && judgement->verdict == VERDICT_INVALID && evidence->count > 0)
+    if (judgement->has_unequal_work)
+        step = "Choose a load at which both arms succeed, and compare again.";
+    else if (judgement->is_complete && judgement->verdict == VERDICT_INVALID && evidence->count > 0)
         step = step_after_invalid(judgement, evidence);
     else if (judgement->is_complete && evidence->source->arm_count > 1)
         step = step_after_doubt(judgement, evidence->arena);

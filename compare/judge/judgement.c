@@ -52,9 +52,10 @@ static struct standing standing_of(const struct judgement *judgement,
                             (judged->is_gated && metric_info(metric)->quantile > 0));
     }
     standing.lacks_figure |= !has_speed || judgement->arms[0].counts.outcomes.ok == 0;
-    /* One burst of errors withholds the other metrics only until the error rate is settled. */
-    if (judgement->has_unequal_work &&
-        judgement->metrics[METRIC_ERROR_RATE].verdict == METRIC_INCONCLUSIVE) {
+    /* A burst of errors in either arm withholds the other metrics, but it may be chance. */
+    enum metric_verdict errors = judgement->metrics[METRIC_ERROR_RATE].verdict;
+    if (judgement->has_unequal_work && errors != METRIC_REGRESSION &&
+        errors != METRIC_IMPROVEMENT) {
         standing.lacks_figure = false;
         standing.is_open = true;
     }

@@ -1,0 +1,122 @@
+/* The whole sequential procedure on seeded noise: how often is its verdict wrong? */
+#include "tests/unit/compare/judge/bench.h"
+
+enum {
+    TRIALS = 200,
+    WRONG_MAX = TRIALS / 20 /* the promised 5% */
+};
+
+enum noise {
+    NOISE_NORMAL,
+    NOISE_HEAVY_TAILED,
+    NOISE_BIMODAL,
+    NOISE_COUNT
+};
+
+struct dice {
+    uint64_t key, index;
+};
+
+static double uniform(struct dice *dice)
+{
+    return random_fraction(random_at(dice->key, dice->index++));
+}
+
+static double normal(struct dice *dice)
+{
+    double radius = sqrt(-2 * log(uniform(dice)));
+    return radius * cos(2 * M_PI * uniform(dice));
+}
+
+/* The factor by which one start of a server is off: about 1%. */
+static double start_offset(struct dice *dice, enum noise noise)
+{
+    double offset = 0.01 * normal(dice);
+    if (noise == NOISE_HEAVY_TAILED)
+        offset /= sqrt(-log(uniform(dice) * uniform(dice)) / 2); /* t with 4 degrees of freedom */
+    if (noise == NOISE_BIMODAL && uniform(dice) < 0.2)
+        offset += 0.04;
+    return exp(offset);
+}
+
+struct trial {
+    enum noise noise;
+    double cpu_factor;
+    double burst_chance[ARMS_MAX]; /* that a round loses 2% of its requests at saturation */
+};
+
+struct verdicts {
+    unsigned count[VERDICT_REGRESSION + 1];
+};
+
+static struct verdicts simulate(struct bench *bench, struct trial trial)
+{
+    struct verdicts verdicts = {0};
+    for (uint64_t seed = 0; seed < TRIALS; seed++) {
+        struct dice dice = {random_at(trial.noise, seed), 0};
+        struct result_case *made = bench_begin(bench, 2);
+        made->rules.gates[METRIC_THROUGHPUT].margin = 0.02;
+        made->rules.gates[METRIC_CPU_PER_REQUEST].margin = 0.02;
+        do {
+            double drift = exp(0.2 * normal(&dice));
+            struct behaviour arms[ARMS_MAX];
+            for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+                arms[arm] = costlier(healthy, drift * start_offset(&dice, trial.noise));
+                arms[arm].refused[0] = uniform(&dice) < trial.burst_chance[arm] ? 0.02 : 0;
+            }
+            arms[ARM_CANDIDATE].cpu_ns *= trial.cpu_factor;
+            synthetic_round(&bench->result, arms[0], arms[1]);
+        } while (!verdict_is_reached(&bench->result, 0));
+        made->ending = ENDING_DECIDED;
+        verdicts.count[verdict_of(&bench->result)]++;
+    }
+    return verdicts;
+}
+
+static void identical_servers_pass(void **state)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct verdicts verdicts = simulate(*state, (struct trial){noise, 1, {0}});
+        assert_int_equal(verdicts.count[VERDICT_REGRESSION], 0);
+        assert_in_range(verdicts.count[VERDICT_PASS], TRIALS - WRONG_MAX, TRIALS);
+    }
+}
+
+static void a_change_at_the_margin_is_seldom_called_either_way(void **state)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct verdicts verdicts = simulate(*state, (struct trial){noise, 1.02, {0}});
+        assert_in_range(verdicts.count[VERDICT_REGRESSION], 0, WRONG_MAX);
+        assert_in_range(verdicts.count[VERDICT_PASS], 0, WRONG_MAX);
+    }
+}
+
+static void a_change_beyond_the_margin_is_caught(void **state)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct verdicts verdicts = simulate(*state, (struct trial){noise, 1.05, {0}});
+        assert_int_equal(verdicts.count[VERDICT_PASS], 0);
+        assert_in_range(verdicts.count[VERDICT_REGRESSION], TRIALS - WRONG_MAX, TRIALS);
+    }
+}
+
+static void bursts_of_errors_count_by_round(void **state)
+{
+    struct verdicts shared = simulate(*state, (struct trial){NOISE_NORMAL, 1, {0.2, 0.2}});
+    assert_in_range(shared.count[VERDICT_REGRESSION], 0, WRONG_MAX);
+    assert_in_range(shared.count[VERDICT_INVALID], 0, WRONG_MAX);
+    struct verdicts own = simulate(*state, (struct trial){NOISE_NORMAL, 1, {0, 0.4}});
+    assert_int_equal(own.count[VERDICT_PASS], 0);
+    assert_in_range(own.count[VERDICT_REGRESSION], TRIALS - WRONG_MAX, TRIALS);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        bench_test(identical_servers_pass),
+        bench_test(a_change_at_the_margin_is_seldom_called_either_way),
+        bench_test(a_change_beyond_the_margin_is_caught),
+        bench_test(bursts_of_errors_count_by_round),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
