@@ -227,7 +227,7 @@ static void coarse_and_negative_figures_are_judged_with_care(void **state)
 static void obstacles_keep_their_order(void **state)
 {
     struct bench *bench = *state;
-    struct result_case *made = bench_compare(bench, healthy, healthy);
+    bench_compare(bench, healthy, healthy);
     synthetic_at(&bench->result, 3, 0, PHASE_EQUAL_LOAD)->counts.outcomes.unsent[FAULT_PORTS] = 1;
     assert_int_equal(bench_judge(bench), VERDICT_INCONCLUSIVE);
     bench_alter(bench, ARM_CANDIDATE, PHASE_EQUAL_LOAD, grow_backlog);
@@ -235,7 +235,7 @@ static void obstacles_keep_their_order(void **state)
     bench_alter(bench, ARM_BASELINE, PHASE_EQUAL_LOAD, grow_backlog);
     assert_int_equal(bench_judge(bench), VERDICT_INVALID);
 
-    made = bench_begin(bench, 2);
+    struct result_case *made = bench_begin(bench, 2);
     struct round *pilot = result_add_round(made, &bench->result.arena);
     pilot->is_pilot = true;
     pilot->arms[ARM_CANDIDATE].fate = FATE_NOT_STARTED;
