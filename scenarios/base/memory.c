@@ -11,7 +11,7 @@ struct arena_block {
     max_align_t bytes[];
 };
 
-static _Noreturn void memory_exhausted(void)
+_Noreturn void memory_exhausted(void)
 {
     enum {
         EXIT_INVALID = 4

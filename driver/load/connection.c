@@ -1,0 +1,359 @@
+#include "driver/load/connection.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/load/backlog.h"
+#include "driver/load/clock.h"
+#include "driver/load/dial.h"
+
+enum {
+    HEAD_READ_SIZE = 1024,    /* enough for most heads, ahead of a body that will be dropped */
+    DROP_MIN_SIZE = 8 * 1024, /* below this, copying costs less than a read of its own */
+    PIECES_PER_FLUSH = 16,    /* so that one large upload does not keep the others waiting */
+    LAST_READS_MAX = 64,
+};
+
+static void connection_on_poll(uv_poll_t *poll, int status, int events);
+
+/* ---- Ending ---- */
+
+static void connection_on_closed(uv_handle_t *handle)
+{
+    struct connection *connection = handle->data;
+    connection->state = CONNECTION_CLOSED;
+    connection->route->on_event(connection);
+}
+
+/* The one way out. `cause` is NULL for an orderly end; `route->setback` is already filled in. */
+static void connection_end(struct connection *connection, const char *cause)
+{
+    connection->state = CONNECTION_CLOSING;
+    if (connection->has_session) {
+        session_end(connection->session, cause);
+        session_close(connection->session);
+    }
+    if (connection->tls)
+        tls_destroy(connection->tls);
+    free(connection->backlog);
+    connection->has_session = false;
+    connection->tls = NULL;
+    connection->backlog = NULL;
+    uv_close((uv_handle_t *)&connection->poll, connection_on_closed);
+    close(connection->descriptor);
+}
+
+static void connection_blame(struct connection *connection, enum error_class class,
+                             const char *cause)
+{
+    struct setback *setback = &connection->route->setback;
+    setback->is_drivers = false;
+    setback->class = class;
+    size_t length = strnlen(cause, sizeof setback->cause - 1);
+    memcpy(setback->cause, cause, length);
+    setback->cause[length] = '\0';
+}
+
+void connection_fail(struct connection *connection, enum error_class class, const char *format, ...)
+{
+    char cause[CAUSE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    connection_blame(connection, class, cause);
+    connection_end(connection, cause);
+}
+
+static void connection_give_up(struct connection *connection, int code)
+{
+    dial_explain(connection->route, code);
+    connection_end(connection, connection->route->setback.cause);
+}
+
+void connection_close(struct connection *connection)
+{
+    if (!connection_is_live(connection))
+        return;
+    if (connection->tls && connection->has_session && !connection->awaits_room) {
+        tls_shutdown(connection->tls);
+        struct span farewell = tls_output(connection->tls);
+        send(connection->descriptor, farewell.bytes, farewell.length, MSG_NOSIGNAL);
+    }
+    const char *cause = "the server ended the connection before taking a request";
+    connection_blame(connection, ERROR_RESET, cause);
+    connection_end(connection, cause);
+}
+
+/* The server closed the connection (`code` is 0) or it broke. */
+static void connection_lose(struct connection *connection, int code)
+{
+    char buffer[96];
+    const char *how = code == 0 ? "the server closed the connection"
+                      : code == ECONNRESET || code == EPIPE
+                          ? "the server reset the connection"
+                          : strerror_r(code, buffer, sizeof buffer);
+    if (connection->state == CONNECTION_HANDSHAKING) {
+        connection_fail(connection, ERROR_TLS, "%s during the TLS handshake", how);
+    } else if (connection->state == CONNECTION_GREETING) {
+        connection_fail(connection, ERROR_PROTOCOL,
+                        "%s without HTTP/2 settings: if it speaks HTTP/1.1, use --protocol h1",
+                        how);
+    } else if (code != 0 || (connection->tls && tls_is_mid_record(connection->tls))) {
+        connection_fail(connection, ERROR_RESET, "%s", how);
+    } else {
+        connection_blame(connection, ERROR_RESET, how);
+        connection_end(connection, NULL);
+    }
+}
+
+static void connection_follow_session(struct connection *connection)
+{
+    enum session_state state = session_state(connection->session);
+    if (state == SESSION_BROKEN)
+        connection_fail(connection, ERROR_PROTOCOL, "%s", session_failure(connection->session));
+    else if (state == SESSION_OVER)
+        connection_close(connection);
+    else if (state != SESSION_OPENING)
+        connection->state = CONNECTION_OPEN;
+}
+
+/* ---- Sending ---- */
+
+static void connection_await_room(struct connection *connection, bool awaits_room)
+{
+    if (connection->awaits_room == awaits_room)
+        return;
+    connection->awaits_room = awaits_room;
+    uv_poll_start(&connection->poll, UV_READABLE | (awaits_room ? UV_WRITABLE : 0),
+                  connection_on_poll);
+}
+
+/* Sends, or keeps for later. Returns 0 or an errno value. */
+static int connection_send(struct connection *connection, struct span bytes)
+{
+    if (bytes.length == 0)
+        return 0;
+    if (!connection->awaits_room) {
+        ssize_t sent = send(connection->descriptor, bytes.bytes, bytes.length, MSG_NOSIGNAL);
+        if (sent == (ssize_t)bytes.length)
+            return 0;
+        if (sent < 0 && errno != EAGAIN)
+            return errno;
+        if (sent > 0)
+            bytes = (struct span){bytes.bytes + sent, bytes.length - (size_t)sent};
+        connection_await_room(connection, true);
+    }
+    return backlog_add(&connection->backlog, bytes) ? 0 : ENOBUFS;
+}
+
+static int connection_send_backlog(struct connection *connection)
+{
+    struct span waiting = backlog_peek(connection->backlog);
+    if (waiting.length > 0) {
+        ssize_t sent = send(connection->descriptor, waiting.bytes, waiting.length, MSG_NOSIGNAL);
+        if (sent < 0)
+            return errno == EAGAIN ? 0 : errno;
+        backlog_consume(connection->backlog, (size_t)sent);
+    }
+    connection_await_room(connection, backlog_peek(connection->backlog).length > 0);
+    return 0;
+}
+
+static int connection_send_session(struct connection *connection)
+{
+    for (int pieces = 0; !connection->awaits_room && session_has_output(connection->session);
+         pieces++) {
+        if (pieces == PIECES_PER_FLUSH) {
+            connection_await_room(connection, true);
+            break;
+        }
+        struct span output = session_output(connection->session);
+        if (output.length == 0)
+            break;
+        if (connection->tls) {
+            if (!tls_write(connection->tls, output))
+                return EPROTO;
+            output = tls_output(connection->tls);
+        }
+        int code = connection_send(connection, output);
+        if (code != 0)
+            return code;
+    }
+    return 0;
+}
+
+/* ---- Receiving ---- */
+
+static void connection_start_session(struct connection *connection)
+{
+    connection->state = CONNECTION_GREETING;
+    connection->has_session =
+        session_open(connection->session, connection->route->desk->sessions, connection);
+    if (!connection->has_session)
+        connection_give_up(connection, ENOMEM);
+}
+
+static void connection_decrypt(struct connection *connection, struct span input)
+{
+    enum tls_status status = TLS_DONE;
+    if (connection->state == CONNECTION_HANDSHAKING) {
+        status = tls_handshake(connection->tls, &input);
+        if (status == TLS_DONE)
+            connection_start_session(connection);
+        if (!connection_is_live(connection))
+            return;
+    }
+    uint8_t *plain = connection->route->desk->plain;
+    while (status == TLS_DONE) {
+        size_t length = 0;
+        status = tls_read(connection->tls, &input, plain, PLAIN_BUFFER_SIZE, &length);
+        if (status == TLS_DONE)
+            session_receive(connection->session, (struct span){plain, length});
+    }
+    /* A socket that cannot take this will say so again when it is next used. */
+    int code = connection_send(connection, tls_output(connection->tls));
+    if (connection->has_session && status != TLS_WANTS_MORE)
+        connection_follow_session(connection);
+    if (!connection_is_live(connection))
+        return;
+    if (status == TLS_FAILED)
+        connection_fail(connection, ERROR_TLS, "%s", tls_failure(connection->tls));
+    else if (status == TLS_CLOSED || code == ENOBUFS)
+        connection_lose(connection, code == ENOBUFS ? code : 0);
+}
+
+/* Reads up to `size` bytes, and returns how many. A long body that nobody looks at is dropped in
+ * the kernel. `end_code` stands in for an orderly close once a send has taken the socket's error.
+ */
+static size_t connection_read(struct connection *connection, size_t size, int end_code)
+{
+    struct desk *desk = connection->route->desk;
+    int flags = 0;
+    if (!connection->tls) {
+        uint64_t skippable = session_skippable(connection->session);
+        if (skippable >= DROP_MIN_SIZE) {
+            size = least(skippable, INPUT_BUFFER_SIZE);
+            flags = MSG_TRUNC;
+        }
+    }
+    ssize_t length = recv(connection->descriptor, desk->input, size, flags);
+    int code = length < 0 ? errno : end_code;
+    desk->now_ns = clock_now_ns();
+    if (length <= 0) {
+        if (code != EAGAIN)
+            connection_lose(connection, code);
+        return 0;
+    }
+    struct span input = {desk->input, (size_t)length};
+    if (connection->tls)
+        connection_decrypt(connection, input);
+    else
+        session_receive(connection->session, input);
+    if (connection->has_session)
+        connection_follow_session(connection);
+    return input.length;
+}
+
+/* One read for each event is fair to the other connections, and saves the read that finds
+ * nothing. Only a head that was read apart from its body is followed by a second. */
+static void connection_receive(struct connection *connection)
+{
+    size_t size = connection->route->has_large_bodies ? HEAD_READ_SIZE : INPUT_BUFFER_SIZE;
+    if (connection_read(connection, size, 0) == HEAD_READ_SIZE && size == HEAD_READ_SIZE &&
+        connection_is_live(connection))
+        connection_read(connection, INPUT_BUFFER_SIZE, 0);
+}
+
+/* A server may reply and then reset, as when it refuses an upload: that reply still counts. */
+static void connection_break(struct connection *connection, int code)
+{
+    for (int reads = 0; reads < LAST_READS_MAX && connection_is_live(connection); reads++)
+        if (connection_read(connection, INPUT_BUFFER_SIZE, code == EPIPE ? 0 : code) == 0)
+            break;
+    if (connection_is_live(connection))
+        connection_lose(connection, code);
+}
+
+void connection_flush(struct connection *connection)
+{
+    if (!connection->has_session)
+        return;
+    int code = connection_send_session(connection);
+    if (code != 0)
+        connection_break(connection, code);
+    else
+        connection_follow_session(connection);
+}
+
+/* ---- Opening, and the loop's events ---- */
+
+static void connection_on_connected(struct connection *connection)
+{
+    struct route *route = connection->route;
+    route->desk->now_ns = clock_now_ns();
+    if (!dial_finish(route, connection->descriptor)) {
+        connection_end(connection, route->setback.cause);
+        return;
+    }
+    connection_await_room(connection, false);
+    if (!route->tls_peer) {
+        connection_start_session(connection);
+        connection_flush(connection);
+        return;
+    }
+    connection->state = CONNECTION_HANDSHAKING;
+    connection->tls = tls_create(route->tls_peer);
+    if (connection->tls)
+        connection_decrypt(connection, (struct span){0});
+    else
+        connection_give_up(connection, ENOMEM);
+}
+
+static void connection_on_poll(uv_poll_t *poll, int status, int events)
+{
+    struct connection *connection = poll->data;
+    connection->route->desk->events++;
+    if (connection->state == CONNECTION_CONNECTING) {
+        connection_on_connected(connection);
+    } else if (status < 0) {
+        connection_break(connection, EPIPE);
+    } else {
+        if (events & UV_READABLE)
+            connection_receive(connection);
+        int code = 0;
+        if ((events & UV_WRITABLE) && connection_is_live(connection))
+            code = connection_send_backlog(connection);
+        if (code != 0)
+            connection_break(connection, code);
+    }
+    /* First the owner, so that its new requests leave in one write with whatever else is due. */
+    connection->route->on_event(connection);
+    if (connection->has_session && !connection->awaits_room &&
+        session_has_output(connection->session)) {
+        connection_flush(connection);
+        connection->route->on_event(connection);
+    }
+}
+
+void connection_open(struct connection *connection)
+{
+    struct route *route = connection->route;
+    connection->descriptor = dial_start(route);
+    if (connection->descriptor < 0)
+        return;
+    int status = uv_poll_init(&route->desk->loop, &connection->poll, connection->descriptor);
+    if (status < 0) {
+        dial_explain(route, -status);
+        close(connection->descriptor);
+        return;
+    }
+    connection->poll.data = connection;
+    connection->state = CONNECTION_CONNECTING;
+    connection->awaits_room = false;
+    connection_await_room(connection, true);
+}

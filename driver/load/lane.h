@@ -1,0 +1,65 @@
+/* One worker's load on one server. A request's way through it:
+ *
+ *   pacer --due--> waiting --room--> a connection --reply--> recorder
+ *                     ^--------- not processed ---/
+ *
+ * There are connections x streams flights. A closed loop keeps them all in use; in an open loop,
+ * requests beyond them stay in the schedule, growing late. */
+#pragma once
+
+#include "driver/load/mix.h"
+#include "driver/load/pacer.h"
+#include "driver/load/pool.h"
+#include "driver/load/recorder.h"
+
+struct lane {
+    struct pool pool; /* first, so that a connection's route leads back here */
+    const struct mix *mix;
+    struct pacer pacer;
+    struct recorder recorder;
+    bool can_drop_bodies;
+
+    struct flight *flights;
+    uint32_t flight_count;
+    struct flights unused;
+    struct flights waiting;
+    struct flights resends; /* each waits for a connection that is new */
+
+    bool is_unreached; /* the server was never reached: the first failure ends the slice */
+    bool is_saturated; /* the worker has no CPU to spare, so a backlog is its own fault */
+    uint64_t last_send_ns;
+    uint64_t sweep_ns; /* when something may next have timed out */
+
+    /* If the driver is frozen (stopped, or its machine paused), replies lie unread meanwhile.
+     * Whatever was due before such a spell ended gets that much longer. */
+    uint64_t awake_ns; /* by when the worker means to look at this lane again */
+    uint64_t frozen_ns, thawed_ns;
+};
+
+/* Call once `pool` is set up as pool_init() needs, but for its callbacks. */
+void lane_init(struct lane *lane, uint32_t streams, enum wire wire);
+void lane_free(struct lane *lane);
+
+void lane_start(struct lane *lane, struct stretch stretch, uint64_t start_ns);
+
+/* Does whatever is due at the desk's time: timeouts, new connections, new requests. */
+void lane_advance(struct lane *lane);
+
+/* Takes no more requests. Those that are already due and still in the schedule are dropped. */
+void lane_stop(struct lane *lane);
+
+/* Ends every request that is waiting or under way, as interrupted. */
+void lane_abandon(struct lane *lane);
+
+/* For session_context_create(). */
+exchange_callback lane_on_exchange_end;
+
+static inline uint32_t lane_outstanding(const struct lane *lane)
+{
+    return lane->flight_count - lane->unused.count;
+}
+
+static inline bool lane_is_drained(const struct lane *lane)
+{
+    return lane->pacer.is_stopped && lane_outstanding(lane) == 0;
+}

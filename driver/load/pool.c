@@ -1,0 +1,297 @@
+#include "driver/load/pool.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "driver/load/clock.h"
+#include "driver/load/schedule.h"
+
+/* A server that refuses everything must not make the driver spin, but one lost connection must
+ * not cost the next request a pause. */
+enum {
+    FREE_STRIKES = 2,
+    STRIKES_MAX = FREE_STRIKES + 8
+};
+#define PAUSE_MAX_NS (100 * NS_PER_MS)
+
+static struct member *pool_member(const struct pool *pool, uint32_t index)
+{
+    return (struct member *)(pool->members + index * pool->member_size);
+}
+
+static uint64_t member_retry_ns(const struct member *member)
+{
+    if (member->strikes <= FREE_STRIKES)
+        return 0;
+    uint64_t pause_ns = NS_PER_MS << (member->strikes - FREE_STRIKES - 1);
+    return member->attempt_ns + least(pause_ns, PAUSE_MAX_NS);
+}
+
+static void pool_park(struct pool *pool, struct member *member)
+{
+    uint64_t retry_ns = member_retry_ns(member);
+    struct member **list = &pool->parked;
+    if (retry_ns > pool->route.desk->now_ns) {
+        list = &pool->cooling;
+        pool->thaw_ns = least(pool->thaw_ns, retry_ns);
+    }
+    member->standing = STANDING_PARKED;
+    member->next_parked = *list;
+    *list = member;
+}
+
+void pool_thaw(struct pool *pool)
+{
+    uint64_t now_ns = pool->route.desk->now_ns;
+    if (now_ns < pool->thaw_ns)
+        return;
+    struct member *member = pool->cooling;
+    pool->cooling = NULL;
+    pool->thaw_ns = NEVER;
+    while (member) {
+        struct member *next = member->next_parked;
+        pool_park(pool, member);
+        member = next;
+    }
+    pool->thaw_ns = greatest(pool->thaw_ns, now_ns + NS_PER_MS);
+}
+
+void pool_init(struct pool *pool, bool has_spares)
+{
+    size_t words = (session_size(pool->route.desk->sessions) + sizeof(void *) - 1) / sizeof(void *);
+    pool->member_size = sizeof(struct member) + words * sizeof(void *);
+    pool->member_count = pool->wanted * (has_spares ? 2 : 1);
+    pool->members = memory_allocate(pool->member_count, pool->member_size);
+    pool->thaw_ns = NEVER;
+    for (uint32_t i = pool->member_count; i-- > 0;) {
+        struct member *member = pool_member(pool, i);
+        member->connection.route = &pool->route;
+        member->connection.session = (struct session *)(member + 1);
+        pool_park(pool, member);
+    }
+}
+
+void pool_free(struct pool *pool)
+{
+    free(pool->members);
+}
+
+/* ---- Counting ---- */
+
+static void pool_count_member(struct pool *pool, struct member *member)
+{
+    const struct connection *connection = &member->connection;
+    struct counts *counts = pool->counts;
+    struct negotiated *negotiated = &counts->negotiated;
+    uint32_t streams = session_streams(connection->session);
+    if (streams > 0 && (negotiated->streams == 0 || streams < negotiated->streams))
+        negotiated->streams = streams;
+
+    bool is_new = pool->is_measured && !member->is_counted;
+    member->is_counted |= is_new;
+    counts->connections_opened += is_new;
+    if (!connection->tls || (!is_new && negotiated->tls_version[0]))
+        return;
+    struct tls_agreement agreement = tls_agreement(connection->tls);
+    counts->handshakes_resumed += is_new && agreement.resumed;
+    counts->handshakes_full += is_new && !agreement.resumed;
+    if (!negotiated->tls_version[0]) {
+        snprintf(negotiated->alpn, TRAIT_SIZE, "%s", agreement.alpn);
+        snprintf(negotiated->tls_version, TRAIT_SIZE, "%s", agreement.version);
+        snprintf(negotiated->tls_cipher, TRAIT_SIZE, "%s", agreement.cipher);
+        snprintf(negotiated->tls_group, TRAIT_SIZE, "%s", agreement.group);
+    }
+}
+
+void pool_count(struct pool *pool)
+{
+    for (uint32_t i = 0; i < pool->member_count; i++)
+        if (pool_member(pool, i)->connection.state == CONNECTION_OPEN)
+            pool_count_member(pool, pool_member(pool, i));
+}
+
+/* ---- Who has room ---- */
+
+static bool pool_may_use(const struct pool *pool, const struct member *member)
+{
+    return member->connection.state == CONNECTION_OPEN &&
+           (pool->requests_per_connection == 0 ||
+            member->submitted < pool->requests_per_connection);
+}
+
+static bool pool_has_room(const struct pool *pool, const struct member *member)
+{
+    return member->standing == STANDING_ACTIVE && pool_may_use(pool, member) &&
+           session_room(member->connection.session) > 0;
+}
+
+static void pool_list(struct pool *pool, struct member *member)
+{
+    member->is_listed = true;
+    member->next_with_room = NULL;
+    if (!pool->first_with_room) {
+        pool->first_with_room = pool->last_with_room = member;
+    } else if (member->submitted == 0) {
+        member->next_with_room = pool->first_with_room;
+        pool->first_with_room = member;
+    } else {
+        pool->last_with_room->next_with_room = member;
+        pool->last_with_room = member;
+    }
+}
+
+static struct member *pool_unlist_first(struct pool *pool)
+{
+    struct member *member = pool->first_with_room;
+    pool->first_with_room = member->next_with_room;
+    member->is_listed = false;
+    return member;
+}
+
+/* Only the first of the list is ever taken out on the way of a request; this is for the rest. */
+static void pool_unlist(struct pool *pool, struct member *member)
+{
+    struct member *previous = NULL;
+    for (struct member *at = pool->first_with_room; at != member; at = at->next_with_room)
+        previous = at;
+    *(previous ? &previous->next_with_room : &pool->first_with_room) = member->next_with_room;
+    if (pool->last_with_room == member)
+        pool->last_with_room = previous;
+    member->is_listed = false;
+}
+
+struct member *pool_peek(struct pool *pool)
+{
+    while (pool->first_with_room && !pool_has_room(pool, pool->first_with_room))
+        pool_unlist_first(pool);
+    return pool->first_with_room;
+}
+
+void pool_rotate(struct pool *pool)
+{
+    struct member *member = pool_unlist_first(pool);
+    member->submitted++;
+    member->in_flight++;
+    if (pool_has_room(pool, member))
+        pool_list(pool, member);
+}
+
+/* ---- A member's life: parked, opening, active, retired, parked ---- */
+
+static void pool_review_opening(struct pool *pool, struct member *member)
+{
+    bool is_open = member->connection.state == CONNECTION_OPEN;
+    if (!is_open && connection_is_live(&member->connection))
+        return;
+    pool->opening--;
+    pool->progress_ns = pool->route.desk->now_ns;
+    if (is_open) {
+        member->standing = STANDING_ACTIVE;
+        pool->active++;
+        pool->has_opened = true;
+        pool->failures_in_a_row = 0;
+        pool_count_member(pool, member);
+        return;
+    }
+    member->standing = STANDING_RETIRED;
+    if (pool->failures_in_a_row++ == 0)
+        pool->failing_since_ns = pool->progress_ns;
+    if (pool->route.setback.is_drivers)
+        pool->counts->faults[pool->route.setback.fault]++;
+    else
+        pool->counts->connects_failed++;
+    pool->on_setback(pool);
+}
+
+static void pool_retire(struct pool *pool, struct member *member)
+{
+    pool->opening -= member->standing == STANDING_OPENING;
+    pool->active -= member->standing == STANDING_ACTIVE;
+    member->standing = STANDING_RETIRED;
+    if (member->is_listed)
+        pool_unlist(pool, member);
+}
+
+void pool_review(struct pool *pool, struct member *member)
+{
+    struct connection *connection = &member->connection;
+    if (member->standing == STANDING_OPENING)
+        pool_review_opening(pool, member);
+    if (member->standing == STANDING_ACTIVE) {
+        if (!pool_may_use(pool, member) || session_state(connection->session) != SESSION_OPEN) {
+            pool_retire(pool, member);
+        } else if (!member->is_listed && session_room(connection->session) > 0) {
+            member->since_ns = pool->route.desk->now_ns;
+            pool_list(pool, member);
+        }
+    }
+    if (member->standing == STANDING_RETIRED && member->in_flight == 0) {
+        connection_close(connection);
+        if (connection->state == CONNECTION_CLOSED) {
+            pool->unparked--;
+            member->strikes =
+                member->has_served ? 0 : (uint8_t)least(member->strikes + 1U, STRIKES_MAX);
+            pool_park(pool, member);
+        }
+    }
+}
+
+bool pool_open_one(struct pool *pool)
+{
+    struct member *member = pool->parked;
+    if (!member || pool->opening + pool->active >= pool->wanted)
+        return false;
+    pool->parked = member->next_parked;
+    pool->opening++;
+    pool->unparked++;
+    member->standing = STANDING_OPENING;
+    member->submitted = 0;
+    member->is_counted = member->has_served = false;
+    pool->progress_ns = member->attempt_ns = pool->route.desk->now_ns;
+    connection_open(&member->connection);
+    pool_review(pool, member);
+    return true;
+}
+
+static void pool_time_out(struct pool *pool, struct member *member)
+{
+    struct connection *connection = &member->connection;
+    struct quantity timeout = units_time((double)pool->timeout_ns);
+    if (connection->state == CONNECTION_CONNECTING)
+        connection_fail(connection, ERROR_CONNECT, "%s did not accept a connection within %s",
+                        address_name(&pool->route.address).text, timeout.text);
+    else
+        connection_fail(connection, ERROR_TIMEOUT, "the server connected, but sent no %s within %s",
+                        connection->has_session ? "HTTP/2 settings" : "TLS handshake",
+                        timeout.text);
+    pool_review(pool, member);
+}
+
+uint64_t pool_sweep(struct pool *pool, uint64_t grace_ns)
+{
+    uint64_t next_ns = NEVER;
+    for (uint32_t i = 0; i < pool->member_count && pool->opening > 0; i++) {
+        struct member *member = pool_member(pool, i);
+        if (member->standing != STANDING_OPENING)
+            continue;
+        uint64_t deadline_ns = member->attempt_ns + pool->timeout_ns + grace_ns;
+        if (deadline_ns <= pool->route.desk->now_ns)
+            pool_time_out(pool, member);
+        else
+            next_ns = least(next_ns, deadline_ns);
+    }
+    return next_ns;
+}
+
+void pool_close(struct pool *pool)
+{
+    while (pool->first_with_room)
+        pool_unlist_first(pool);
+    for (uint32_t i = 0; i < pool->member_count; i++) {
+        struct member *member = pool_member(pool, i);
+        if (member->standing == STANDING_PARKED)
+            continue;
+        pool_retire(pool, member);
+        pool_review(pool, member);
+    }
+}

@@ -1,0 +1,92 @@
+/* One worker's connections to one server: which have room, and when to open another. */
+#pragma once
+
+#include "driver/load/connection.h"
+
+enum standing {
+    STANDING_PARKED, /* closed */
+    STANDING_OPENING,
+    STANDING_ACTIVE,
+    STANDING_RETIRED, /* takes no more requests, and is parked once it has closed */
+};
+
+/* A connection with the pool's account of it. */
+struct member {
+    enum standing standing;
+    uint32_t submitted, in_flight;
+    uint8_t strikes; /* attempts in a row that led to no reply */
+    bool is_listed;  /* in the list of those with room */
+    bool is_counted;
+    bool has_served;
+    struct member *next_with_room, *next_parked;
+    struct flight *batch; /* submitted, and about to be written */
+    uint64_t since_ns;    /* when it last came to have room */
+    uint64_t attempt_ns;
+    struct connection connection; /* its session lies right behind it */
+};
+
+struct pool {
+    struct route route;
+    uint32_t wanted;
+    uint32_t streams;                 /* what one connection is expected to carry at once */
+    uint32_t requests_per_connection; /* 0: unlimited */
+    uint64_t timeout_ns;
+    struct counts *counts;
+    bool is_measured; /* connections are counted in the first measured phase that has them */
+    /* Called when a connection did not open; `route.setback` says why. */
+    void (*on_setback)(struct pool *pool);
+
+    uint8_t *members;
+    size_t member_size;
+    uint32_t member_count;
+    struct member *first_with_room, *last_with_room;
+    struct member *parked;  /* may be opened now */
+    struct member *cooling; /* parked, but it failed too recently */
+    uint64_t thaw_ns;       /* when the first of those may be opened, or NEVER */
+    uint32_t opening, active, unparked;
+    bool has_opened; /* ever */
+    uint64_t failures_in_a_row;
+    uint64_t failing_since_ns;
+    uint64_t progress_ns; /* when an attempt last began or ended */
+};
+
+/* Call once the fields above `members` are set. With `has_spares`, a connection is replaced as
+ * soon as it retires, so that one slow stream after a GOAWAY does not hold up the others. */
+void pool_init(struct pool *pool, bool has_spares);
+
+/* Closes every connection. Run the loop until `unparked` is 0 before pool_free(). */
+void pool_close(struct pool *pool);
+void pool_free(struct pool *pool);
+
+/* Brings the account up to date after anything has happened to a member. */
+void pool_review(struct pool *pool, struct member *member);
+
+/* Opens one more connection, if one is missing and may be opened now. */
+bool pool_open_one(struct pool *pool);
+
+/* Lets connections be tried again once their pause after failing is over. */
+void pool_thaw(struct pool *pool);
+
+/* Fails the connections that have been opening for longer than the timeout. Returns when the next
+ * will have, or NEVER. */
+uint64_t pool_sweep(struct pool *pool, uint64_t grace_ns);
+
+/* Adds the open connections, and what they negotiated, to the counts. */
+void pool_count(struct pool *pool);
+
+/* The member with room whose turn it is, or NULL. A new connection comes first. */
+struct member *pool_peek(struct pool *pool);
+
+/* Notes a request that was submitted to pool_peek()'s member, which goes to the back. */
+void pool_rotate(struct pool *pool);
+
+/* No connection is open, and a whole pool's worth of attempts has failed since one was. */
+static inline bool pool_is_cut_off(const struct pool *pool)
+{
+    return pool->active == 0 && pool->failures_in_a_row >= pool->wanted;
+}
+
+static inline struct member *member_of(struct connection *connection)
+{
+    return (struct member *)((char *)connection - offsetof(struct member, connection));
+}

@@ -1,0 +1,94 @@
+#include "driver/load/recorder.h"
+
+#include <stdio.h>
+
+#include "driver/load/clock.h"
+
+static void recorder_occupy(struct recorder *recorder, const struct flight *flight, uint64_t now_ns)
+{
+    uint64_t taken_ns = now_ns - flight->due_ns;
+    recorder->totals.all.count++;
+    recorder->totals.all.sum_ns += taken_ns;
+    if (flight->due_ns == recorder->start_ns) {
+        recorder->totals.opening.count++;
+        recorder->totals.opening.sum_ns += taken_ns;
+    }
+    if (flight->sent_ns)
+        histogram_record(&recorder->tally->send_lag, flight->lag_ns);
+}
+
+static void recorder_latency(struct recorder *recorder, const struct flight *flight,
+                             uint64_t latency_ns)
+{
+    histogram_record(&recorder->tally->requests[flight->request].latency, latency_ns);
+    if (recorder->is_open_loop) {
+        uint64_t *floor_ns = &recorder->tally->counts.latency_floor_ns[flight->quarter];
+        if (*floor_ns == 0 || latency_ns < *floor_ns)
+            *floor_ns = latency_ns;
+    }
+}
+
+static void recorder_explain(struct recorder *recorder, const struct flight *flight,
+                             enum error_class class, const char *cause)
+{
+    char *kept = recorder->tally->causes[class];
+    unsigned status = flight->exchange.status;
+    if (cause)
+        snprintf(kept, CAUSE_SIZE, "%s", cause);
+    else if (class == ERROR_STATUS)
+        snprintf(kept, CAUSE_SIZE, "%u is not an expected status%s", status,
+                 status / 100 == 3
+                     ? ": redirects are not followed; use the final URL or --expect-status"
+                     : "");
+    else if (class == ERROR_CHECK)
+        snprintf(kept, CAUSE_SIZE, "the body of a %u reply lacks the expected text", status);
+    else
+        snprintf(kept, CAUSE_SIZE, "%s within the timeout of %s",
+                 !flight->sent_ns ? "no connection or stream came free"
+                 : status         ? "the reply did not end"
+                                  : "no reply",
+                 units_time((double)recorder->timeout_ns).text);
+}
+
+void recorder_failure(struct recorder *recorder, const struct flight *flight,
+                      enum error_class class, const char *cause, uint64_t now_ns)
+{
+    struct tally *tally = recorder->tally;
+    recorder_occupy(recorder, flight, now_ns);
+    tally->requests[flight->request].outcomes.errors[class]++;
+    if (class == ERROR_TIMEOUT)
+        recorder_latency(recorder, flight, recorder->timeout_ns);
+    else
+        histogram_record(&tally->failure, now_ns - flight->due_ns);
+    if (!tally->causes[class][0])
+        recorder_explain(recorder, flight, class, cause);
+}
+
+void recorder_reply(struct recorder *recorder, const struct flight *flight,
+                    const struct request *request, uint64_t now_ns)
+{
+    struct tally *tally = recorder->tally;
+    const struct exchange *exchange = &flight->exchange;
+    size_t status = least(exchange->status, STATUS_LIMIT - 1);
+    tally->statuses[status]++;
+    bool is_expected = request->expected_statuses[status];
+    if (!is_expected || !exchange->body_matches) {
+        recorder_failure(recorder, flight, is_expected ? ERROR_CHECK : ERROR_STATUS, NULL, now_ns);
+        return;
+    }
+    struct outcomes *outcomes = &tally->requests[flight->request].outcomes;
+    outcomes->ok++;
+    outcomes->body_bytes += exchange->body_bytes;
+    tally->ok_statuses[status]++;
+    recorder->totals.ok++;
+    recorder_occupy(recorder, flight, now_ns);
+    recorder_latency(recorder, flight, now_ns - flight->due_ns);
+    histogram_record(&tally->service, now_ns - flight->sent_ns);
+}
+
+void recorder_unsent(struct recorder *recorder, const struct flight *flight,
+                     enum driver_fault fault, uint64_t now_ns)
+{
+    recorder_occupy(recorder, flight, now_ns);
+    recorder->tally->requests[flight->request].outcomes.unsent[fault]++;
+}

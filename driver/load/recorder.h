@@ -1,0 +1,35 @@
+/* Writes down how each request ended. Every flight goes through exactly one of these calls. */
+#pragma once
+
+#include "compare/result/tally.h"
+#include "driver/load/flight.h"
+
+/* Requests that ended in a slice, and the time from due to end that they took in all. */
+struct occupancy {
+    uint64_t count, sum_ns;
+};
+
+struct slice_totals {
+    uint64_t ok;
+    struct occupancy all;
+    struct occupancy opening; /* those that were due at the slice's very start */
+};
+
+struct recorder {
+    struct tally *tally;
+    uint64_t timeout_ns;
+    bool is_open_loop;
+    uint64_t start_ns; /* of the slice */
+    struct slice_totals totals;
+};
+
+/* A whole reply: a success, unless its status or body is not what `request` expects. */
+void recorder_reply(struct recorder *recorder, const struct flight *flight,
+                    const struct request *request, uint64_t now_ns);
+
+/* `cause` is kept if it is the first of its class; NULL words a timeout from the flight. */
+void recorder_failure(struct recorder *recorder, const struct flight *flight,
+                      enum error_class class, const char *cause, uint64_t now_ns);
+
+void recorder_unsent(struct recorder *recorder, const struct flight *flight,
+                     enum driver_fault fault, uint64_t now_ns);

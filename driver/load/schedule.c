@@ -1,0 +1,58 @@
+#include "driver/load/schedule.h"
+
+#include <math.h>
+
+#include "scenarios/base/random.h"
+#include "scenarios/base/units.h"
+
+enum {
+    STREAM_GAPS,
+    STREAM_MIX
+};
+
+static uint64_t schedule_gaps_ns(const struct schedule *schedule, double gaps)
+{
+    /* Later than any run lasts, with room left to add a clock reading. */
+    const double latest_ns = 0x1p62;
+    return (uint64_t)llround(fmin(gaps * (double)NS_PER_S / schedule->rate, latest_ns));
+}
+
+void schedule_seek(const struct schedule *schedule, struct schedule_cursor *cursor, uint64_t index)
+{
+    if (schedule->rate > 0) {
+        if (schedule->arrivals == ARRIVALS_UNIFORM) {
+            cursor->gaps = (double)index;
+        } else {
+            uint64_t key = random_at(schedule->key, STREAM_GAPS);
+            for (uint64_t i = cursor->index; i < index; i++)
+                cursor->gaps -= log(random_fraction(random_at(key, i)));
+        }
+        cursor->offset_ns = schedule_gaps_ns(schedule, cursor->gaps);
+    }
+    cursor->index = index;
+}
+
+uint64_t schedule_span_ns(const struct schedule *schedule)
+{
+    if (schedule->requests == NEVER)
+        return schedule->duration_ns;
+    return schedule_gaps_ns(schedule, (double)schedule->requests);
+}
+
+uint32_t schedule_pick(const struct schedule *schedule, uint64_t index, const uint64_t *bounds,
+                       uint32_t count)
+{
+    if (count == 1)
+        return 0;
+    uint64_t draw = random_at(random_at(schedule->key, STREAM_MIX), index) % bounds[count - 1];
+    uint32_t low = 0;
+    uint32_t high = count - 1;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (draw < bounds[middle])
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}

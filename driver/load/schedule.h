@@ -1,0 +1,33 @@
+/* Which request has a given index, and when it is due: pure functions of the phase's key, so both
+ * arms get the same sequence, whatever the number of threads. */
+#pragma once
+
+#include "scenarios/scenario.h"
+
+#define NEVER UINT64_MAX
+
+struct schedule {
+    uint64_t key; /* from the seed, the round and the phase */
+    double rate;  /* per second; 0 for a closed loop, in which each reply makes a request due */
+    enum arrivals arrivals;
+    uint64_t duration_ns; /* or NEVER */
+    uint64_t requests;    /* or NEVER */
+};
+
+/* A place in a schedule. A zeroed cursor is at its start. */
+struct schedule_cursor {
+    uint64_t index;
+    uint64_t offset_ns; /* when that request is due, from the start of an open loop */
+    double gaps;        /* the same, in mean gaps */
+};
+
+/* Moves forward to `index`. */
+void schedule_seek(const struct schedule *schedule, struct schedule_cursor *cursor, uint64_t index);
+
+/* How long an open loop is meant to take. */
+uint64_t schedule_span_ns(const struct schedule *schedule);
+
+/* The position of the request with this index in a mix. `bounds` are the running totals of the
+ * weights. */
+uint32_t schedule_pick(const struct schedule *schedule, uint64_t index, const uint64_t *bounds,
+                       uint32_t count);

@@ -1,0 +1,33 @@
+#include "driver/load/thread.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "driver/load/clock.h"
+
+int thread_prepare(const struct cpus *cpus, uint32_t position)
+{
+    if (cpus_count(cpus) > 0) {
+        cpu_set_t set;
+        CPU_ZERO(&set);
+        CPU_SET(cpus_nth(cpus, position), &set);
+        sched_setaffinity(0, sizeof set, &set);
+    }
+    prctl(PR_SET_TIMERSLACK, 1UL);
+    return open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+}
+
+struct thread_times thread_read_times(int descriptor)
+{
+    struct thread_times times = {clock_now_ns(), clock_read_ns(CLOCK_THREAD_CPUTIME_ID), 0};
+    char line[96] = "";
+    if (descriptor >= 0 && pread(descriptor, line, sizeof line - 1, 0) > 0) {
+        const char *second_field = strchr(line, ' ');
+        times.queued_ns = second_field ? strtoull(second_field, NULL, 10) : 0;
+    }
+    return times;
+}

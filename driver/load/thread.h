@@ -1,0 +1,18 @@
+/* What Linux can do for, and tell about, the calling thread. */
+#pragma once
+
+#include <stdint.h>
+
+#include "scenarios/cpus.h"
+
+struct thread_times {
+    uint64_t wall_ns;
+    uint64_t cpu_ns;
+    uint64_t queued_ns; /* ready to run, without a CPU; 0 if the kernel does not say */
+};
+
+/* Pins the thread to one of `cpus`, unless there are none, and asks for exact timers. Returns a
+ * descriptor for thread_read_times(), or -1; the caller closes it. */
+int thread_prepare(const struct cpus *cpus, uint32_t position);
+
+struct thread_times thread_read_times(int descriptor);

@@ -1,0 +1,55 @@
+/* One thread's part of the load: a loop, and a lane for each arm. All but worker_init() and
+ * worker_free() are called on that thread. */
+#pragma once
+
+#include "driver/load/account.h"
+#include "driver/load/alarm.h"
+#include "driver/load/lane.h"
+#include "driver/load/load.h"
+
+/* What all workers read, and none changes. */
+struct load_shared {
+    struct load_setup setup;
+    struct tls_context *tls;
+    struct address *sources;
+    struct mix mixes[ARMS_MAX];
+};
+
+struct worker {
+    const struct load_shared *shared;
+    uint32_t position;
+    struct alarm alarm;
+    uv_poll_t stop_poll;
+    bool has_loop, is_told_to_stop;
+    int times_descriptor;
+    struct lane *lanes[ARMS_MAX]; /* NULL while an arm is not connected */
+    struct tally *tallies[ARMS_MAX];
+    /* What the latest task left for the calling thread. */
+    struct {
+        bool has_contact;
+        struct setback setback;
+        struct slice_account account;
+    } report;
+    struct desk desk;
+};
+
+/* `worker` is zeroed. Returns 0 or an errno value; call worker_free() either way. */
+int worker_init(struct worker *worker, const struct load_shared *shared, uint32_t position);
+
+/* Closes every handle on the loop, whoever made it. Disconnect the arms first. */
+void worker_free(struct worker *worker);
+
+void worker_enter_thread(struct worker *worker);
+
+/* Gives the arm a lane to `address`, with no connections yet. */
+void worker_attach(struct worker *worker, size_t arm, const struct address *address);
+void worker_disconnect(struct worker *worker, size_t arm);
+
+/* Empties the arm's tally, and starts its schedule anew. */
+void worker_begin_phase(struct worker *worker, const struct load_phase *phase);
+
+/* Tries once to open each missing connection, and waits for them. */
+void worker_connect(struct worker *worker, size_t arm);
+
+/* An open loop starts at `start_ns`, so that the workers share one schedule. */
+void worker_run_slice(struct worker *worker, const struct load_slice *slice, uint64_t start_ns);
