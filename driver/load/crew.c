@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/load/thread.h"
+
 /* Each is allocated apart, so that no two threads write to one cache line. */
 struct hand {
     struct crew *crew;
@@ -21,6 +23,7 @@ struct crew {
     crew_task *task; /* NULL tells the threads to end */
     const void *argument;
     sem_t done;
+    cpu_set_t callers_affinity;
     struct hand *hands[];
 };
 
@@ -59,6 +62,7 @@ struct crew *crew_create(const struct load_shared *shared, struct error *error)
     uint32_t threads = shared->setup.threads;
     struct crew *crew = memory_allocate(1, sizeof *crew + threads * sizeof crew->hands[0]);
     sem_init(&crew->done, 0, 0);
+    crew->callers_affinity = thread_affinity();
     while (crew->count < threads) {
         int code = crew_hire(crew, shared);
         if (code != 0) {
@@ -102,6 +106,7 @@ void crew_destroy(struct crew *crew)
         worker_free(&hand->worker);
         free(hand);
     }
+    thread_restore(&crew->callers_affinity);
     sem_destroy(&crew->done);
     free(crew);
 }

@@ -1,7 +1,6 @@
 #include "driver/load/thread.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -19,6 +18,19 @@ int thread_prepare(const struct cpus *cpus, uint32_t position)
     }
     prctl(PR_SET_TIMERSLACK, 1UL);
     return open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+}
+
+cpu_set_t thread_affinity(void)
+{
+    cpu_set_t affinity;
+    CPU_ZERO(&affinity);
+    sched_getaffinity(0, sizeof affinity, &affinity);
+    return affinity;
+}
+
+void thread_restore(const cpu_set_t *affinity)
+{
+    sched_setaffinity(0, sizeof *affinity, affinity);
 }
 
 struct thread_times thread_read_times(int descriptor)

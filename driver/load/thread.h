@@ -1,6 +1,7 @@
 /* What Linux can do for, and tell about, the calling thread. */
 #pragma once
 
+#include <sched.h>
 #include <stdint.h>
 
 #include "scenarios/cpus.h"
@@ -14,5 +15,9 @@ struct thread_times {
 /* Pins the thread to one of `cpus`, unless there are none, and asks for exact timers. Returns a
  * descriptor for thread_read_times(), or -1; the caller closes it. */
 int thread_prepare(const struct cpus *cpus, uint32_t position);
+
+/* The CPUs that the thread may run on, and the way back to them after thread_prepare(). */
+cpu_set_t thread_affinity(void);
+void thread_restore(const cpu_set_t *affinity);
 
 struct thread_times thread_read_times(int descriptor);

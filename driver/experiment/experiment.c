@@ -1,0 +1,139 @@
+#include "driver/experiment/experiment.h"
+
+#include <math.h>
+#include <sys/eventfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "compare/judge/verdict.h"
+#include "driver/experiment/pilot.h"
+#include "driver/experiment/round.h"
+#include "driver/load/clock.h"
+#include "driver/load/libraries.h"
+#include "driver/server/host.h"
+#include "scenarios/base/random.h"
+
+void experiment_open_result(struct result *result, const char *command, size_t case_count)
+{
+    *result = (struct result){
+        .command = command, .version = ABLOAD_VERSION, .method_version = METHOD_VERSION};
+    struct arena *arena = &result->arena;
+    char started[32];
+    struct tm parts;
+    time_t now = time(NULL);
+    strftime(started, sizeof started, "%FT%TZ", gmtime_r(&now, &parts));
+    result->started = arena_string(arena, started);
+    result->libraries = libraries_list(arena);
+    result->host = host_describe(arena);
+    result->cases = arena_allocate(arena, case_count, sizeof *result->cases);
+}
+
+static uint64_t experiment_seed(const struct scenario *scenario)
+{
+    if (scenario->experiment.has_seed)
+        return scenario->experiment.seed;
+    /* Short enough to type again. */
+    return random_at(clock_read_ns(CLOCK_REALTIME), (uint64_t)getpid()) % 1000000000;
+}
+
+bool experiment_check(const struct scenario *scenario, struct plan *plan, struct error *error)
+{
+    struct stage stage = {.scenario = scenario, .stop_descriptor = eventfd(0, EFD_CLOEXEC)};
+    bool is_sound = stage_open(&stage, error);
+    if (is_sound)
+        *plan = planner_draft(scenario, &stage.pinning, scenario->experiment.seed);
+    stage_close(&stage);
+    close(stage.stop_descriptor);
+    return is_sound;
+}
+
+/* Copies what the result keeps of the scenario. */
+static void experiment_describe(struct stage *stage)
+{
+    const struct scenario *scenario = stage->scenario;
+    struct result_case *record = stage->record;
+    struct arena *arena = stage->arena;
+    record->name = arena_string(arena, scenario->name);
+    record->hypothesis = arena_string(arena, scenario->hypothesis);
+    record->rules = scenario->rules;
+    record->plan = planner_draft(scenario, &stage->pinning, experiment_seed(scenario));
+    struct scenario resolved = *scenario;
+    resolved.load.threads = stage->pinning.threads;
+    record->held_fixed = scenario_held_fixed(&resolved, arena);
+    record->fingerprint = result_fingerprint(&record->held_fixed, arena);
+    for (size_t i = 0; i < scenario->request_count; i++)
+        strings_add(&record->request_names, arena, scenario->requests[i].name);
+    record->arm_count = scenario->arm_count;
+    for (size_t i = 0; i < scenario->arm_count; i++) {
+        const struct arm *arm = &scenario->arms[i];
+        record->arms[i] = (struct identity){.name = arena_string(arena, arm->name),
+                                            .url = url_public(&arm->url, arena),
+                                            .start = arena_string(arena, arm->start)};
+    }
+}
+
+static bool experiment_plan(struct stage *stage, const struct result *result, size_t index,
+                            const struct observer *observer)
+{
+    struct pilot_extras extras = {NAN, NAN, 0};
+    bool goes_on = stage->record->ending == ENDING_NONE;
+    if (goes_on && planner_needs_pilot(stage->scenario)) {
+        if (observer)
+            observer->on_pilot(result, index);
+        goes_on = pilot_run(stage, &extras);
+    }
+    planner_finish(&stage->record->plan, stage->scenario, &extras);
+    if (goes_on && observer)
+        observer->on_plan(result, index);
+    return goes_on;
+}
+
+static void experiment_run_rounds(struct stage *stage, const struct result *result, size_t index,
+                                  const struct observer *observer, uint64_t end_ns)
+{
+    for (;;) {
+        uint64_t start_ns = clock_now_ns();
+        if (!round_run(stage))
+            return;
+        if (observer)
+            observer->on_round(result, index);
+        if (verdict_is_reached(result, index))
+            return;
+        uint64_t now_ns = clock_now_ns();
+        if (now_ns + (now_ns - start_ns) > end_ns) {
+            stage->record->ending = ENDING_MAX_TIME;
+            return;
+        }
+    }
+}
+
+void experiment_run(const struct scenario *scenario, struct result *result, int stop_descriptor,
+                    const struct observer *observer)
+{
+    size_t index = result->case_count++;
+    uint64_t start_ns = clock_now_ns();
+    uint64_t end_ns = start_ns + scenario->experiment.max_time_ns;
+    struct stage stage = {
+        .scenario = scenario,
+        .record = &result->cases[index],
+        .arena = &result->arena,
+        .stop_descriptor = stop_descriptor,
+        /* A lone arm gets the duration that was asked for, however long. */
+        .deadline_ns = scenario->arm_count > 1 ? end_ns : NEVER,
+    };
+    for (size_t i = 0; i < scenario->labels.count; i++) {
+        struct pair label = scenario->labels.items[i];
+        if (!pairs_find(&result->labels, label.key))
+            pairs_add(&result->labels, &result->arena, label.key, label.value);
+    }
+    struct error error;
+    if (!stage_open(&stage, &error))
+        stage_fail(&stage, &error);
+    experiment_describe(&stage);
+    if (experiment_plan(&stage, result, index, observer))
+        experiment_run_rounds(&stage, result, index, observer, end_ns);
+    if (stage.record->ending == ENDING_NONE)
+        stage.record->ending = ENDING_DECIDED;
+    stage_close(&stage);
+    stage.record->elapsed_ns = clock_now_ns() - start_ns;
+}

@@ -1,0 +1,200 @@
+#include "driver/experiment/planner.h"
+
+#include <math.h>
+
+#include "driver/load/clock.h"
+#include "scenarios/base/random.h"
+
+#define SLICE_MIN_NS (20 * NS_PER_MS)
+#define PHASE_MIN_NS (250 * NS_PER_MS)
+#define WARMUP_MIN_NS (60 * NS_PER_MS)
+/* Short slices overstate stalls that come on a clock, and those decide a tail. */
+#define TAIL_SLICE_NS NS_PER_S
+#define TAIL_QUANTILE 0.9
+
+enum {
+    LATENCIES_PER_SLICE = 20,
+    PHASE_MIN_REQUESTS = 200,
+    PHASE_MIN_RESOLUTIONS = 200,
+    SAMPLES_BEYOND_QUANTILE = 100,
+    /* A round that spends seconds on starting and warming up should not measure for an instant. */
+    OVERHEAD_PER_PHASE = 4,
+};
+
+static enum turns planner_turns(const struct scenario *scenario)
+{
+    if (scenario->arm_count == 1)
+        return TURNS_ONE_ARM;
+    if (scenario->experiment.exclusive)
+        return TURNS_EXCLUSIVE;
+    return scenario->experiment.slice_ns == 0 ? TURNS_ASKED : TURNS_SLICED;
+}
+
+struct plan planner_draft(const struct scenario *scenario, const struct pinning *pinning,
+                          uint64_t seed)
+{
+    const struct load_settings *load = &scenario->load;
+    struct plan plan = {
+        .protocol = scenario->protocol,
+        .is_tls = scenario->arms[0].url.is_tls,
+        .connections = load->connections,
+        .streams = load->streams,
+        .threads = pinning->threads,
+        .driver_cpus = pinning->driver,
+        .server_cpus = pinning->server,
+        .seed = seed,
+        .timeout_ns = load->timeout_ns,
+        .warmup_ns = load->warmup_ns,
+        .rate = load->rate_mode == RATE_FIXED ? load->rate : NAN,
+        .rate_from_pilot = load->rate_mode == RATE_BOTH_PHASES,
+        .arrivals = load->arrivals,
+        .requests = load->requests,
+        .turns = planner_turns(scenario),
+        .restarts = scenario->experiment.restart == RESTART_ROUND,
+        .rounds = scenario->experiment.rounds,
+        .max_time_ns = scenario->experiment.max_time_ns,
+    };
+    struct phase_plan phase = {true, load->duration_ns,
+                               plan.turns == TURNS_SLICED ? scenario->experiment.slice_ns : 0};
+    if (load->rate_mode != RATE_FIXED)
+        plan.phases[PHASE_SATURATION] = phase;
+    if (load->rate_mode != RATE_MAX)
+        plan.phases[PHASE_EQUAL_LOAD] = phase;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        plan.pilot[arm] = (struct pilot_arm){NAN, NAN, NAN, NAN, NAN, false};
+    /* One arm that restarts beside one that stays warm would not be a fair pair. */
+    for (size_t arm = 0; arm < scenario->arm_count; arm++)
+        plan.restarts &= scenario->arms[arm].start != NULL;
+    return plan;
+}
+
+bool planner_needs_pilot(const struct scenario *scenario)
+{
+    return scenario->arm_count > 1 || scenario->load.warmup_ns == TIME_AUTO ||
+           (scenario->load.duration_ns == TIME_AUTO && scenario->load.requests == 0);
+}
+
+enum phase planner_first_phase(const struct plan *plan)
+{
+    return plan->phases[PHASE_SATURATION].is_run ? PHASE_SATURATION : PHASE_EQUAL_LOAD;
+}
+
+bool planner_burns_at_rest(const struct plan *plan)
+{
+    return fmax(plan->pilot[0].rest_cores, plan->pilot[1].rest_cores) > REST_CORES_MAX;
+}
+
+bool planner_is_cold(const struct plan *plan)
+{
+    return plan->requests > 0 && plan->warmup_ns == 0 && plan->restarts;
+}
+
+struct schedule planner_schedule(const struct plan *plan, enum phase phase, uint64_t round_key,
+                                 uint64_t duration_ns)
+{
+    return (struct schedule){random_at(round_key, phase),
+                             phase == PHASE_EQUAL_LOAD ? plan->rate : 0, plan->arrivals,
+                             duration_ns, NEVER};
+}
+
+uint64_t planner_slice_ns(enum phase phase, double latency_ns)
+{
+    (void)phase;
+    double slice_ms = ceil(latency_ns * LATENCIES_PER_SLICE / (double)NS_PER_MS);
+    return (uint64_t)fmax(slice_ms * (double)NS_PER_MS, (double)SLICE_MIN_NS);
+}
+
+/* fmin() and fmax() pass over NaN, so an arm that had no successes has no say. */
+
+static double planner_slowest_throughput(const struct plan *plan)
+{
+    double slowest = fmin(plan->pilot[0].throughput, plan->pilot[1].throughput);
+    return slowest > 0 ? slowest : PHASE_MIN_REQUESTS * 4;
+}
+
+void planner_choose_rate(struct plan *plan)
+{
+    if (!plan->rate_from_pilot)
+        return;
+    double half = planner_slowest_throughput(plan) / 2;
+    double third_digit = pow(10, floor(log10(half)) - 2);
+    plan->rate = round(half / third_digit) * third_digit;
+}
+
+/* The highest quantile of latency that a gate or a limit depends on, or 0. */
+static double planner_judged_quantile(const struct rules *rules)
+{
+    double quantile = 0;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (rules->gates[metric].origin != GATE_OFF || rules->limits[metric].has_max)
+            quantile = fmax(quantile, metric_info(metric)->quantile);
+    return quantile;
+}
+
+static uint64_t planner_round_up(double time_ns, uint64_t step_ns)
+{
+    return (uint64_t)ceil(fmin(time_ns, 0x1p60) / (double)step_ns) * step_ns;
+}
+
+static void planner_finish_phase(struct plan *plan, enum phase phase,
+                                 const struct scenario *scenario, const struct pilot_extras *extras)
+{
+    struct phase_plan *own = &plan->phases[phase];
+    bool is_paced = phase == PHASE_EQUAL_LOAD;
+    bool gives_latency = is_paced || !plan->phases[PHASE_EQUAL_LOAD].is_run;
+    double quantile = gives_latency ? planner_judged_quantile(&scenario->rules) : 0;
+    double gap_ns = (double)NS_PER_S / (is_paced ? plan->rate : planner_slowest_throughput(plan));
+    double latency_ns = fmax(plan->pilot[0].latency_ns, plan->pilot[1].latency_ns);
+    if (is_paced && !isnan(extras->paced_latency_ns))
+        latency_ns = extras->paced_latency_ns;
+
+    uint64_t slice_ns = planner_slice_ns(phase, latency_ns);
+    if (quantile >= TAIL_QUANTILE)
+        slice_ns = greatest(slice_ns, TAIL_SLICE_NS);
+    if (plan->turns != TURNS_SLICED)
+        own->slice_ns = 0;
+    else if (own->slice_ns == TIME_AUTO)
+        own->slice_ns = slice_ns;
+    else
+        slice_ns = own->slice_ns;
+
+    if (plan->requests > 0) {
+        own->duration_ns = plan->had_pilot || is_paced
+                               ? planner_round_up(gap_ns * (double)plan->requests, NS_PER_MS)
+                               : 0;
+    } else if (own->duration_ns == TIME_AUTO) {
+        double requests = fmax(PHASE_MIN_REQUESTS, SAMPLES_BEYOND_QUANTILE / (1 - quantile));
+        double length_ns = fmax(requests * gap_ns, (double)PHASE_MIN_NS);
+        length_ns = fmax(length_ns, (double)(plan->warmup_ns + extras->startup_ns / ARMS_MAX) /
+                                        OVERHEAD_PER_PHASE);
+        if (gives_latency)
+            length_ns = fmax(length_ns, PHASE_MIN_RESOLUTIONS * extras->resolution_ns);
+        own->duration_ns = planner_round_up(length_ns, slice_ns);
+    }
+}
+
+static uint64_t planner_warmup_ns(const struct plan *plan)
+{
+    double latency_ns = fmax(plan->pilot[0].latency_ns, plan->pilot[1].latency_ns);
+    double warmup_ns = fmax((double)WARMUP_MIN_NS, 2 * latency_ns);
+    /* Servers that stay up were warmed by the pilot; only their new connections are not. */
+    if (plan->restarts)
+        warmup_ns = fmax(warmup_ns, fmax(plan->pilot[0].warmup_ns, plan->pilot[1].warmup_ns));
+    return planner_round_up(warmup_ns, SLICE_MIN_NS);
+}
+
+void planner_finish(struct plan *plan, const struct scenario *scenario,
+                    const struct pilot_extras *extras)
+{
+    planner_choose_rate(plan);
+    if (plan->warmup_ns == TIME_AUTO)
+        plan->warmup_ns = planner_warmup_ns(plan);
+    uint64_t arm_ns = plan->warmup_ns;
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        if (plan->phases[phase].is_run)
+            planner_finish_phase(plan, phase, scenario, extras);
+        arm_ns += plan->phases[phase].duration_ns;
+    }
+    plan->round_estimate_ns =
+        arm_ns * scenario->arm_count + (plan->restarts ? extras->startup_ns : 0);
+}

@@ -1,0 +1,50 @@
+/* From a scenario, and what the pilot saw, to the one plan that both arms get. All pure. */
+#pragma once
+
+#include "compare/result/plan.h"
+#include "driver/load/schedule.h"
+#include "driver/server/pinning.h"
+
+/* A resting server that uses more of a core than this takes CPU time from the other. */
+#define REST_CORES_MAX 0.05
+
+/* The independent streams of randomness under a round's key; the phases take the first. */
+enum {
+    STREAM_WARMUP = PHASE_COUNT,
+    STREAM_LAUNCH,
+    STREAM_CONNECT,
+    STREAM_ORDER
+};
+
+/* What the pilot saw besides `plan.pilot`. */
+struct pilot_extras {
+    double paced_latency_ns; /* the slower arm's mean, at the equal-load rate; or NaN */
+    double resolution_ns;    /* of the coarser CPU meter; or NaN */
+    uint64_t startup_ns;     /* to bring all arms up and down once */
+};
+
+/* The plan as far as the scenario settles it. Times left to the pilot are TIME_AUTO. */
+struct plan planner_draft(const struct scenario *scenario, const struct pinning *pinning,
+                          uint64_t seed);
+
+bool planner_needs_pilot(const struct scenario *scenario);
+
+/* Half of what the slower arm managed, unless the scenario gives the rate. */
+void planner_choose_rate(struct plan *plan);
+
+/* Settles everything that is still open. */
+void planner_finish(struct plan *plan, const struct scenario *scenario,
+                    const struct pilot_extras *extras);
+
+/* A slice that is long beside this mean latency. */
+uint64_t planner_slice_ns(enum phase phase, double latency_ns);
+
+enum phase planner_first_phase(const struct plan *plan);
+bool planner_burns_at_rest(const struct plan *plan);
+
+/* Fixed work with no warm-up measures a cold start, so each phase needs fresh servers. */
+bool planner_is_cold(const struct plan *plan);
+
+/* A phase's kind of load, for a time. */
+struct schedule planner_schedule(const struct plan *plan, enum phase phase, uint64_t round_key,
+                                 uint64_t duration_ns);

@@ -1,0 +1,65 @@
+#include "driver/experiment/slicer.h"
+
+#include "driver/experiment/planner.h"
+#include "driver/load/clock.h"
+#include "scenarios/base/random.h"
+
+void slicer_init(struct slicer *slicer, const struct schedule *schedule, const struct cast *cast,
+                 const struct phase_plan *phase)
+{
+    *slicer = (struct slicer){.schedule = *schedule, .cast = *cast, .pair_count = 1};
+    if (cast->count > 1 && phase->slice_ns > 0)
+        slicer->pair_count =
+            greatest(1, least(phase->duration_ns / phase->slice_ns, schedule->requests));
+}
+
+/* How much of `whole` the first `pairs` cover. */
+static uint64_t slicer_share(const struct slicer *slicer, uint64_t whole, uint64_t pairs)
+{
+    uint64_t rest = whole % slicer->pair_count;
+    return whole / slicer->pair_count * pairs + least(rest, pairs);
+}
+
+static struct stretch slicer_stretch(const struct slicer *slicer, size_t arm, uint64_t pair)
+{
+    const struct schedule *schedule = &slicer->schedule;
+    bool is_fixed_work = schedule->requests != NEVER;
+    if (schedule->rate > 0) {
+        uint64_t until_ns = slicer_share(slicer, schedule_span_ns(schedule), pair + 1);
+        bool runs_out = is_fixed_work && pair + 1 == slicer->pair_count;
+        return (struct stretch){slicer->arms[arm].reached_ns, runs_out ? NEVER : until_ns, NEVER};
+    }
+    if (is_fixed_work)
+        return (struct stretch){0, NEVER, slicer_share(slicer, schedule->requests, pair + 1)};
+    return (struct stretch){slicer_share(slicer, schedule->duration_ns, pair),
+                            slicer_share(slicer, schedule->duration_ns, pair + 1), NEVER};
+}
+
+bool slicer_next(struct slicer *slicer, struct load_slice *slice)
+{
+    const struct cast *cast = &slicer->cast;
+    while (slicer->turn < slicer->pair_count * cast->count) {
+        uint64_t pair = slicer->turn / cast->count;
+        uint64_t first =
+            random_at(random_at(slicer->schedule.key, STREAM_ORDER), pair) % cast->count;
+        size_t arm = cast->arms[(first + slicer->turn++) % cast->count];
+        *slice = (struct load_slice){arm, slicer_stretch(slicer, arm, pair),
+                                     slicer->pair_count == 1, NEVER};
+        bool has_no_work = slicer->arms[arm].is_spent && slicer->schedule.requests != NEVER;
+        if (!has_no_work && slice->stretch.from_ns < slice->stretch.until_ns)
+            return true;
+    }
+    return false;
+}
+
+void slicer_note(struct slicer *slicer, size_t arm, const struct load_progress *progress)
+{
+    struct slicer_arm *account = &slicer->arms[arm];
+    uint64_t pair = (slicer->turn - 1) / slicer->cast.count;
+    size_t half = pair * 2 >= slicer->pair_count;
+    account->reached_ns = progress->reached_ns;
+    account->is_spent = progress->is_spent;
+    account->slices++;
+    account->ok[half] += progress->ok;
+    account->measured_ns[half] += progress->measured_ns;
+}

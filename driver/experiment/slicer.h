@@ -1,0 +1,28 @@
+/* Cuts a phase into slices, and says whose turn it is. It touches neither clock nor socket. */
+#pragma once
+
+#include "driver/experiment/stage.h"
+
+struct slicer {
+    struct schedule schedule;
+    struct cast cast;
+    uint64_t pair_count; /* each arm has up to this many slices */
+    uint64_t turn;       /* counts through the pairs, and the arms within each */
+    struct slicer_arm {
+        uint64_t reached_ns;
+        bool is_spent;
+        uint64_t slices;
+        uint64_t ok[2], measured_ns[2]; /* in the earlier and the later half of the pairs */
+    } arms[ARMS_MAX];
+};
+
+/* `phase->duration_ns` is how long the schedule takes, or with fixed work is thought to. */
+void slicer_init(struct slicer *slicer, const struct schedule *schedule, const struct cast *cast,
+                 const struct phase_plan *phase);
+
+/* False when the phase is over. Within each pair the order is seeded. An arm that ran on to catch
+ * up sits out until the other has come as far, so both get the same requests in the end. */
+bool slicer_next(struct slicer *slicer, struct load_slice *slice);
+
+/* Call after each slice. */
+void slicer_note(struct slicer *slicer, size_t arm, const struct load_progress *progress);

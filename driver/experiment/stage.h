@@ -1,0 +1,85 @@
+/* The servers of a case, and the engine that loads them: who is up, who rests, and what has gone
+ * wrong. The pilot and the rounds both play on it. */
+#pragma once
+
+#include "compare/result/result.h"
+#include "driver/load/load.h"
+#include "driver/server/meter.h"
+#include "driver/server/pinning.h"
+#include "driver/server/server.h"
+
+/* An arm's server as it is now. */
+struct contender {
+    bool is_up, is_paused, is_identified;
+    struct server *server; /* NULL unless abload started it */
+    struct meter *meter;   /* NULL if it cannot be metered */
+    struct addresses addresses;
+    uint16_t port;
+};
+
+/* Arms that are up together, in the order in which they start and connect. */
+struct cast {
+    size_t arms[ARMS_MAX];
+    size_t count;
+};
+
+struct stage {
+    const struct scenario *scenario;
+    struct result_case *record;
+    struct arena *arena; /* the result's */
+    struct pinning pinning;
+    struct load *load;
+    struct probe *probe; /* for `ready.path` */
+    struct contender contenders[ARMS_MAX];
+    int stop_descriptor;
+    uint64_t deadline_ns;
+
+    struct round *round; /* where fates and samples go */
+    uint32_t round_number;
+    uint64_t round_key; /* seeds all that is random in the round */
+};
+
+/* `stage` has its first three fields and the stop descriptor. Call stage_close() either way. */
+MUST_CHECK bool stage_open(struct stage *stage, struct error *error);
+void stage_close(struct stage *stage);
+
+/* Makes `round` the current one. The pilot is number 0. */
+void stage_begin_round(struct stage *stage, struct round *round, uint32_t number);
+
+/* The casts of the current round, in seeded order: all arms at once, or one after another. */
+size_t stage_casts(const struct stage *stage, struct cast casts[ARMS_MAX]);
+
+/* The calls below return false when the round cannot go on. Why is then in the record: an arm's
+ * fate, or the case's ending. */
+
+/* Starts the servers that are not up, waits until they are ready, and connects to them. */
+MUST_CHECK bool stage_enter(struct stage *stage, const struct cast *cast);
+
+/* Disconnects, and stops the servers if each round has its own. */
+void stage_leave(struct stage *stage, const struct cast *cast);
+
+void stage_prepare(struct stage *stage, size_t arm, const struct schedule *schedule,
+                   bool is_measured);
+MUST_CHECK bool stage_run_slice(struct stage *stage, struct load_slice slice,
+                                struct load_progress *progress);
+
+/* What the engine recorded for the arm since stage_prepare(). */
+void stage_collect(struct stage *stage, size_t arm, struct sample *sample);
+
+/* If the plan says so, lets this arm's server run and pauses the other's. */
+void stage_wake(struct stage *stage, size_t arm);
+
+/* The server's CPU time so far, if looking costs it nothing; otherwise NaN. */
+double stage_peek_cpu_ns(const struct stage *stage, size_t arm);
+
+/* Looks for a stop, the end of `max_time`, and servers that have died. */
+MUST_CHECK bool stage_may_go_on(struct stage *stage);
+
+/* Sleeps, unless a stop comes first. */
+void stage_sleep(const struct stage *stage, uint64_t time_ns);
+
+/* Records that the driver cannot go on. Always returns false. */
+bool stage_fail(struct stage *stage, const struct error *error);
+
+/* Records what became of an arm, with the end of its log. Always returns false. */
+bool stage_condemn(struct stage *stage, size_t arm, enum fate fate, const char *detail);
