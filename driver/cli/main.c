@@ -1,4 +1,49 @@
-int main(void)
+#include <fcntl.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "driver/cli/commands.h"
+#include "driver/server/server.h"
+
+/* If one of the three were closed, a socket would take its number and get its output. */
+static void fill_standard_descriptors(void)
 {
-    return 0;
+    int descriptor = 0;
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO)
+        descriptor = open("/dev/null", O_RDWR);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+int main(int argc, char **argv)
+{
+    static int (*const commands[COMMAND_COUNT])(const struct invocation *) = {
+        [COMMAND_RUN] = command_measure,
+        [COMMAND_COMPARE] = command_measure,
+        [COMMAND_DEMO] = command_demo,
+        [COMMAND_CHECK] = command_check,
+    };
+    server_keeper_main(argc, argv);
+    fill_standard_descriptors();
+    /* Histograms are large and mostly untouched. Left to itself, glibc would soon take them from
+     * the heap and zero them, which makes every page resident. */
+    mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+
+    struct invocation invocation = {0};
+    struct text message = {0};
+    enum invocation_status read =
+        invocation_read(&invocation, argc, (const char *const *)argv, &message);
+    int status = read == INVOCATION_REFUSED ? EXIT_USAGE : EXIT_PASS;
+    if (read == INVOCATION_READY)
+        status = commands[invocation.command](&invocation);
+    else
+        fputs(text_string(&message), read == INVOCATION_REFUSED ? stderr : stdout);
+    text_free(&message);
+    invocation_free(&invocation);
+    return status;
 }

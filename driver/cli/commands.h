@@ -1,0 +1,21 @@
+/* What each command does. Each returns the exit status. */
+#pragma once
+
+#include "scenarios/invocation.h"
+
+enum exit_status {
+    EXIT_PASS = 0,
+    EXIT_REGRESSION = 1,
+    EXIT_USAGE = 2,
+    EXIT_INCONCLUSIVE = 3,
+    EXIT_INVALID = 4,
+    EXIT_SIGNALLED = 128, /* plus the signal's number */
+};
+
+/* `run` and `compare`, which differ only in the number of arms. */
+int command_measure(const struct invocation *invocation);
+int command_demo(const struct invocation *invocation);
+int command_check(const struct invocation *invocation);
+
+/* Writes "abload: " and the message to standard error, as plain text. */
+void command_complain(const struct error *error);

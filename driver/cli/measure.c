@@ -1,0 +1,59 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "driver/cli/commands.h"
+#include "driver/cli/progress.h"
+#include "driver/cli/publish.h"
+#include "driver/cli/stop.h"
+
+/* A fault in the last case must not show only after the first has run for ten minutes. */
+static bool measure_check(const struct invocation *invocation)
+{
+    bool is_sound = publish_check(invocation);
+    for (size_t i = 0; i < invocation->scenario_count; i++) {
+        struct plan plan;
+        struct error error;
+        if (!experiment_check(&invocation->scenarios[i], &plan, &error)) {
+            command_complain(&error);
+            is_sound = false;
+        }
+    }
+    return is_sound;
+}
+
+int command_measure(const struct invocation *invocation)
+{
+    if (!measure_check(invocation))
+        return EXIT_USAGE;
+    int stop_descriptor = stop_open();
+    if (stop_descriptor < 0) {
+        struct error error;
+        error_set(&error, "cannot watch for signals: %s", strerror(errno));
+        command_complain(&error);
+        return EXIT_USAGE;
+    }
+    struct result result;
+    enum command command = invocation->scenarios[0].arm_count > 1 ? COMMAND_COMPARE : COMMAND_RUN;
+    experiment_open_result(&result, command_name(command), invocation->scenario_count);
+    /* After a stop, each further case ends at once, and is recorded as interrupted. */
+    for (size_t i = 0; i < invocation->scenario_count; i++)
+        experiment_run(&invocation->scenarios[i], &result, stop_descriptor,
+                       invocation->quiet ? NULL : &progress_observer);
+    if (!invocation->quiet) {
+        progress_end();
+        fputc('\n', stderr);
+    }
+
+    /* Files first, safe from a second signal; a pipe may block, so then one must get through. */
+    bool is_written = publish_write(invocation, &result, false);
+    int signal_number = stop_signal();
+    stop_close(stop_descriptor);
+    is_written &= publish_write(invocation, &result, true);
+
+    int status = publish_status(invocation, &result);
+    result_free(&result);
+    if (signal_number != 0)
+        return EXIT_SIGNALLED + signal_number;
+    return status == EXIT_PASS && !is_written ? EXIT_INVALID : status;
+}

@@ -1,0 +1,175 @@
+#include "driver/cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LINKS_MAX = 40
+};
+
+static bool output_names_a_descriptor(const char *path)
+{
+    return strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
+           strncmp(path, "/proc/self/fd/", 14) == 0;
+}
+
+bool output_is_standard(const char *path)
+{
+    struct stat named;
+    struct stat standard;
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        return true;
+    /* A terminal or /dev/null can be shared without harm. */
+    return stat(path, &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+           !S_ISCHR(named.st_mode) && named.st_dev == standard.st_dev &&
+           named.st_ino == standard.st_ino;
+}
+
+bool output_is_stream(const char *path)
+{
+    struct stat status;
+    return output_is_standard(path) || output_names_a_descriptor(path) ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+static bool output_fail(const char *path, int code, struct error *error)
+{
+    return error_set(error, "cannot write %s: %s",
+                     strcmp(path, "-") == 0 ? "to standard output" : path,
+                     code == ENOENT ? "its folder does not exist" : strerror(code));
+}
+
+/* Returns 0 or an errno value. */
+static int output_write_all(int descriptor, const struct text *contents)
+{
+    for (size_t done = 0; done < contents->length;) {
+        ssize_t written = write(descriptor, contents->bytes + done, contents->length - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
+/* A new file beside the one that it is to replace. */
+struct draft {
+    char target[PATH_MAX];
+    char path[PATH_MAX + 32];
+    int descriptor;
+};
+
+/* Follows symbolic links, so that the file behind them is replaced and not the link. */
+static int draft_find_target(struct draft *draft, const char *path)
+{
+    if (snprintf(draft->target, PATH_MAX, "%s", path) >= PATH_MAX)
+        return ENAMETOOLONG;
+    for (int links = 0; links < LINKS_MAX; links++) {
+        char link[PATH_MAX] = "";
+        if (readlink(draft->target, link, sizeof link - 1) < 0)
+            return errno == EINVAL || errno == ENOENT ? 0 : errno;
+        const char *slash = strrchr(draft->target, '/');
+        size_t kept = link[0] != '/' && slash ? (size_t)(slash + 1 - draft->target) : 0;
+        if (kept + strlen(link) >= PATH_MAX)
+            return ENAMETOOLONG;
+        memcpy(draft->target + kept, link, strlen(link) + 1);
+    }
+    return ELOOP;
+}
+
+static int draft_open(struct draft *draft, const char *path)
+{
+    int code = draft_find_target(draft, path);
+    if (code != 0)
+        return code;
+    struct stat existing;
+    bool exists = stat(draft->target, &existing) == 0;
+    if ((exists && S_ISDIR(existing.st_mode)) || *path == '\0' || path[strlen(path) - 1] == '/')
+        return EISDIR;
+    if (exists && access(draft->target, W_OK) != 0)
+        return errno;
+    char folder[PATH_MAX];
+    memcpy(folder, draft->target, sizeof folder);
+    snprintf(draft->path, sizeof draft->path, "%s/.abload-XXXXXX", dirname(folder));
+    draft->descriptor = mkostemp(draft->path, O_CLOEXEC);
+    if (draft->descriptor < 0)
+        return errno;
+    mode_t mask = umask(0);
+    umask(mask);
+    fchmod(draft->descriptor, exists ? existing.st_mode & 0777 : 0666 & ~mask);
+    return 0;
+}
+
+static int output_write_file(const char *path, const struct text *contents, bool is_rehearsal)
+{
+    struct draft draft = {.descriptor = -1};
+    int code = draft_open(&draft, path);
+    if (draft.descriptor < 0)
+        return code;
+    code = output_write_all(draft.descriptor, contents);
+    if (code == 0 && !is_rehearsal && fsync(draft.descriptor) != 0 && errno != EINVAL)
+        code = errno;
+    if (close(draft.descriptor) != 0 && code == 0)
+        code = errno;
+    if (code == 0 && !is_rehearsal && rename(draft.path, draft.target) != 0)
+        code = errno;
+    if (code != 0 || is_rehearsal)
+        unlink(draft.path);
+    return code;
+}
+
+static int output_write_stream(const char *path, const struct text *contents)
+{
+    bool is_standard = output_is_standard(path);
+    int descriptor = is_standard ? STDOUT_FILENO : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    int code = output_write_all(descriptor, contents);
+    if (!is_standard)
+        close(descriptor);
+    return code == EPIPE ? 0 : code;
+}
+
+bool output_check(const char *path, struct error *error)
+{
+    char byte = '\n';
+    int code = 0;
+    if (!output_is_stream(path))
+        code = output_write_file(path, &(struct text){&byte, 1, 1}, true);
+    else if (!output_is_standard(path) && access(path, W_OK) != 0)
+        code = errno;
+    return code == 0 || output_fail(path, code, error);
+}
+
+bool output_write(const char *path, const struct text *contents, struct error *error)
+{
+    int code = output_is_stream(path) ? output_write_stream(path, contents)
+                                      : output_write_file(path, contents, false);
+    return code == 0 || output_fail(path, code, error);
+}
+
+void output_rescue(const struct text *contents, struct error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/abload-rescued-XXXXXX", folder && *folder ? folder : "/tmp");
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    bool is_saved = output_write_all(descriptor, contents) == 0;
+    struct error failure = *error;
+    if (close(descriptor) == 0 && is_saved)
+        error_set(error, "%s; it was saved as %s instead", failure.message, path);
+    else
+        unlink(path);
+}

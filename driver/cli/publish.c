@@ -1,0 +1,77 @@
+#include "driver/cli/publish.h"
+
+#include <stdio.h>
+
+#include "compare/judge/verdict.h"
+#include "compare/report/report.h"
+#include "driver/cli/commands.h"
+#include "driver/cli/output.h"
+
+bool publish_check(const struct invocation *invocation)
+{
+    bool all_writable = true;
+    for (enum output_format format = 0; format < OUTPUT_COUNT; format++) {
+        struct error error;
+        if (invocation->outputs[format] && !output_check(invocation->outputs[format], &error)) {
+            command_complain(&error);
+            all_writable = false;
+        }
+    }
+    return all_writable;
+}
+
+static bool publish_takes_standard_output(const struct invocation *invocation)
+{
+    for (enum output_format format = OUTPUT_TEXT + 1; format < OUTPUT_COUNT; format++)
+        if (invocation->outputs[format] && output_is_standard(invocation->outputs[format]))
+            return true;
+    return false;
+}
+
+static bool publish_format(const struct result *result, enum output_format format, const char *path)
+{
+    struct text contents = {0};
+    struct error error;
+    report_render(result, format, &contents);
+    bool is_written = output_write(path, &contents, &error);
+    if (!is_written) {
+        output_rescue(&contents, &error);
+        command_complain(&error);
+    }
+    text_free(&contents);
+    return is_written;
+}
+
+bool publish_write(const struct invocation *invocation, const struct result *result, bool streams)
+{
+    /* A program reads standard output then, so the text for people moves out of its way. */
+    bool text_moves = publish_takes_standard_output(invocation);
+    if (text_moves && streams && !invocation->quiet) {
+        struct text text = {0};
+        report_render(result, OUTPUT_TEXT, &text);
+        fputs(text_string(&text), stderr);
+        text_free(&text);
+    }
+    bool all_written = true;
+    for (enum output_format format = 0; format < OUTPUT_COUNT; format++) {
+        const char *path = invocation->outputs[format];
+        if (path && output_is_stream(path) == streams && !(format == OUTPUT_TEXT && text_moves))
+            all_written &= publish_format(result, format, path);
+    }
+    return all_written;
+}
+
+int publish_status(const struct invocation *invocation, const struct result *result)
+{
+    static const struct {
+        unsigned flag;
+        int status;
+    } exits[] = {
+        [VERDICT_PASS] = {0, EXIT_PASS},
+        [VERDICT_INCONCLUSIVE] = {FAIL_ON_INCONCLUSIVE, EXIT_INCONCLUSIVE},
+        [VERDICT_INVALID] = {FAIL_ON_INVALID, EXIT_INVALID},
+        [VERDICT_REGRESSION] = {FAIL_ON_REGRESSION, EXIT_REGRESSION},
+    };
+    enum verdict verdict = verdict_of(result);
+    return invocation->fail_on & exits[verdict].flag ? exits[verdict].status : EXIT_PASS;
+}

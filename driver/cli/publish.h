@@ -1,0 +1,15 @@
+/* Sends a result to every output that was asked for. */
+#pragma once
+
+#include "compare/result/result.h"
+#include "scenarios/invocation.h"
+
+/* Complains of each output that cannot be written. */
+MUST_CHECK bool publish_check(const struct invocation *invocation);
+
+/* Writes the files, or the streams. False, with a complaint, if one could not be written. */
+MUST_CHECK bool publish_write(const struct invocation *invocation, const struct result *result,
+                              bool streams);
+
+/* The verdict's exit status, as far as --fail-on lets it fail. */
+int publish_status(const struct invocation *invocation, const struct result *result);
