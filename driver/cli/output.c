@@ -11,15 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "scenarios/base/memory.h"
+
 enum {
     LINKS_MAX = 40
 };
-
-static bool output_names_a_descriptor(const char *path)
-{
-    return strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
-           strncmp(path, "/proc/self/fd/", 14) == 0;
-}
 
 bool output_is_standard(const char *path)
 {
@@ -33,18 +29,43 @@ bool output_is_standard(const char *path)
            named.st_ino == standard.st_ino;
 }
 
+/* The descriptor that the path names, or -1. Opening such a path anew would lose its offset, fail
+ * for a socket, and write to a file that was given only for reading. */
+static int output_descriptor(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    if (output_is_standard(path))
+        return STDOUT_FILENO;
+    if (strcmp(path, "/dev/stdin") == 0)
+        return STDIN_FILENO;
+    if (strcmp(path, "/dev/stderr") == 0)
+        return STDERR_FILENO;
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (strncmp(path, folders[i], strlen(folders[i])) != 0)
+            continue;
+        const char *digits = path + strlen(folders[i]);
+        char *end = NULL;
+        long number = strtol(digits, &end, 10);
+        if (end > digits && *end == '\0' && number >= 0 && number <= INT_MAX)
+            return (int)number;
+    }
+    return -1;
+}
+
 bool output_is_stream(const char *path)
 {
     struct stat status;
-    return output_is_standard(path) || output_names_a_descriptor(path) ||
+    return output_descriptor(path) >= 0 ||
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 static bool output_fail(const char *path, int code, struct error *error)
 {
+    const char *cause = code == ENOENT  ? "its folder does not exist"
+                        : code == EBADF ? "it is not open for writing"
+                                        : strerror(code);
     return error_set(error, "cannot write %s: %s",
-                     strcmp(path, "-") == 0 ? "to standard output" : path,
-                     code == ENOENT ? "its folder does not exist" : strerror(code));
+                     strcmp(path, "-") == 0 ? "to standard output" : path, cause);
 }
 
 /* Returns 0 or an errno value. */
@@ -130,24 +151,70 @@ static int output_write_file(const char *path, const struct text *contents, bool
 
 static int output_write_stream(const char *path, const struct text *contents)
 {
-    bool is_standard = output_is_standard(path);
-    int descriptor = is_standard ? STDOUT_FILENO : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    int inherited = output_descriptor(path);
+    int descriptor = inherited >= 0 ? inherited : open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
     if (descriptor < 0)
         return errno;
     int code = output_write_all(descriptor, contents);
-    if (!is_standard)
+    if (inherited < 0)
         close(descriptor);
     return code == EPIPE ? 0 : code;
+}
+
+/* A device such as /dev/full refuses even a write of nothing. */
+static int output_check_descriptor(int descriptor)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY)
+        return EBADF;
+    return S_ISCHR(status.st_mode) && !isatty(descriptor) && write(descriptor, "", 0) < 0 ? errno
+                                                                                          : 0;
+}
+
+static int output_check_stream(const char *path)
+{
+    struct stat status;
+    int descriptor = output_descriptor(path);
+    if (descriptor >= 0)
+        return output_check_descriptor(descriptor);
+    /* Opening and closing a FIFO would tell its reader that the output has ended. */
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return access(path, W_OK) == 0 ? 0 : errno;
+    descriptor = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    int code = output_check_descriptor(descriptor);
+    close(descriptor);
+    return code;
+}
+
+/* The folder of the file behind `path`, which need not exist yet, and the file's name there. */
+static const char *output_locate(const char *path, struct draft *draft, struct stat *folder)
+{
+    if (output_is_stream(path) || draft_find_target(draft, path) != 0)
+        return NULL;
+    memcpy(draft->path, draft->target, sizeof draft->target);
+    const char *slash = strrchr(draft->target, '/');
+    if (stat(dirname(draft->path), folder) != 0)
+        return NULL;
+    return slash ? slash + 1 : draft->target;
+}
+
+bool output_is_same_file(const char *one, const char *other)
+{
+    struct draft drafts[2];
+    struct stat folders[2];
+    const char *name = output_locate(one, &drafts[0], &folders[0]);
+    const char *other_name = output_locate(other, &drafts[1], &folders[1]);
+    return name && other_name && strcmp(name, other_name) == 0 &&
+           folders[0].st_dev == folders[1].st_dev && folders[0].st_ino == folders[1].st_ino;
 }
 
 bool output_check(const char *path, struct error *error)
 {
     char byte = '\n';
-    int code = 0;
-    if (!output_is_stream(path))
-        code = output_write_file(path, &(struct text){&byte, 1, 1}, true);
-    else if (!output_is_standard(path) && access(path, W_OK) != 0)
-        code = errno;
+    int code = output_is_stream(path) ? output_check_stream(path)
+                                      : output_write_file(path, &(struct text){&byte, 1, 1}, true);
     return code == 0 || output_fail(path, code, error);
 }
 

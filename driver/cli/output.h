@@ -10,6 +10,9 @@ bool output_is_standard(const char *path);
 /* Whether writing there may wait on another process. */
 bool output_is_stream(const char *path);
 
+/* Whether writing one would replace the other, through links too and before either exists. */
+bool output_is_same_file(const char *one, const char *other);
+
 /* Finds out before the load starts whether the path can be written, and leaves nothing behind. */
 MUST_CHECK bool output_check(const char *path, struct error *error);
 

@@ -7,12 +7,23 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/output.h"
 
+static bool publish_check_format(const char *const *paths, enum output_format format,
+                                 struct error *error)
+{
+    for (enum output_format earlier = 0; earlier < format; earlier++)
+        if (paths[earlier] && output_is_same_file(paths[earlier], paths[format]))
+            return error_set(error, "two outputs cannot both go to %s: %s is the same file",
+                             paths[format], paths[earlier]);
+    return output_check(paths[format], error);
+}
+
 bool publish_check(const struct invocation *invocation)
 {
     bool all_writable = true;
     for (enum output_format format = 0; format < OUTPUT_COUNT; format++) {
         struct error error;
-        if (invocation->outputs[format] && !output_check(invocation->outputs[format], &error)) {
+        if (invocation->outputs[format] &&
+            !publish_check_format(invocation->outputs, format, &error)) {
             command_complain(&error);
             all_writable = false;
         }
