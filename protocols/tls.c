@@ -187,6 +187,11 @@ bool tls_is_mid_record(const struct tls *tls)
     return SSL_has_pending(tls->library) || strcmp(SSL_rstate_string(tls->library), "RB") == 0;
 }
 
+bool tls_was_asked_for_certificate(const struct tls *tls)
+{
+    return tls->was_asked_for_certificate;
+}
+
 const char *tls_failure(const struct tls *tls)
 {
     return tls->peer->failure;

@@ -77,3 +77,6 @@ struct tls_agreement {
     bool resumed;
 };
 struct tls_agreement tls_agreement(const struct tls *tls);
+
+/* Some servers refuse a client certificate by closing, with no alert; this is the only clue. */
+bool tls_was_asked_for_certificate(const struct tls *tls);

@@ -40,6 +40,10 @@ static bool driver_detect(const struct inquiry *inquiry, sample_test *test,
                           double (*share)(const struct counts *), struct text *out)
 {
     const struct evidence *evidence = inquiry->evidence;
+    const struct outcomes *outcomes = &inquiry->summary->counts.outcomes;
+    /* Where every request failed outright, the driver's speed explains nothing. */
+    if (outcomes->ok == 0 && outcomes->errors[ERROR_TIMEOUT] == 0)
+        return false;
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         if (!evidence_mostly(evidence, inquiry->arm, phase, test))
             continue;

@@ -22,7 +22,7 @@ static const struct kind {
     {"server_not_started", OF_ARM_WITH_LOG, detect_no_start, "A server did not start",
      "Run its start command by hand; if it is only slow, raise ready.timeout."},
     {"server_unreachable", OF_ARM_WITH_LOG, detect_unreachable, "No connection could be opened",
-     "Check the URL, the protocol, and that the server listens there."},
+     "Make one connection open first: start from the cause in the first line."},
     {"arms_differ", OF_CASE, detect_arms_differ, "Baseline and candidate did different work",
      "Configure them alike, or list what is meant to differ under may_differ."},
     {"cpu_at_rest", OF_ARM, detect_cpu_at_rest, "A server burns CPU with no requests",
@@ -35,7 +35,8 @@ static const struct kind {
     {"driver_out_of_descriptors", OF_ARM, detect_no_descriptors,
      "The driver ran out of file descriptors", "Raise `ulimit -n`, or use fewer connections."},
     {"driver_out_of_ports", OF_ARM, detect_no_ports, "The driver ran out of local ports",
-     "Keep connections open for longer, or widen net.ipv4.ip_local_port_range."},
+     "Keep connections open for longer, add a --source-address, or widen "
+     "net.ipv4.ip_local_port_range."},
     {"driver_out_of_memory", OF_ARM, detect_no_memory, "The driver ran out of memory",
      "Use fewer connections or streams."},
     {"driver_behind_schedule", OF_ARM, detect_driver_behind,

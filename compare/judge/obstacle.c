@@ -33,6 +33,9 @@ static struct obstacle arm_obstacle(const struct arm_summary *summary,
         if (mishap->fate == FATE_UNREACHABLE && !source->arms[arm].start && outcomes->ok == 0)
             obstacle.verdict = VERDICT_INVALID;
         obstacle.headline = arena_format(evidence->arena, "the %s %s", name, fates[mishap->fate]);
+        if (mishap->fate == FATE_UNREACHABLE && mishap->fate_detail)
+            obstacle.headline =
+                arena_format(evidence->arena, "%s: %s", obstacle.headline, mishap->fate_detail);
     } else if (outcomes->ok == 0 && outcomes_failed(outcomes) > 0) {
         obstacle.headline = arena_format(evidence->arena, "the %s fails 100%% of requests: %s",
                                          name, first_cause(summary));

@@ -6,6 +6,7 @@
 
 #include "compare/judge/figure.h"
 #include "compare/judge/judgement.h"
+#include "compare/report/connections.h"
 #include "compare/report/json.h"
 #include "compare/report/layout.h"
 #include "compare/report/setup.h"
@@ -117,6 +118,8 @@ static void case_write(const struct result *result, size_t index, struct text *o
     struct text body = {0};
     limits_write(&judgement, &source->rules, &body);
     section_flush(out, "Limits", &body);
+    connections_write(&judgement, source, &body);
+    section_flush(out, "Connections", &body);
     errors_write(&judgement, source, &body);
     section_flush(out, "Errors, with the first cause of each", &body);
     findings_write(&judgement, &body);

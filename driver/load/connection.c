@@ -97,12 +97,18 @@ static void connection_lose(struct connection *connection, int code)
                       : code == ECONNRESET || code == EPIPE
                           ? "the server reset the connection"
                           : strerror_r(code, buffer, sizeof buffer);
-    if (connection->state == CONNECTION_HANDSHAKING) {
+    if (connection->state != CONNECTION_OPEN && connection->tls &&
+        tls_was_asked_for_certificate(connection->tls)) {
+        connection_fail(connection, ERROR_TLS,
+                        "%s after asking for a client certificate: check --cert and --key", how);
+    } else if (connection->state == CONNECTION_HANDSHAKING) {
         connection_fail(connection, ERROR_TLS, "%s during the TLS handshake", how);
     } else if (connection->state == CONNECTION_GREETING) {
-        connection_fail(connection, ERROR_PROTOCOL,
-                        "%s without HTTP/2 settings: if it speaks HTTP/1.1, use --protocol h1",
-                        how);
+        /* Over TLS the server has agreed to h2, so the protocol is not in doubt. */
+        connection_fail(connection, ERROR_PROTOCOL, "%s without HTTP/2 settings%s", how,
+                        connection->tls ? ""
+                                        : ": if it speaks HTTP/1.1, use --protocol h1; if it "
+                                          "expects TLS, use https:// and --protocol h2");
     } else if (code != 0 || (connection->tls && tls_is_mid_record(connection->tls))) {
         connection_fail(connection, ERROR_RESET, "%s", how);
     } else {

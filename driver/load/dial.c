@@ -29,21 +29,40 @@ static enum driver_fault dial_fault(int code)
     }
 }
 
+static const char *dial_reason(int code, char *buffer, size_t size)
+{
+    switch (code) {
+    case EAGAIN:
+        return "its queue of connections is full";
+    case ENOENT:
+        return "there is no such socket file";
+    case EAFNOSUPPORT:
+        return "no --source-address has the same IP version";
+    case EADDRNOTAVAIL:
+    case EADDRINUSE:
+        return "abload has no local port left";
+    case EMFILE:
+    case ENFILE:
+        return "abload has no file descriptor left";
+    default:
+        return strerror_r(code, buffer, size);
+    }
+}
+
 void dial_explain(struct route *route, int code)
 {
     struct setback *setback = &route->setback;
     struct address_name name = address_name(&route->address);
-    char buffer[96];
     setback->fault = dial_fault(code);
     setback->is_drivers = setback->fault != FAULT_COUNT;
     setback->class = ERROR_CONNECT;
+    char buffer[96];
     if (code == ECONNREFUSED)
         snprintf(setback->cause, sizeof setback->cause, "connection refused: nothing listens on %s",
                  name.text);
     else
         snprintf(setback->cause, sizeof setback->cause, "cannot connect to %s: %s", name.text,
-                 code == EAGAIN ? "its queue of connections is full"
-                                : strerror_r(code, buffer, sizeof buffer));
+                 dial_reason(code, buffer, sizeof buffer));
 }
 
 static int dial_configure(struct route *route, int descriptor)
