@@ -7,7 +7,10 @@ target_compile_options(abload_flags INTERFACE -Wall -Wextra -Wconversion -Wshado
 
 if(ABLOAD_SANITIZE)
   string(APPEND CMAKE_C_FLAGS
-         " -fsanitize=${ABLOAD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g")
+         " -fsanitize=${ABLOAD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1")
+endif()
+if(ABLOAD_FUZZ)
+  string(APPEND CMAKE_C_FLAGS " -fsanitize=fuzzer-no-link")
 endif()
 
 # One static library, abload_<folder>, from every source in a top-level folder.

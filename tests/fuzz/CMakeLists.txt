@@ -1,0 +1,22 @@
+# fuzz_<name>.c becomes the program fuzz_<name>: a libFuzzer target with ABLOAD_FUZZ, and otherwise
+# a test that replays seeds/<name>/.
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(fuzz_support STATIC ${support})
+target_link_libraries(fuzz_support PUBLIC abload_protocols abload_compare abload_flags)
+target_link_options(fuzz_support INTERFACE LINKER:--wrap=file_read,--undefined=__wrap_file_read)
+
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source ${targets})
+  get_filename_component(program ${source} NAME_WE)
+  string(REGEX REPLACE "^fuzz_" "" name ${program})
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE fuzz_support)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  if(ABLOAD_FUZZ)
+    target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(${program} PRIVATE replay.c)
+    file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+    add_test(NAME ${program} COMMAND ${program} ${seeds})
+  endif()
+endforeach()
