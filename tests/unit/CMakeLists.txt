@@ -1,5 +1,8 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+# The libraries do the work, so optimizing the tests themselves would only lengthen the build.
+add_compile_options(-O0)
+
 # <folder>/.../test_<name>.c becomes the program test_<name>, linked with that folder's library
 # and with the other sources beside it, which are shared helpers.
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
