@@ -47,13 +47,47 @@ static bool reply_opens_tunnel(const struct exchange *exchange)
     return exchange->message->is_connect && exchange->status / 100 == 2;
 }
 
+/* llhttp refuses a repeated Content-Length even if it is the same, which RFC 9110, 8.6 lets a
+ * client accept. So each one is hidden from llhttp until the head has ended. */
+static int on_field(llhttp_t *parser)
+{
+    if (!(parser->flags & F_CONTENT_LENGTH))
+        return HPE_OK;
+    struct h1 *h1 = parser_h1(parser);
+    struct exchange *exchange = h1->exchange;
+    if (exchange->length_rule == LENGTH_DECLARED &&
+        exchange->declared_bytes != parser->content_length) {
+        session_break(&h1->session, "the reply's Content-Length headers differ");
+        return PARSE_FAILED;
+    }
+    exchange->length_rule = LENGTH_DECLARED;
+    exchange->declared_bytes = parser->content_length;
+    parser->flags &= (uint16_t)~F_CONTENT_LENGTH;
+    parser->content_length = 0;
+    return HPE_OK;
+}
+
+static bool h1_restore_length(struct h1 *h1)
+{
+    llhttp_t *parser = &h1->parser;
+    struct exchange *exchange = h1->exchange;
+    if (exchange->length_rule != LENGTH_DECLARED)
+        return h1->session.state != SESSION_BROKEN;
+    if (parser->flags & F_TRANSFER_ENCODING)
+        session_break(&h1->session, "the reply has both Content-Length and Transfer-Encoding");
+    exchange->length_rule = LENGTH_OPEN;
+    parser->flags |= F_CONTENT_LENGTH;
+    parser->content_length = exchange->declared_bytes;
+    return h1->session.state != SESSION_BROKEN;
+}
+
 /* RFC 9112, 6.3. */
 static int on_headers_complete(llhttp_t *parser)
 {
     struct h1 *h1 = parser_h1(parser);
     struct exchange *exchange = h1->exchange;
     uint16_t status = parser->status_code;
-    if (!h1_accept_status(h1, status))
+    if (!h1_restore_length(h1) || !h1_accept_status(h1, status))
         return PARSE_FAILED;
     if (status < STATUS_FIRST_FINAL)
         return PARSE_NO_BODY;
@@ -61,35 +95,19 @@ static int on_headers_complete(llhttp_t *parser)
     if (exchange->message->is_head || status == 204 || status == 304 ||
         reply_opens_tunnel(exchange))
         return PARSE_NO_BODY;
+    h1->is_in_chunks = parser->flags & F_CHUNKED;
+    if (h1->is_in_chunks)
+        return PARSE_NO_BODY;
     h1->runs_until_close = llhttp_message_needs_eof(parser);
-    h1->is_in_data = !h1->runs_until_close && !(parser->flags & F_CHUNKED);
+    h1->is_in_data = !h1->runs_until_close;
     return PARSE_BODY;
 }
 
-static int on_chunk_header(llhttp_t *parser)
-{
-    parser_h1(parser)->is_in_data = parser->content_length > 0;
-    return HPE_OK;
-}
-
-static int on_chunk_complete(llhttp_t *parser)
-{
-    parser_h1(parser)->is_in_data = false;
-    return HPE_OK;
-}
-
-/* A body may have any number of chunks, so each one's framing stops counting as headers once its
- * data arrives. */
 static int on_body(llhttp_t *parser, const char *bytes, size_t length)
 {
     struct reading *reading = parser->data;
-    struct h1 *h1 = reading->h1;
-    struct exchange *exchange = h1->exchange;
-    if (length == 0)
-        return HPE_OK;
-    if (exchange->body_bytes == 0)
-        h1->head_bytes = exchange->header_bytes + (uint32_t)(bytes - reading->counted_to);
-    exchange->header_bytes = h1->head_bytes;
+    struct exchange *exchange = reading->h1->exchange;
+    exchange->header_bytes += (uint32_t)(bytes - reading->counted_to);
     reading->counted_to = bytes + length;
     exchange_take_body(exchange, (const uint8_t *)bytes, length);
     return HPE_OK;
@@ -108,9 +126,8 @@ void h1_prepare(struct session_context *context)
 {
     llhttp_settings_t *callbacks = &context->h1_callbacks;
     llhttp_settings_init(callbacks);
+    callbacks->on_header_value_complete = on_field;
     callbacks->on_headers_complete = on_headers_complete;
-    callbacks->on_chunk_header = on_chunk_header;
-    callbacks->on_chunk_complete = on_chunk_complete;
     callbacks->on_body = on_body;
     callbacks->on_message_complete = on_message_complete;
 }
@@ -119,10 +136,15 @@ static void h1_expect_reply(struct h1 *h1)
 {
     h1->is_in_data = false;
     h1->runs_until_close = false;
+    h1->is_in_chunks = false;
+    h1->chunks = (struct chunks){0};
     llhttp_init(&h1->parser, HTTP_RESPONSE, &h1->session.context->h1_callbacks);
-#if LLHTTP_VERSION_MAJOR * 100 + LLHTTP_VERSION_MINOR >= 902
-    /* A client must accept folded values (RFC 9112, 5.2), as older versions do unasked. */
+    /* For folded values (RFC 9112, 5.2) and lines that end in a bare LF (2.2). What makes these
+     * unsafe in a proxy does not apply here: nothing is passed on, and surplus ends a connection.
+     */
     llhttp_set_lenient_headers(&h1->parser, 1);
+#if LLHTTP_VERSION_MAJOR * 100 + LLHTTP_VERSION_MINOR >= 902
+    llhttp_set_lenient_optional_cr_before_lf(&h1->parser, 1);
 #endif
 }
 
@@ -202,7 +224,27 @@ static bool h1_parse(struct h1 *h1, struct span *input)
         session_break(&h1->session, CAUSE_HEADERS_TOO_LONG);
         return false;
     }
-    return error == HPE_PAUSED;
+    h1->head_bytes = exchange->header_bytes;
+    return error == HPE_PAUSED && !h1->is_in_chunks;
+}
+
+/* Reads up to the end of one chunk. True at the end of the reply. A body may have any number of
+ * chunks, so each one's framing stops counting as headers once its data arrives. */
+static bool h1_parse_chunk(struct h1 *h1, struct span *input)
+{
+    struct exchange *exchange = h1->exchange;
+    const uint8_t *start = input->bytes;
+    struct span data = chunks_read(&h1->chunks, input);
+    size_t header_bytes = exchange->header_bytes + (size_t)(data.bytes - start);
+    if (header_bytes > SESSION_HEADER_BYTES_MAX) {
+        session_break(&h1->session, CAUSE_HEADERS_TOO_LONG);
+        return false;
+    }
+    if (h1->chunks.state == CHUNKS_BAD_SIZE)
+        session_break(&h1->session, "the reply is not valid HTTP/1.1 (a chunk size is wrong)");
+    exchange->header_bytes = data.length > 0 ? h1->head_bytes : (uint32_t)header_bytes;
+    exchange_take_body(exchange, data.bytes, data.length);
+    return h1->chunks.state == CHUNKS_DONE;
 }
 
 struct exchange *h1_receive(struct h1 *h1, struct span *input)
@@ -221,7 +263,8 @@ struct exchange *h1_receive(struct h1 *h1, struct span *input)
         return NULL;
     }
     while (input->length > 0 && h1->exchange) {
-        if (!h1_parse(h1, input)) {
+        bool has_ended = h1->is_in_chunks ? h1_parse_chunk(h1, input) : h1_parse(h1, input);
+        if (!has_ended) {
             if (h1->session.state == SESSION_BROKEN)
                 h1_finish(h1, EXCHANGE_MALFORMED, h1->session.context->failure);
         } else if (exchange->status != 0) {
@@ -237,8 +280,11 @@ struct exchange *h1_receive(struct h1 *h1, struct span *input)
 
 uint64_t h1_skippable(const struct h1 *h1)
 {
-    bool is_unwatched = h1->exchange && h1->is_in_data && h1->exchange->body_matches;
-    return is_unwatched ? h1->parser.content_length : 0;
+    if (!h1->exchange || !h1->exchange->body_matches)
+        return 0;
+    if (h1->chunks.state == CHUNKS_IN_DATA)
+        return h1->chunks.size;
+    return h1->is_in_data ? h1->parser.content_length : 0;
 }
 
 static const char *h1_explain_silence(const struct h1 *h1)

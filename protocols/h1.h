@@ -1,6 +1,7 @@
 /* HTTP/1.1, one exchange at a time. The contracts are those of session.h. */
 #pragma once
 
+#include "protocols/chunks.h"
 #include "protocols/context.h"
 
 struct h1 {
@@ -11,6 +12,8 @@ struct h1 {
     bool is_in_data;       /* the parser's content_length counts down body bytes */
     bool runs_until_close; /* the body has no other end */
     bool is_reusable;      /* as far as the reply says */
+    bool is_in_chunks;     /* the parser is done, and `chunks` reads on */
+    struct chunks chunks;
     llhttp_t parser;
 };
 

@@ -113,6 +113,7 @@ bool h2_submit(struct h2 *h2, struct exchange *exchange)
     if (id < 0)
         return false;
     exchange->stream_id = id;
+    h2->is_silent |= !h2->newest;
     h2_streams_add(h2, exchange);
     return true;
 }
@@ -230,6 +231,7 @@ void h2_receive(struct h2 *h2, struct span input)
 {
     const char *fault = h2->has_heard ? NULL : greeting_fault(input.bytes[0]);
     h2->has_heard = true;
+    h2->is_silent = false;
     if (fault) {
         session_break(&h2->session, "%s", fault);
     } else {
@@ -253,7 +255,7 @@ void h2_end(struct h2 *h2, const char *cause)
                       cause ? cause : "it closed the connection");
     if (session->state == SESSION_BROKEN)
         cause = session->context->failure;
-    h2_streams_finish_all(h2, EXCHANGE_RESET,
+    h2_streams_finish_all(h2, h2->is_silent ? EXCHANGE_UNANSWERED : EXCHANGE_RESET,
                           cause ? cause
                                 : "the server closed the connection before the reply ended");
 }

@@ -21,6 +21,7 @@ struct h2 {
     uint32_t idle_frames; /* received since a request or a body last made progress */
     uint32_t goaway_code;
     bool has_heard, has_settings, has_goaway;
+    bool is_silent; /* nothing has arrived since a request ended an idle spell */
 };
 
 /* False when memory runs out. */

@@ -1,6 +1,7 @@
 /* What each HTTP/2 frame means for the exchanges and for the session: nghttp2's callbacks. */
 #include <stdio.h>
 
+#include "protocols/h2_reply.h"
 #include "protocols/h2_streams.h"
 
 enum {
@@ -53,16 +54,14 @@ static int on_header(nghttp2_session *library, const nghttp2_frame *frame, const
     if (!exchange)
         return 0;
     exchange->header_bytes += (uint32_t)(name_length + value_length);
-    if (exchange->header_bytes > SESSION_HEADER_BYTES_MAX) {
-        h2_streams_cancel(h2, exchange->stream_id);
-        h2_streams_finish(h2, exchange, EXCHANGE_MALFORMED, CAUSE_HEADERS_TOO_LONG);
-        return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
-    }
-    /* nghttp2 lets no pseudo-header through but a :status of three digits. */
-    if (name[0] == ':' && value[0] >= '2')
-        exchange->status =
-            (uint16_t)((value[0] - '0') * 100 + (value[1] - '0') * 10 + value[2] - '0');
-    return 0;
+    const char *fault = exchange->header_bytes > SESSION_HEADER_BYTES_MAX
+                            ? CAUSE_HEADERS_TOO_LONG
+                            : h2_reply_take_field(exchange, (struct span){name, name_length},
+                                                  (struct span){value, value_length});
+    if (!fault)
+        return 0;
+    h2_streams_reject(h2, exchange, fault);
+    return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
 }
 
 static int on_data(nghttp2_session *library, uint8_t flags, int32_t stream_id, const uint8_t *bytes,
@@ -72,10 +71,12 @@ static int on_data(nghttp2_session *library, uint8_t flags, int32_t stream_id, c
     (void)flags;
     struct h2 *h2 = user;
     struct exchange *exchange = h2_streams_find(h2, stream_id);
-    if (exchange) {
-        h2->idle_frames = 0;
-        exchange_take_body(exchange, bytes, length);
-    }
+    if (!exchange)
+        return 0;
+    h2->idle_frames = 0;
+    const char *fault = h2_reply_take_body(exchange, (struct span){bytes, length});
+    if (fault)
+        h2_streams_reject(h2, exchange, fault);
     return 0;
 }
 
@@ -86,14 +87,17 @@ static void h2_take_reply_frame(struct h2 *h2, const nghttp2_frame_hd *header)
         return;
     bool opens_tunnel = exchange->message->is_connect && exchange->status / 100 == 2;
     bool has_ended = header->flags & NGHTTP2_FLAG_END_STREAM;
-    if (!has_ended && !opens_tunnel)
-        return;
-    if (!has_ended || exchange->body_sent < exchange->message->body.length)
-        h2_streams_cancel(h2, exchange->stream_id);
-    if (exchange->status != 0)
+    const char *fault =
+        header->type == NGHTTP2_HEADERS ? h2_reply_end_section(exchange, has_ended) : NULL;
+    if (!fault && has_ended && !opens_tunnel)
+        fault = h2_reply_end(exchange);
+    if (fault) {
+        h2_streams_reject(h2, exchange, fault);
+    } else if (has_ended || opens_tunnel) {
+        if (!has_ended || exchange->body_sent < exchange->message->body.length)
+            h2_streams_cancel(h2, exchange->stream_id);
         h2_streams_finish(h2, exchange, EXCHANGE_COMPLETE, NULL);
-    else
-        h2_streams_finish(h2, exchange, EXCHANGE_MALFORMED, "the reply has no valid status");
+    }
 }
 
 static void h2_take_reset(struct h2 *h2, const nghttp2_rst_stream *reset)
@@ -193,11 +197,10 @@ static int on_stream_close(nghttp2_session *library, int32_t stream_id, uint32_t
     if (stream_id > h2->last_sent_id)
         h2_streams_finish(h2, exchange, EXCHANGE_TURNED_AWAY, CAUSE_NEVER_SENT);
     else
-        h2_streams_finish(
-            h2, exchange, EXCHANGE_MALFORMED,
-            code == NGHTTP2_FLOW_CONTROL_ERROR
-                ? "the server broke HTTP/2's flow control"
-                : "the reply's body does not fit its headers, such as content-length");
+        h2_streams_finish(h2, exchange, EXCHANGE_MALFORMED,
+                          code == NGHTTP2_FLOW_CONTROL_ERROR
+                              ? "the server broke HTTP/2's flow control"
+                              : "the server broke the HTTP/2 protocol on the stream");
     return 0;
 }
 
@@ -233,6 +236,7 @@ bool h2_prepare(struct session_context *context)
     nghttp2_session_callbacks_set_before_frame_send_callback(callbacks, before_frame_send);
     nghttp2_session_callbacks_set_unpack_extension_callback(callbacks, on_extension);
 
+    nghttp2_option_set_no_http_messaging(context->h2_options, 1); /* see h2_reply.h */
     nghttp2_option_set_no_closed_streams(context->h2_options, 1);
     nghttp2_option_set_max_reserved_remote_streams(context->h2_options, 0);
     nghttp2_option_set_max_send_header_block_length(context->h2_options, REQUEST_HEADER_BYTES_MAX);

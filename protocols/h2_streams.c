@@ -40,12 +40,23 @@ void h2_streams_finish(struct h2 *h2, struct exchange *exchange, enum exchange_e
     h2->session.context->on_end(h2->session.owner, exchange, end, cause);
 }
 
-void h2_streams_cancel(struct h2 *h2, int32_t stream_id)
+static void h2_streams_reset(struct h2 *h2, int32_t stream_id, uint32_t code)
 {
     /* A stream that cannot be reset would hold its place for good. */
-    if (nghttp2_submit_rst_stream(h2->library, NGHTTP2_FLAG_NONE, stream_id, NGHTTP2_CANCEL) != 0 &&
+    if (nghttp2_submit_rst_stream(h2->library, NGHTTP2_FLAG_NONE, stream_id, code) != 0 &&
         h2->session.state == SESSION_OPEN)
         h2->session.state = SESSION_DRAINING;
+}
+
+void h2_streams_cancel(struct h2 *h2, int32_t stream_id)
+{
+    h2_streams_reset(h2, stream_id, NGHTTP2_CANCEL);
+}
+
+void h2_streams_reject(struct h2 *h2, struct exchange *exchange, const char *cause)
+{
+    h2_streams_reset(h2, exchange->stream_id, NGHTTP2_PROTOCOL_ERROR);
+    h2_streams_finish(h2, exchange, EXCHANGE_MALFORMED, cause);
 }
 
 void h2_streams_turn_away(struct h2 *h2, int32_t last_id, const char *cause)

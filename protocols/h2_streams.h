@@ -26,6 +26,9 @@ void h2_streams_finish(struct h2 *h2, struct exchange *exchange, enum exchange_e
 /* Resets a stream, or withdraws its request if that is still queued. */
 void h2_streams_cancel(struct h2 *h2, int32_t stream_id);
 
+/* Ends the exchange as malformed, and resets its stream. */
+void h2_streams_reject(struct h2 *h2, struct exchange *exchange, const char *cause);
+
 /* Ends the exchanges after `last_id`, which the server has not processed. */
 void h2_streams_turn_away(struct h2 *h2, int32_t last_id, const char *cause);
 

@@ -50,6 +50,21 @@ void message_destroy(struct message *message);
 /* Whether the method may be sent twice (RFC 9110, 9.2.2). */
 bool message_is_idempotent(const struct message *message);
 
+/* Which part of an HTTP/2 reply is arriving. */
+enum section {
+    SECTION_NONE, /* a status is due */
+    SECTION_INTERIM,
+    SECTION_FINAL,
+    SECTION_BODY, /* or trailers */
+};
+
+/* What a reply's headers say about the length of its body. */
+enum length_rule {
+    LENGTH_OPEN,
+    LENGTH_DECLARED,
+    LENGTH_NO_BODY,
+};
+
 /* One request and its reply. The caller owns it and sets `message`; a session resets and fills in
  * the rest, from session_submit() until the exchange ends or is abandoned. */
 struct exchange {
@@ -59,9 +74,12 @@ struct exchange {
     bool body_matches;   /* the expected body was seen, or none is expected */
 
     /* The session's own. */
+    uint8_t section;     /* enum section */
+    uint8_t length_rule; /* enum length_rule */
     int32_t stream_id;
     uint32_t matched_length;
     uint32_t header_bytes;
+    uint64_t declared_bytes; /* 0 unless LENGTH_DECLARED */
     size_t body_sent;
     struct exchange *previous, *next;
 };
@@ -70,7 +88,7 @@ enum exchange_end {
     EXCHANGE_COMPLETE,    /* a whole final reply, of any status */
     EXCHANGE_TURNED_AWAY, /* past GOAWAY: not processed, so another connection may carry it */
     EXCHANGE_REFUSED,     /* REFUSED_STREAM on a connection that goes on: not processed either */
-    EXCHANGE_UNANSWERED,  /* the connection ended before any byte of an HTTP/1.1 reply */
+    EXCHANGE_UNANSWERED,  /* an idle connection took it, and ended with no further byte */
     EXCHANGE_RESET,       /* the stream or connection ended before the reply did */
     EXCHANGE_MALFORMED,   /* the server broke the protocol or one of our limits */
 };

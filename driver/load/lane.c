@@ -85,7 +85,8 @@ static struct flights *lane_retry_queue(struct lane *lane, struct flight *flight
         lane_now_ns(lane) - flight->sent_ns < CROSSING_MAX_NS &&
         message_is_idempotent(flight->exchange.message)) {
         flight->was_resent = true;
-        return &lane->resends;
+        /* A new connection takes one resend, and a multiplexed one may have lost many. */
+        return lane->pool.streams > 1 ? &lane->waiting : &lane->resends;
     }
     return NULL;
 }
