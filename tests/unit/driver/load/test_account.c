@@ -1,0 +1,122 @@
+#include "tests/unit/unit.h"
+
+#include "driver/load/account.h"
+#include "driver/load/clock.h"
+#include "scenarios/base/random.h"
+
+enum {
+    SLOTS = 64
+};
+
+/* A server in virtual time. */
+struct model {
+    uint64_t service_ns;
+    bool is_serial;      /* one request at a time, in order; otherwise all at once */
+    uint64_t hold_every; /* one reply in so many takes `slow_ns` longer */
+    uint32_t slow_slots; /* and so does every reply on this many connections */
+    uint64_t slow_ns;
+    uint64_t served, free_ns;
+};
+
+static uint64_t model_reply_ns(struct model *model, uint32_t slot, uint64_t now_ns)
+{
+    bool is_held = model->hold_every && random_at(1, model->served++) % model->hold_every == 0;
+    model->free_ns = greatest(now_ns, model->is_serial ? model->free_ns : 0) + model->service_ns;
+    return model->free_ns + (is_held || slot < model->slow_slots ? model->slow_ns : 0);
+}
+
+static struct slice_account model_run_slice(struct model *model, uint64_t length_ns)
+{
+    struct slice_account account = {0};
+    uint64_t ready_ns[SLOTS] = {0};
+    model->free_ns = 0;
+    for (;;) {
+        uint32_t slot = 0;
+        for (uint32_t i = 1; i < SLOTS; i++)
+            slot = ready_ns[i] < ready_ns[slot] ? i : slot;
+        uint64_t due_ns = ready_ns[slot];
+        if (due_ns >= length_ns)
+            return account;
+        ready_ns[slot] = model_reply_ns(model, slot, due_ns);
+        struct occupancy taken = {1, ready_ns[slot] - due_ns};
+        struct slice_account one = {.totals = {1, taken, due_ns ? (struct occupancy){0} : taken},
+                                    .wall_ns = ready_ns[slot],
+                                    .last_send_ns = due_ns};
+        slice_account_merge(&account, &one);
+    }
+}
+
+static double model_throughput(struct model model, uint64_t length_ns, uint64_t slices)
+{
+    struct schedule schedule = {.duration_ns = length_ns * slices, .requests = NEVER};
+    double ok = 0;
+    double measured_ns = 0;
+    for (uint64_t i = 0; i < slices; i++) {
+        struct slice_account account = model_run_slice(&model, length_ns);
+        ok += (double)account.totals.ok;
+        measured_ns +=
+            (double)slice_account_measured_ns(&account, &schedule, i * length_ns, slices == 1);
+    }
+    return ok * 1e9 / measured_ns;
+}
+
+static void slices_give_a_serial_servers_throughput(void **state)
+{
+    (void)state;
+    struct model model = {.service_ns = 10 * NS_PER_US, .is_serial = true};
+    assert_near(model_throughput(model, 20 * NS_PER_MS, 5), 100000, 100);
+}
+
+static void slices_give_a_delaying_servers_throughput(void **state)
+{
+    (void)state;
+    struct model model = {.service_ns = NS_PER_MS};
+    assert_near(model_throughput(model, 20 * NS_PER_MS, 5), 64000, 1);
+    assert_near(model_throughput(model, 20500 * NS_PER_US, 1), 64000, 1);
+}
+
+static void slices_neither_hide_nor_magnify_a_rare_held_reply(void **state)
+{
+    (void)state;
+    struct model model = {.service_ns = NS_PER_MS, .hold_every = 2000, .slow_ns = 100 * NS_PER_MS};
+    assert_near(model_throughput(model, 20 * NS_PER_MS, 400) / 64000, 1 / 1.05, 0.008);
+}
+
+static void slices_do_not_hide_slow_connections(void **state)
+{
+    (void)state;
+    struct model model = {
+        .service_ns = 250 * NS_PER_US, .slow_slots = SLOTS / 2, .slow_ns = 24750 * NS_PER_US};
+    assert_near(model_throughput(model, 20 * NS_PER_MS, 5) / (32 * 4000 + 32 * 40), 1, 0.15);
+}
+
+static void a_short_run_does_not_exceed_a_serial_servers_capacity(void **state)
+{
+    (void)state;
+    struct model model = {.service_ns = 10 * NS_PER_MS, .is_serial = true};
+    assert_near(model_throughput(model, NS_PER_S, 1), 100, 1);
+}
+
+static void an_open_loop_stands_for_its_part_of_the_schedule(void **state)
+{
+    (void)state;
+    struct schedule schedule = {.rate = 100, .duration_ns = 1000, .requests = NEVER};
+    struct slice_account account = {.wall_ns = 205, .last_send_ns = 190, .reached_ns = 500};
+    assert_int_equal(slice_account_measured_ns(&account, &schedule, 300, false), 200);
+    account = (struct slice_account){
+        .wall_ns = 2000, .last_send_ns = 2000, .reached_ns = 1000, .is_spent = true};
+    assert_int_equal(slice_account_measured_ns(&account, &schedule, 0, true), 2000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(slices_give_a_serial_servers_throughput),
+        cmocka_unit_test(slices_give_a_delaying_servers_throughput),
+        cmocka_unit_test(slices_neither_hide_nor_magnify_a_rare_held_reply),
+        cmocka_unit_test(slices_do_not_hide_slow_connections),
+        cmocka_unit_test(a_short_run_does_not_exceed_a_serial_servers_capacity),
+        cmocka_unit_test(an_open_loop_stands_for_its_part_of_the_schedule),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
