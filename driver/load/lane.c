@@ -10,11 +10,14 @@
 #define CROSSING_MAX_NS (500 * NS_PER_MS)
 #define FROZEN_AFTER_NS (50 * NS_PER_MS)
 #define SWEEP_GAP_NS NS_PER_MS
+/* Per second: more than one thread can send, however fast the server. */
+#define HOPELESS_RATE 5e6
 
 enum {
     REFUSALS_MAX = 32,
     LARGE_BODY_BYTES = 24 * 1024,
     SHEDS_PER_TURN = 4096, /* so that a hopeless backlog does not keep the loop from its sockets */
+    COUNTED_SINGLY_MAX = 256 * SHEDS_PER_TURN,
 };
 
 static uint64_t lane_now_ns(const struct lane *lane)
@@ -129,10 +132,16 @@ void lane_on_exchange_end(void *owner, struct exchange *exchange, enum exchange_
 
 /* ---- From the schedule to a connection ---- */
 
+static bool lane_is_outrun(const struct lane *lane)
+{
+    return lane->is_saturated || lane->pacer.schedule.rate > HOPELESS_RATE * lane->pacer.stride;
+}
+
 /* An open loop does not send what is already too late. */
 static bool lane_shed(struct lane *lane, struct flight *flight)
 {
-    if (lane->is_saturated && lane_now_ns(lane) - flight->due_ns > lane->recorder.timeout_ns / 2) {
+    if (lane_is_outrun(lane) &&
+        lane_now_ns(lane) - flight->due_ns > lane->recorder.timeout_ns / 2) {
         lane->recorder.tally->counts.faults[FAULT_BEHIND]++;
         lane_drop(lane, flight, FAULT_BEHIND);
         return true;
@@ -141,6 +150,22 @@ static bool lane_shed(struct lane *lane, struct flight *flight)
         return false;
     lane_fail(lane, flight, ERROR_TIMEOUT, NULL);
     return true;
+}
+
+/* A schedule can run faster than its requests can even be counted. Those that are skipped are
+ * shared out among the mix by weight. Returns how many they were. */
+static uint64_t lane_skip(struct lane *lane, uint64_t before_ns, enum driver_fault fault)
+{
+    const struct mix *mix = lane->mix;
+    uint64_t count = pacer_skip(&lane->pacer, before_ns);
+    uint64_t weight = mix->bounds[mix->count - 1];
+    uint64_t shared = 0;
+    for (uint32_t i = 0; i < mix->count; i++) {
+        uint64_t bound = count / weight * mix->bounds[i] + count % weight * mix->bounds[i] / weight;
+        lane->recorder.tally->requests[i].outcomes.unsent[fault] += bound - shared;
+        shared = bound;
+    }
+    return count;
 }
 
 static struct flight *lane_take_one(struct lane *lane)
@@ -167,9 +192,11 @@ static void lane_take_due(struct lane *lane)
         pacer_settle(&lane->pacer, lane_now_ns(lane), lane_outstanding(lane),
                      lane->recorder.tally->service.min_ns);
     struct flight *flight = NULL;
-    for (int shed = 0; shed < SHEDS_PER_TURN && (flight = lane_take_one(lane));) {
+    for (int shed = 0; shed < 2 * SHEDS_PER_TURN && (flight = lane_take_one(lane));) {
         if (is_open_loop && lane_shed(lane, flight)) {
-            shed++;
+            if (++shed == SHEDS_PER_TURN && lane_is_outrun(lane))
+                lane->recorder.tally->counts.faults[FAULT_BEHIND] += lane_skip(
+                    lane, elapsed(lane->recorder.timeout_ns / 2, lane_now_ns(lane)), FAULT_BEHIND);
             continue;
         }
         lane->sweep_ns = least(lane->sweep_ns, flight->due_ns + lane->recorder.timeout_ns);
@@ -255,7 +282,7 @@ static void lane_on_setback(struct pool *pool)
     bool fails_all = pacer_is_open_loop(&lane->pacer) && pool_is_cut_off(pool);
     uint64_t covered = (uint64_t)pool->opening * pool->streams;
     uint64_t count = least(elapsed(covered, lane_unsent_count(lane)), pool->streams);
-    for (; fails_all || count > 0; count--) {
+    for (count = fails_all ? COUNTED_SINGLY_MAX : count; count > 0; count--) {
         struct flight *flight = lane_pop_unsent(lane);
         if (!flight && !(flight = lane_take_one(lane)))
             break;
@@ -350,8 +377,11 @@ void lane_stop(struct lane *lane)
     struct flight late = {0};
     struct ticket ticket;
     const struct mix *mix = lane->mix;
+    uint64_t counted = 0;
     while (pacer_is_open_loop(&lane->pacer) &&
            pacer_take(&lane->pacer, lane_now_ns(lane), &ticket)) {
+        if (++counted == COUNTED_SINGLY_MAX)
+            lane_skip(lane, lane_now_ns(lane), FAULT_INTERRUPTED);
         late.request = schedule_pick(&lane->pacer.schedule, ticket.index, mix->bounds, mix->count);
         late.due_ns = ticket.due_ns;
         recorder_unsent(&lane->recorder, &late, FAULT_INTERRUPTED, lane_now_ns(lane));

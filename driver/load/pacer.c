@@ -81,6 +81,18 @@ bool pacer_take(struct pacer *pacer, uint64_t now_ns, struct ticket *ticket)
     return true;
 }
 
+uint64_t pacer_skip(struct pacer *pacer, uint64_t before_ns)
+{
+    if (pacer_due_ns(pacer) >= before_ns)
+        return 0;
+    uint64_t until_ns = least(before_ns - pacer->origin_ns, pacer->schedule.duration_ns);
+    double gaps = (double)until_ns * pacer->schedule.rate / (double)NS_PER_S - pacer->next.gaps;
+    uint64_t indexes = gaps > 0 ? (uint64_t)gaps : 0;
+    uint64_t count = least(indexes, pacer->schedule.requests - pacer->next.index) / pacer->stride;
+    schedule_leap(&pacer->schedule, &pacer->next, count * pacer->stride);
+    return count;
+}
+
 /* By Little's law a server with no queue holds rate x latency requests; allow twice that. */
 static bool pacer_has_caught_up(const struct pacer *pacer, uint64_t offset_ns, uint64_t outstanding,
                                 uint64_t fastest_ns)

@@ -41,6 +41,10 @@ void pacer_stop(struct pacer *pacer, uint64_t now_ns);
  * memory. A closed loop stops here at the end of its stretch. */
 bool pacer_take(struct pacer *pacer, uint64_t now_ns, struct ticket *ticket);
 
+/* Passes over nearly all that an open loop had due before `before_ns`, in one step however much
+ * that is, and returns how many requests those were. */
+uint64_t pacer_skip(struct pacer *pacer, uint64_t before_ns);
+
 /* Stops an open loop that is past the end of its stretch, but only once the server has caught up:
  * a slice that ended during a stall would hide the queue that the stall builds. `outstanding`
  * requests were taken and have not ended; `fastest_ns` is the quickest reply so far, or 0. */

@@ -32,6 +32,13 @@ void schedule_seek(const struct schedule *schedule, struct schedule_cursor *curs
     cursor->index = index;
 }
 
+void schedule_leap(const struct schedule *schedule, struct schedule_cursor *cursor, uint64_t count)
+{
+    cursor->index += count;
+    cursor->gaps += (double)count;
+    cursor->offset_ns = schedule_gaps_ns(schedule, cursor->gaps);
+}
+
 uint64_t schedule_span_ns(const struct schedule *schedule)
 {
     if (schedule->requests == NEVER)

@@ -24,6 +24,10 @@ struct schedule_cursor {
 /* Moves forward to `index`. */
 void schedule_seek(const struct schedule *schedule, struct schedule_cursor *cursor, uint64_t index);
 
+/* Moves an open loop forward by `count` requests in one step. Poisson arrivals take their mean gap
+ * meanwhile, so later due times are no longer those that schedule_seek() gives. */
+void schedule_leap(const struct schedule *schedule, struct schedule_cursor *cursor, uint64_t count);
+
 /* How long an open loop is meant to take. */
 uint64_t schedule_span_ns(const struct schedule *schedule);
 

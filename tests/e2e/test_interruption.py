@@ -111,6 +111,13 @@ def test_hung_requests_are_not_the_servers_errors(abload, fixture_server, transp
     assert arm["requests"]["unsent"] == arm["requests"]["scheduled"] >= 2
 
 
+def test_with_a_backlog_too_long_to_count(abload, fixture_server):
+    server = fixture_server("--delay", "10ms")
+    arm = interrupt(abload, ["run", *server.target(), "-c", 1, "-R", "1000M", "--warmup", 0,
+                             "--timeout", 100], lambda: server.stats()["ok"] > 100).target
+    assert arm["requests"]["failed"] == 0 and arm["requests"]["unsent"] > 0.9e9
+
+
 def test_further_signals_lose_nothing(abload, tmp_path):
     start = f"(trap '' TERM; exec sleep 100) & echo $! $$ >pids; exec {fixture_command()}"
     process = abload.start("run", "--start", start, "-c", 1, "-R", 100, "--json", "result.json")
