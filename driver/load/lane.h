@@ -40,7 +40,8 @@ struct lane {
 void lane_init(struct lane *lane, uint32_t streams, enum wire wire);
 void lane_free(struct lane *lane);
 
-void lane_start(struct lane *lane, struct stretch stretch, uint64_t start_ns);
+void lane_start(struct lane *lane, struct stretch stretch, uint64_t start_ns,
+                struct quorum *quorum);
 
 /* Does whatever is due at the desk's time: timeouts, new connections, new requests. */
 void lane_advance(struct lane *lane);

@@ -188,6 +188,7 @@ struct slice_order {
     const struct load_slice *slice;
     bool is_unreached;
     uint64_t start_ns;
+    struct quorum *quorum;
 };
 
 static void load_connect_task(struct worker *worker, const void *argument)
@@ -199,12 +200,14 @@ static void load_slice_task(struct worker *worker, const void *argument)
 {
     const struct slice_order *order = argument;
     worker->lanes[order->slice->arm]->is_unreached = order->is_unreached;
-    worker_run_slice(worker, order->slice, order->start_ns);
+    worker_run_slice(worker, order->slice, order->start_ns, order->quorum);
 }
 
 struct load_progress load_run_slice(struct load *load, const struct load_slice *slice)
 {
-    struct slice_order order = {slice, !load->contacts[slice->arm].is_made, 0};
+    struct quorum quorum;
+    quorum_reset(&quorum, load->shared.setup.threads);
+    struct slice_order order = {slice, !load->contacts[slice->arm].is_made, 0, &quorum};
     if (!order.is_unreached)
         crew_run(load->crew, load_connect_task, &slice->arm);
     order.start_ns = clock_now_ns() + START_LEAD_NS;

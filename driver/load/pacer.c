@@ -5,6 +5,21 @@
 /* A request that is no later than this has waited for the driver's timer, not for the server. */
 #define TIMER_SLACK_NS (200 * NS_PER_US)
 
+#define DEBT_BEHIND (UINT64_C(1) << 40)
+
+void quorum_reset(struct quorum *quorum, uint32_t workers)
+{
+    atomic_store(&quorum->debt, workers * DEBT_BEHIND);
+    atomic_store(&quorum->is_reached, false);
+}
+
+static void pacer_owe(struct pacer *pacer, uint64_t debt)
+{
+    if (debt != pacer->debt)
+        atomic_fetch_add(&pacer->quorum->debt, debt - pacer->debt);
+    pacer->debt = debt;
+}
+
 void pacer_init(struct pacer *pacer, const struct schedule *schedule, uint32_t position,
                 uint32_t stride)
 {
@@ -14,8 +29,11 @@ void pacer_init(struct pacer *pacer, const struct schedule *schedule, uint32_t p
         pacer->quarter_ns = schedule_span_ns(schedule) / QUARTERS;
 }
 
-void pacer_start(struct pacer *pacer, struct stretch stretch, uint64_t start_ns)
+void pacer_start(struct pacer *pacer, struct stretch stretch, uint64_t start_ns,
+                 struct quorum *quorum)
 {
+    pacer->quorum = quorum;
+    pacer->debt = DEBT_BEHIND;
     stretch.until_ns = least(stretch.until_ns, pacer->schedule.duration_ns);
     stretch.until_index = least(stretch.until_index, pacer->schedule.requests);
     pacer->stretch = stretch;
@@ -35,6 +53,7 @@ void pacer_stop(struct pacer *pacer, uint64_t now_ns)
     if (pacer->is_stopped)
         return;
     pacer->is_stopped = true;
+    pacer_owe(pacer, 0);
     pacer->reached_ns = least(pacer_offset_ns(pacer, now_ns), pacer->schedule.duration_ns);
 }
 
@@ -70,6 +89,7 @@ bool pacer_take(struct pacer *pacer, uint64_t now_ns, struct ticket *ticket)
         while (pacer->quarter + 1 < QUARTERS &&
                pacer->next.offset_ns >= pacer->quarter_ns * (pacer->quarter + 1))
             pacer->quarter++;
+        pacer_owe(pacer, least(pacer->debt + 1, DEBT_BEHIND));
     } else if (pacer->next.index >= pacer->stretch.until_index ||
                now_ns - pacer->origin_ns >= pacer->stretch.until_ns) {
         pacer_stop(pacer, now_ns);
@@ -94,13 +114,17 @@ uint64_t pacer_skip(struct pacer *pacer, uint64_t before_ns)
 }
 
 /* By Little's law a server with no queue holds rate x latency requests; allow twice that. */
-static bool pacer_has_caught_up(const struct pacer *pacer, uint64_t offset_ns, uint64_t outstanding,
+static bool pacer_has_caught_up(struct pacer *pacer, uint64_t offset_ns, uint64_t outstanding,
                                 uint64_t fastest_ns)
 {
-    double per_ns = pacer->schedule.rate / pacer->stride / (double)NS_PER_S;
-    return pacer->next.offset_ns >= pacer->stretch.until_ns &&
-           elapsed(pacer->next.offset_ns, offset_ns) <= TIMER_SLACK_NS &&
-           (double)outstanding <= 2 * per_ns * (double)fastest_ns;
+    struct quorum *quorum = pacer->quorum;
+    bool is_on_time = elapsed(pacer->next.offset_ns, offset_ns) <= TIMER_SLACK_NS;
+    bool is_through = pacer->next.offset_ns >= pacer->stretch.until_ns;
+    pacer_owe(pacer, is_on_time && is_through ? outstanding : DEBT_BEHIND);
+    double allowed = 2 * pacer->schedule.rate * (double)fastest_ns / (double)NS_PER_S;
+    if ((double)atomic_load(&quorum->debt) <= allowed)
+        atomic_store(&quorum->is_reached, true);
+    return atomic_load(&quorum->is_reached);
 }
 
 void pacer_settle(struct pacer *pacer, uint64_t now_ns, uint64_t outstanding, uint64_t fastest_ns)

@@ -2,6 +2,8 @@
  * for it. The schedule's own clock stands still between slices. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "compare/result/tally.h"
 #include "driver/load/schedule.h"
 
@@ -10,6 +12,17 @@ struct stretch {
     uint64_t from_ns, until_ns; /* on the schedule's clock; the end may be NEVER */
     uint64_t until_index;       /* or NEVER */
 };
+
+/* How the workers of an open loop agree that the server has caught up. One that stopped alone would
+ * lighten the load, and so let an overloaded server recover. It is written only past a slice's end.
+ */
+struct quorum {
+    atomic_uint_fast64_t debt; /* requests outstanding, and very many for a worker that is behind */
+    atomic_bool is_reached;
+};
+
+/* Call before each slice. */
+void quorum_reset(struct quorum *quorum, uint32_t workers);
 
 struct pacer {
     struct schedule schedule;
@@ -20,6 +33,8 @@ struct pacer {
 
     struct stretch stretch;
     uint64_t origin_ns; /* the clock's reading at the schedule's zero */
+    struct quorum *quorum;
+    uint64_t debt; /* this worker's part */
     bool is_stopped;
     uint64_t reached_ns; /* on the schedule's clock, once stopped */
 };
@@ -34,7 +49,8 @@ struct ticket {
 void pacer_init(struct pacer *pacer, const struct schedule *schedule, uint32_t position,
                 uint32_t stride);
 
-void pacer_start(struct pacer *pacer, struct stretch stretch, uint64_t start_ns);
+void pacer_start(struct pacer *pacer, struct stretch stretch, uint64_t start_ns,
+                 struct quorum *quorum);
 void pacer_stop(struct pacer *pacer, uint64_t now_ns);
 
 /* The next request, if it is due. A backlog is no more than the cursor's lateness, so it takes no

@@ -28,6 +28,13 @@ static void recorder_latency(struct recorder *recorder, const struct flight *fli
     }
 }
 
+static const char *status_hint(unsigned status)
+{
+    if (status / 100 == 3)
+        return ": redirects are not followed; use the final URL or --expect-status";
+    return status == 400 ? " (a port that expects TLS may answer so to http://)" : "";
+}
+
 static void recorder_explain(struct recorder *recorder, const struct flight *flight,
                              enum error_class class, const char *cause)
 {
@@ -36,10 +43,7 @@ static void recorder_explain(struct recorder *recorder, const struct flight *fli
     if (cause)
         snprintf(kept, CAUSE_SIZE, "%s", cause);
     else if (class == ERROR_STATUS)
-        snprintf(kept, CAUSE_SIZE, "%u is not an expected status%s", status,
-                 status / 100 == 3
-                     ? ": redirects are not followed; use the final URL or --expect-status"
-                     : "");
+        snprintf(kept, CAUSE_SIZE, "%u is not an expected status%s", status, status_hint(status));
     else if (class == ERROR_CHECK)
         snprintf(kept, CAUSE_SIZE, "the body of a %u reply lacks the expected text", status);
     else

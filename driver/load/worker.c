@@ -236,7 +236,8 @@ static bool worker_must_stop(const struct worker *worker, const struct lane *lan
     return worker->is_told_to_stop || now_ns >= slice->deadline_ns || is_hopeless;
 }
 
-void worker_run_slice(struct worker *worker, const struct load_slice *slice, uint64_t start_ns)
+void worker_run_slice(struct worker *worker, const struct load_slice *slice, uint64_t start_ns,
+                      struct quorum *quorum)
 {
     struct lane *lane = worker->lanes[slice->arm];
     struct desk *desk = &worker->desk;
@@ -244,7 +245,7 @@ void worker_run_slice(struct worker *worker, const struct load_slice *slice, uin
     effort.tick = effort.start;
     desk->now_ns = clock_now_ns();
     bool shares_schedule = pacer_is_open_loop(&lane->pacer) && worker->shared->setup.threads > 1;
-    lane_start(lane, slice->stretch, shares_schedule ? start_ns : desk->now_ns);
+    lane_start(lane, slice->stretch, shares_schedule ? start_ns : desk->now_ns, quorum);
 
     uint64_t abandon_ns = NEVER;
     bool was_cut_short = lane->is_unreached;
@@ -268,6 +269,7 @@ void worker_run_slice(struct worker *worker, const struct load_slice *slice, uin
         .totals = lane->recorder.totals,
         .wall_ns = elapsed(lane->recorder.start_ns, desk->now_ns),
         .last_send_ns = elapsed(lane->recorder.start_ns, lane->last_send_ns),
+        .queue_ns = slice_account_queue_ns(lane->recorder.tally->counts.latency_floor_ns),
         .reached_ns = lane->pacer.reached_ns,
         .is_spent = pacer_is_spent(&lane->pacer),
         .was_cut_short = was_cut_short,

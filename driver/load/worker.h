@@ -52,4 +52,5 @@ void worker_begin_phase(struct worker *worker, const struct load_phase *phase);
 void worker_connect(struct worker *worker, size_t arm);
 
 /* An open loop starts at `start_ns`, so that the workers share one schedule. */
-void worker_run_slice(struct worker *worker, const struct load_slice *slice, uint64_t start_ns);
+void worker_run_slice(struct worker *worker, const struct load_slice *slice, uint64_t start_ns,
+                      struct quorum *quorum);

@@ -106,6 +106,11 @@ static void an_open_loop_stands_for_its_part_of_the_schedule(void **state)
     account = (struct slice_account){
         .wall_ns = 2000, .last_send_ns = 2000, .reached_ns = 1000, .is_spent = true};
     assert_int_equal(slice_account_measured_ns(&account, &schedule, 0, true), 2000);
+    /* Twice its capacity, with connections to spare: all is sent on time, and answered in 2000. */
+    account.last_send_ns = 1000;
+    account.queue_ns = slice_account_queue_ns((uint64_t[]){5, 255, 505, 755});
+    assert_int_equal(slice_account_measured_ns(&account, &schedule, 0, true), 2000);
+    assert_int_equal(slice_account_queue_ns((uint64_t[]){5, 255, 5, 755}), 0);
 }
 
 int main(void)

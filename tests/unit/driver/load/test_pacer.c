@@ -22,6 +22,7 @@ struct model {
         uint64_t ends_ns[REQUESTS_MAX];
         uint64_t taken, ended;
     } hands[WORKERS_MAX];
+    struct quorum quorum;
     uint64_t now_ns, free_ns, reached_ns;
     uint64_t count, slices, worst_ns;
 };
@@ -47,11 +48,12 @@ static void model_run_slice(struct model *model, uint64_t until_ns)
 {
     model->now_ns = greatest(model->now_ns, model->free_ns) + NS_PER_S;
     uint64_t origin_ns = model->now_ns - model->reached_ns;
+    quorum_reset(&model->quorum, model->workers);
     for (uint32_t i = 0; i < model->workers; i++) {
         if (model->slices == 0)
             pacer_init(&model->hands[i].pacer, &model->schedule, i, model->workers);
         pacer_start(&model->hands[i].pacer, (struct stretch){model->reached_ns, until_ns, NEVER},
-                    model->now_ns);
+                    model->now_ns, &model->quorum);
     }
     for (bool goes_on = true; goes_on; model->now_ns += STEP_NS) {
         goes_on = false;
@@ -143,14 +145,16 @@ static void a_closed_loop_stops_at_its_index_or_time(void **state)
     struct pacer pacer;
     struct ticket ticket;
     pacer_init(&pacer, &(struct schedule){.duration_ns = NEVER, .requests = 10}, 1, 3);
-    pacer_start(&pacer, (struct stretch){0, NEVER, 5}, 100);
+    struct quorum quorum;
+    quorum_reset(&quorum, 1);
+    pacer_start(&pacer, (struct stretch){0, NEVER, 5}, 100, &quorum);
     assert_int_equal(pacer_remaining(&pacer), 2);
     assert_true(pacer_take(&pacer, 100, &ticket) && ticket.index == 1);
     assert_true(pacer_take(&pacer, 150, &ticket) && ticket.index == 4 && ticket.due_ns == 150);
     assert_false(pacer_take(&pacer, 150, &ticket) || pacer_is_spent(&pacer));
-    pacer_start(&pacer, (struct stretch){500, 600, NEVER}, 200);
+    pacer_start(&pacer, (struct stretch){500, 600, NEVER}, 200, &quorum);
     assert_false(pacer_take(&pacer, 300, &ticket));
-    pacer_start(&pacer, (struct stretch){600, 700, NEVER}, 400);
+    pacer_start(&pacer, (struct stretch){600, 700, NEVER}, 400, &quorum);
     assert_true(pacer_take(&pacer, 499, &ticket) && ticket.index == 7 && pacer_is_spent(&pacer));
 }
 

@@ -16,7 +16,9 @@ static uint64_t schedule_share_out(const struct schedule *schedule, uint32_t wor
     for (uint32_t position = 0; position < workers; position++) {
         struct pacer pacer;
         pacer_init(&pacer, schedule, position, workers);
-        pacer_start(&pacer, (struct stretch){0, NEVER, NEVER}, NS_PER_S);
+        struct quorum quorum;
+        quorum_reset(&quorum, 1);
+        pacer_start(&pacer, (struct stretch){0, NEVER, NEVER}, NS_PER_S, &quorum);
         for (struct ticket ticket; pacer_take(&pacer, 100000 * NS_PER_S, &ticket); count++) {
             assert_in_range(ticket.index, 0, TICKETS_MAX - 1);
             assert_int_equal(due_ns[ticket.index], 0);

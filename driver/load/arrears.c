@@ -1,0 +1,89 @@
+/* An open loop's backlog: requests that are due, and still in the schedule. */
+#include "driver/load/lane_parts.h"
+
+/* Per second: more than one thread can send, however fast the server. */
+#define HOPELESS_RATE 5e6
+
+enum {
+    SHEDS_PER_TURN = 4096, /* so that a hopeless backlog does not keep the loop from its sockets */
+    COUNTED_SINGLY_MAX = 256 * SHEDS_PER_TURN,
+};
+
+static bool lane_is_outrun(const struct lane *lane)
+{
+    return lane->is_saturated || lane->pacer.schedule.rate > HOPELESS_RATE * lane->pacer.stride;
+}
+
+static bool lane_shed(struct lane *lane, struct flight *flight)
+{
+    if (lane_is_outrun(lane) &&
+        lane_now_ns(lane) - flight->due_ns > lane->recorder.timeout_ns / 2) {
+        lane->recorder.tally->counts.faults[FAULT_BEHIND]++;
+        lane_drop(lane, flight, FAULT_BEHIND);
+        return true;
+    }
+    if (!lane_is_overdue(lane, flight))
+        return false;
+    lane_fail(lane, flight, ERROR_TIMEOUT, NULL);
+    return true;
+}
+
+/* A schedule can run faster than its requests can even be counted. Those that are skipped are
+ * shared out among the mix by weight. Returns how many they were. */
+static uint64_t lane_skip(struct lane *lane, uint64_t before_ns, enum driver_fault fault)
+{
+    const struct mix *mix = lane->mix;
+    uint64_t count = pacer_skip(&lane->pacer, before_ns);
+    uint64_t weight = mix->bounds[mix->count - 1];
+    uint64_t shared = 0;
+    for (uint32_t i = 0; i < mix->count; i++) {
+        uint64_t bound = count / weight * mix->bounds[i] + count % weight * mix->bounds[i] / weight;
+        lane->recorder.tally->requests[i].outcomes.unsent[fault] += bound - shared;
+        shared = bound;
+    }
+    return count;
+}
+
+struct flight *lane_take_timely(struct lane *lane)
+{
+    for (int shed = 0; shed < 2 * SHEDS_PER_TURN; shed++) {
+        if (shed == SHEDS_PER_TURN && lane_is_outrun(lane))
+            lane->recorder.tally->counts.faults[FAULT_BEHIND] += lane_skip(
+                lane, elapsed(lane->recorder.timeout_ns / 2, lane_now_ns(lane)), FAULT_BEHIND);
+        struct flight *flight = lane_take_one(lane);
+        if (!flight || !lane_shed(lane, flight))
+            return flight;
+    }
+    return NULL;
+}
+
+void lane_strand_all(struct lane *lane)
+{
+    for (int counted = 0; counted < COUNTED_SINGLY_MAX; counted++) {
+        struct flight *flight = lane_pop_unsent(lane);
+        if (!flight && !(flight = lane_take_one(lane)))
+            return;
+        lane_strand(lane, flight);
+    }
+}
+
+void lane_stop(struct lane *lane)
+{
+    const struct mix *mix = lane->mix;
+    uint64_t now_ns = lane_now_ns(lane);
+    bool is_open_loop = pacer_is_open_loop(&lane->pacer);
+    if (is_open_loop && pool_is_cut_off(&lane->pool))
+        lane_strand_all(lane);
+    /* Every flight may be in use, so the backlog is counted without one. */
+    struct flight late = {0};
+    struct ticket ticket;
+    for (uint64_t counted = 1; is_open_loop && pacer_take(&lane->pacer, now_ns, &ticket);
+         counted++) {
+        if (counted == COUNTED_SINGLY_MAX)
+            lane_skip(lane, now_ns, FAULT_INTERRUPTED);
+        late.request = schedule_pick(&lane->pacer.schedule, ticket.index, mix->bounds, mix->count);
+        late.due_ns = ticket.due_ns;
+        recorder_unsent(&lane->recorder, &late, FAULT_INTERRUPTED, now_ns);
+    }
+    pacer_stop(&lane->pacer, now_ns);
+}

@@ -1,0 +1,100 @@
+/* How a flight ends: with a reply, with a failure, or back in a queue for another try. */
+#include "driver/load/lane_parts.h"
+
+/* A close that comes later than this did not cross the request on the wire: it is the answer. */
+#define CROSSING_MAX_NS (500 * NS_PER_MS)
+
+enum {
+    REFUSALS_MAX = 32,
+    LARGE_BODY_BYTES = 24 * 1024
+};
+
+void lane_fail(struct lane *lane, struct flight *flight, enum error_class class, const char *cause)
+{
+    recorder_failure(&lane->recorder, flight, class, cause, lane_now_ns(lane));
+    flights_push(&lane->unused, flight);
+    if (lane->is_unreached)
+        pacer_stop(&lane->pacer, lane_now_ns(lane));
+}
+
+void lane_drop(struct lane *lane, struct flight *flight, enum driver_fault fault)
+{
+    recorder_unsent(&lane->recorder, flight, fault, lane_now_ns(lane));
+    flights_push(&lane->unused, flight);
+    if (lane->is_unreached)
+        pacer_stop(&lane->pacer, lane_now_ns(lane));
+}
+
+void lane_strand(struct lane *lane, struct flight *flight)
+{
+    const struct setback *setback = &lane->pool.route.setback;
+    if (setback->is_drivers)
+        lane_drop(lane, flight, setback->fault);
+    else
+        lane_fail(lane, flight, setback->class, setback->cause);
+}
+
+struct member *lane_land(struct flight *flight)
+{
+    struct member *member = flight->member;
+    member->in_flight--;
+    flight->member = NULL;
+    return member;
+}
+
+/* The queue in which to wait for another try, or NULL if the server may have processed it. */
+static struct flights *lane_retry_queue(struct lane *lane, struct flight *flight,
+                                        enum exchange_end end)
+{
+    if (end == EXCHANGE_TURNED_AWAY ||
+        (end == EXCHANGE_REFUSED && flight->refusals++ < REFUSALS_MAX))
+        return &lane->waiting;
+    if (end == EXCHANGE_UNANSWERED && flight->met_idle_connection && !flight->was_resent &&
+        lane_now_ns(lane) - flight->sent_ns < CROSSING_MAX_NS &&
+        message_is_idempotent(flight->exchange.message)) {
+        flight->was_resent = true;
+        /* A new connection takes one resend, and a multiplexed one may have lost many. */
+        return lane->pool.streams > 1 ? &lane->waiting : &lane->resends;
+    }
+    return NULL;
+}
+
+static void lane_on_mishap(struct lane *lane, struct flight *flight, struct member *member,
+                           enum exchange_end end, const char *cause)
+{
+    const struct setback *setback = &lane->pool.route.setback;
+    bool tls_failed = !connection_is_live(&member->connection) && setback->class == ERROR_TLS;
+    struct flights *queue = tls_failed ? NULL : lane_retry_queue(lane, flight, end);
+    /* In an open loop the schedule paces the attempts, and a pause would only make requests late.
+     */
+    if (!queue && pacer_is_open_loop(&lane->pacer))
+        member->strikes = 0;
+    if (queue) {
+        lane->recorder.tally->requests[flight->request].outcomes.retries++;
+        flights_return(queue, flight);
+    } else if (tls_failed) {
+        lane_fail(lane, flight, ERROR_TLS, setback->cause);
+    } else {
+        lane_fail(lane, flight, end == EXCHANGE_MALFORMED ? ERROR_PROTOCOL : ERROR_RESET, cause);
+    }
+}
+
+void lane_on_exchange_end(void *owner, struct exchange *exchange, enum exchange_end end,
+                          const char *cause)
+{
+    struct lane *lane = (struct lane *)((struct connection *)owner)->route;
+    struct flight *flight = (struct flight *)exchange;
+    struct member *member = lane_land(flight);
+    if (lane_is_overdue(lane, flight)) {
+        lane_fail(lane, flight, ERROR_TIMEOUT, NULL);
+    } else if (end != EXCHANGE_COMPLETE) {
+        lane_on_mishap(lane, flight, member, end, cause);
+    } else {
+        const struct request *request = &lane->mix->requests[flight->request];
+        member->has_served = true;
+        lane->pool.route.has_large_bodies = exchange->body_bytes >= LARGE_BODY_BYTES &&
+                                            lane->can_drop_bodies && !request->expected_body;
+        recorder_reply(&lane->recorder, flight, request, lane_now_ns(lane));
+        flights_push(&lane->unused, flight);
+    }
+}

@@ -1,0 +1,83 @@
+/* One sweep when the oldest flight is overdue, so that a request arms no timer. */
+#include "driver/load/lane_parts.h"
+
+#define FROZEN_AFTER_NS (50 * NS_PER_MS)
+#define SWEEP_GAP_NS NS_PER_MS
+
+void lane_notice_freeze(struct lane *lane)
+{
+    uint64_t now_ns = lane_now_ns(lane);
+    uint64_t late_ns = elapsed(lane->awake_ns, now_ns);
+    if (late_ns < FROZEN_AFTER_NS)
+        return;
+    bool follows_another = lane->awake_ns - lane->thawed_ns < lane->recorder.timeout_ns;
+    lane->frozen_ns = late_ns + (follows_another ? lane->frozen_ns : 0);
+    lane->thawed_ns = lane->awake_ns = now_ns;
+}
+
+static uint64_t lane_deadline_ns(const struct lane *lane, const struct flight *flight)
+{
+    uint64_t excused_ns = least(lane->frozen_ns, elapsed(flight->due_ns, lane->thawed_ns));
+    return flight->due_ns + lane->recorder.timeout_ns + excused_ns;
+}
+
+bool lane_is_overdue(struct lane *lane, const struct flight *flight)
+{
+    if (lane_now_ns(lane) - flight->due_ns < lane->recorder.timeout_ns)
+        return false;
+    lane_notice_freeze(lane);
+    return lane_now_ns(lane) >= lane_deadline_ns(lane, flight);
+}
+
+static void lane_recall(struct lane *lane, struct flight *flight)
+{
+    struct member *member = lane_land(flight);
+    struct connection *connection = &member->connection;
+    session_abandon(connection->session, &flight->exchange);
+    /* A server that has stopped reading would never learn that the streams are free again. */
+    if (connection->awaits_room && member->in_flight == 0)
+        connection_close(connection);
+    connection_flush(connection);
+    pool_review(&lane->pool, member);
+}
+
+static uint64_t lane_sweep_queue(struct lane *lane, struct flights *queue)
+{
+    while (queue->first && lane_is_overdue(lane, queue->first))
+        lane_fail(lane, flights_pop(queue), ERROR_TIMEOUT, NULL);
+    return queue->first ? lane_deadline_ns(lane, queue->first) : NEVER;
+}
+
+void lane_sweep(struct lane *lane)
+{
+    uint64_t now_ns = lane_now_ns(lane);
+    bool was_frozen = now_ns - lane->thawed_ns < lane->recorder.timeout_ns;
+    uint64_t next_ns = pool_sweep(&lane->pool, was_frozen ? lane->frozen_ns : 0);
+    for (uint32_t i = 0; i < lane->flight_count; i++) {
+        struct flight *flight = &lane->flights[i];
+        if (!flight->member)
+            continue;
+        if (lane_is_overdue(lane, flight)) {
+            lane_recall(lane, flight);
+            lane_fail(lane, flight, ERROR_TIMEOUT, NULL);
+        } else {
+            next_ns = least(next_ns, lane_deadline_ns(lane, flight));
+        }
+    }
+    next_ns = least(next_ns, lane_sweep_queue(lane, &lane->resends));
+    next_ns = least(next_ns, lane_sweep_queue(lane, &lane->waiting));
+    lane->sweep_ns = greatest(next_ns, now_ns + SWEEP_GAP_NS);
+}
+
+void lane_abandon(struct lane *lane)
+{
+    for (uint32_t i = 0; i < lane->flight_count; i++) {
+        struct flight *flight = &lane->flights[i];
+        if (flight->member) {
+            lane_recall(lane, flight);
+            lane_drop(lane, flight, FAULT_INTERRUPTED);
+        }
+    }
+    for (struct flight *flight; (flight = lane_pop_unsent(lane));)
+        lane_drop(lane, flight, FAULT_INTERRUPTED);
+}
