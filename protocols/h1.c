@@ -289,8 +289,11 @@ uint64_t h1_skippable(const struct h1 *h1)
 
 static const char *h1_explain_silence(const struct h1 *h1)
 {
-    if (h1->has_heard || h1->exchange->message->is_tls)
+    if (h1->has_heard)
         return "the server closed the connection without a reply";
+    if (h1->exchange->message->is_tls)
+        return "the server closed a new connection without a reply (if it speaks only HTTP/2, use "
+               "--protocol h2; if it wants a client certificate, see --cert)";
     return "the server closed a new connection without a reply (if it expects TLS, use https://)";
 }
 

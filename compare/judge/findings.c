@@ -62,8 +62,9 @@ static const struct kind {
     {"body_size_differs", OF_CASE, detect_body_sizes, "The arms' replies differ in size",
      "Check that this is meant; --expect-body checks the content."},
     {"requests_resent", OF_ARM, detect_resent,
-     "Requests that the server had not processed were sent again",
-     "Raise the server's limit of requests per connection, or its idle timeout."},
+     "Requests that met a closing connection or a refused stream were sent again",
+     "Raise the server's limit of requests per connection, or its idle timeout. If it has neither, "
+     "it may be dropping requests: see its log."},
     {"steal_time", OF_CASE, detect_steal, "The hypervisor took the cores away",
      "Trust changes over absolute figures, or use dedicated cores."},
     {"other_load", OF_CASE, detect_other_load, "Other processes used the same cores",

@@ -124,7 +124,9 @@ static void run_describe(const struct judgement *judgement, struct text *out)
 {
     const struct arm_summary *summary = &judgement->arms[0];
     if (summary->counts.outcomes.ok == 0) {
-        text_add(clause(out), "no request succeeded");
+        text_add(clause(out), outcomes_scheduled(&summary->counts.outcomes)
+                                  ? "no request succeeded"
+                                  : "nothing was measured");
         return;
     }
     text_format(clause(out), "%s%s requests/s",

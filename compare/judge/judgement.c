@@ -72,9 +72,10 @@ static enum verdict verdict_decide(const struct judgement *judgement,
         return VERDICT_INVALID;
     if (standing.is_open || !look.may_pass || !judgement->is_complete)
         return VERDICT_INCONCLUSIVE;
+    const struct outcomes *first = &judgement->arms[0].counts.outcomes;
     if (source->arm_count == 1)
-        return VERDICT_PASS;
-    bool has_unsent = strain_unsent(&judgement->arms[ARM_BASELINE].counts.outcomes) > 0 ||
+        return strain_unsent(first) > first->ok ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
+    bool has_unsent = strain_unsent(first) > 0 ||
                       strain_unsent(&judgement->arms[ARM_CANDIDATE].counts.outcomes) > 0;
     return has_unsent || judgement->rounds < ROUNDS_MIN ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
 }

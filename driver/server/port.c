@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "driver/server/deadline.h"
+#include "scenarios/base/units.h"
 
 union address {
     struct sockaddr any;
@@ -52,8 +53,12 @@ static bool connection_is_to_itself(int connection)
 static int connection_establish(int connection, const struct sockaddr *address, socklen_t length,
                                 uint64_t deadline_ns)
 {
-    if (connect(connection, address, length) != 0 && errno != EINPROGRESS)
-        return errno;
+    while (connect(connection, address, length) != 0 && errno != EINPROGRESS) {
+        /* A Unix socket whose queue is full says so, where TCP would wait. */
+        if (errno != EAGAIN || deadline_passed(deadline_ns))
+            return errno;
+        deadline_wait(-1, 0, deadline_after(NS_PER_MS));
+    }
     if (!deadline_wait(connection, POLLOUT, deadline_ns))
         return ETIMEDOUT;
     int failure = 0;

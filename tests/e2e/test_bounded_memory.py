@@ -3,7 +3,7 @@
 import pytest
 
 from harness.memory import run_within
-from harness.program import INVALID, PASS
+from harness.program import INCONCLUSIVE, INVALID
 from harness.transports import H2C, each_cleartext, each_transport
 
 
@@ -33,7 +33,7 @@ def test_a_backlog_takes_no_memory(abload, fixture_server, transport):
 def test_an_absurd_rate_is_the_drivers_fault(abload, fixture_server, arrivals):
     outcome = run_within(abload, 24, *fixture_server().target(), "-R", "1000M", "-d", 1, "-c", 2,
                          "--arrivals", arrivals, "--warmup", 0, "--timeout", "500ms",
-                         status=(PASS, INVALID), timeout_s=20)
+                         status=(INCONCLUSIVE, INVALID), timeout_s=20)
     requests = outcome.target["requests"]
     assert requests["scheduled"] == pytest.approx(1e9, rel=1e-3)
     assert requests["unsent"] > 0.9999e9
@@ -49,6 +49,6 @@ def test_skipped_requests_follow_the_weights(abload, fixture_server):
     scenario = abload.scenario(target={"url": fixture_server().url()}, requests=[
         {"name": "common", "path": "/", "weight": 3}, {"name": "rare", "path": "/"}])
     arm = abload.run(scenario, "-R", "1000M", "-n", 500_000_001, "-c", 3, "-t", 3,
-                     "--timeout", "200ms", status=(PASS, INVALID), timeout_s=20).target
+                     "--timeout", "200ms", status=(INCONCLUSIVE, INVALID), timeout_s=20).target
     assert arm["requests"]["scheduled"] == 500_000_001
     assert arm["by_request"]["rare"]["requests"]["scheduled"] == pytest.approx(125e6, rel=1e-3)
