@@ -17,6 +17,11 @@ static bool fate_detect(const struct inquiry *inquiry, enum fate fate, struct te
     if (!mishap || mishap->fate != fate)
         return false;
     text_add(out, mishap->fate_detail ? mishap->fate_detail : "cause unknown");
+    const struct result_case *source = inquiry->evidence->source;
+    bool has_rounds = source->arm_count > 1 || source->round_count > 1;
+    for (size_t i = 0; has_rounds && i < source->round_count; i++)
+        if (mishap == &source->rounds[i].arms[inquiry->arm] && !source->rounds[i].is_pilot)
+            text_format(out, " in round %zu", i + 1);
     return true;
 }
 

@@ -162,6 +162,9 @@ const char *headline_write(const struct judgement *judgement, const struct evide
         run_describe(judgement, &out);
     else
         comparison_describe(judgement, &out);
+    if (source->arm_count == 1 && strain_cannot_sustain(evidence, 0))
+        text_format(clause(&out), "but it cannot sustain %s",
+                    figure_value(METRIC_THROUGHPUT, source->plan.rate).text);
     uint64_t unsent = unsent_in_all(judgement);
     if (unsent)
         text_format(clause(&out), "the driver left %s request%s unsent", units_count(unsent).text,

@@ -34,7 +34,9 @@ static void subject_write(const struct judgement *judgement, const struct result
         text_format(&line, " %s=%s", source->params.items[i].key, source->params.items[i].value);
     text_add(&line, ": ");
     setup_describe_load(&source->plan, &line);
-    if (source->plan.phases[PHASE_EQUAL_LOAD].is_run && source->plan.rate > 0)
+    /* A pilot that was cut short chose no real rate. */
+    bool has_rate = source->plan.rate > 0 && (!source->plan.rate_from_pilot || judgement->rounds);
+    if (source->plan.phases[PHASE_EQUAL_LOAD].is_run && has_rate)
         text_format(&line, ", %s %s", source->arm_count > 1 ? "equal load" : "rate",
                     figure_value(METRIC_THROUGHPUT, source->plan.rate).text);
     text_add(&line, "; ");

@@ -93,6 +93,8 @@ static void rounds_write(const struct plan *plan, size_t arm_count, struct text 
     }
     if (arm_count > 1 && plan->turns != TURNS_SLICED)
         text_add(&value, ", in whole turns");
+    if (arm_count > 1 && plan->turns == TURNS_EXCLUSIVE)
+        text_add(&value, "; one server is alive at a time");
     if (plan->pause_resting)
         text_add(&value, "; the resting server is paused");
     field_flush(out, arm_count > 1 ? "each arm" : "measure", &value);

@@ -34,6 +34,10 @@ static bool metric_is_shown(const struct metric_judgement *judged, enum metric m
 {
     if (judged->is_gated || judged->has_limit || metric <= METRIC_CPU_PER_REQUEST)
         return true;
+    bool has_moved = judged->verdict == METRIC_REGRESSION || judged->verdict == METRIC_IMPROVEMENT;
+    if (has_moved && (metric == METRIC_MEMORY_GROWTH || metric == METRIC_STARTUP_TIME ||
+                      metric == METRIC_STARTUP_CPU))
+        return true;
     return !isnan(judged->arms[0].value) &&
            (metric == METRIC_LATENCY_P50 || metric == METRIC_LATENCY_P95 ||
             metric == METRIC_LATENCY_P99 || metric == METRIC_MEMORY_PEAK);

@@ -50,14 +50,15 @@ static char *folder_of(pid_t pid, const char *controller, struct arena *arena)
 /* v1 keeps memory in a hierarchy beside that of CPU time. */
 static const char *memory_folder_beside(const char *folder, struct arena *arena)
 {
-    const char *controller = strstr(folder, "cpuacct");
-    if (!controller)
-        return folder;
-    const char *start = controller;
-    while (start > folder && start[-1] != '/')
-        start--;
-    return arena_format(arena, "%.*smemory%s", (int)(start - folder), folder,
-                        controller + strcspn(controller, "/"));
+    static const char *const MOUNTS[] = {"/cpuacct/", "/cpu,cpuacct/", "/cpuacct,cpu/"};
+    const char *path = arena_format(arena, "%s/", folder);
+    for (size_t i = 0; i < COUNT_OF(MOUNTS); i++) {
+        const char *mount = strstr(path, MOUNTS[i]);
+        if (mount)
+            return arena_format(arena, "%.*s/memory/%s", (int)(mount - path), path,
+                                mount + strlen(MOUNTS[i]));
+    }
+    return folder;
 }
 
 bool cgroup_open(struct cgroup *cgroup, const char *name, struct arena *arena)
