@@ -88,8 +88,10 @@ bool strain_burns_at_rest(const struct result_case *result_case, size_t arm)
 bool strain_rest_is_unfair(const struct result_case *result_case, size_t arm)
 {
     const struct plan *plan = &result_case->plan;
+    bool rests_alive =
+        !(plan->turns == TURNS_REFILLS && plan->restarts) && plan->turns != TURNS_EXCLUSIVE;
     return strain_burns_at_rest(result_case, arm) && !plan->pause_resting && plan->cores_shared &&
-           plan->turns == TURNS_SLICED;
+           rests_alive;
 }
 
 uint64_t strain_unsent(const struct outcomes *outcomes)

@@ -31,6 +31,7 @@ struct sample {
     struct distribution service, send_lag, failure;
 
     uint64_t measured_ns; /* throughput is the successes over this */
+    uint64_t phase_ns; /* from the first slice of any arm to the end of the last */
     uint64_t slices;
     double half_throughput[2]; /* of the earlier and the later slices of a closed loop */
 

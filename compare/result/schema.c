@@ -125,6 +125,7 @@ static const struct field request_sample_fields[] = {
 static const struct field sample_fields[] = {
     FIELD(sample, is_present),
     FIELD(sample, measured_ns),
+    FIELD(sample, phase_ns),
     FIELD(sample, slices),
     SHAPED(sample, half_throughput, ARRAY(2, &figure)),
     SHAPED(sample, counts, STRUCT(counts, counts_fields)),

@@ -82,7 +82,10 @@ static bool experiment_plan(struct stage *stage, const struct result *result, si
             observer->on_pilot(result, index);
         goes_on = pilot_run(stage, &extras);
     }
-    planner_finish(&stage->record->plan, stage->scenario, &extras);
+    struct plan *plan = &stage->record->plan;
+    planner_finish(plan, stage->scenario, &extras);
+    if (!goes_on && plan->rate_from_pilot)
+        plan->rate = NAN;
     if (goes_on && observer)
         observer->on_plan(result, index);
     return goes_on;

@@ -1,75 +1,20 @@
 #include "driver/experiment/pilot.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "driver/experiment/settle.h"
-#include "driver/experiment/steady.h"
-#include "driver/experiment/trial.h"
+#include "driver/experiment/warmup.h"
 #include "driver/load/clock.h"
 
-#define STEP_MIN_NS (25 * NS_PER_MS)
-#define WARMUP_LIMIT_NS (30 * NS_PER_S)
-#define SILENT_LIMIT_NS (750 * NS_PER_MS)
 #define LOOK_NS (200 * NS_PER_MS)
 #define CONTINUOUS_NS (400 * NS_PER_MS)
 #define IDLE_QUIET_NS (100 * NS_PER_MS)
 #define IDLE_LIMIT_NS NS_PER_S
 
 enum {
-    REFILL_TRIALS = 4
+    REFILL_TRIALS = 6
 };
-
-/* Long enough for several replies on each connection, and for several paced requests. */
-static uint64_t pilot_step_ns(const struct trial *trial)
-{
-    double step_ns = fmax((double)STEP_MIN_NS, 3 * trial_worst_latency_ns(trial));
-    if (trial->schedule.rate > 0)
-        step_ns = fmax(step_ns, 5 * (double)NS_PER_S / trial->schedule.rate);
-    return (uint64_t)fmin(step_ns, 2 * (double)NS_PER_S);
-}
-
-/* ---- Warm-up ---- */
-
-static bool pilot_is_warm(const struct trial *trial, const struct curve *curve, uint64_t loaded_ns)
-{
-    const struct plan *plan = &trial->stage->record->plan;
-    if (plan->warmup_ns != TIME_AUTO)
-        return loaded_ns >= plan->warmup_ns;
-    /* An arm that only fails has nothing to warm up. */
-    return curve->count > 0 ? curve_is_steady(curve) : loaded_ns >= SILENT_LIMIT_NS;
-}
-
-static bool pilot_warm_up(struct trial *trial)
-{
-    struct plan *plan = &trial->stage->record->plan;
-    const struct cast *cast = &trial->cast;
-    uint64_t limit_ns = least(WARMUP_LIMIT_NS, plan->max_time_ns / 12);
-    struct curve curves[ARMS_MAX] = {0};
-    uint64_t loaded_ns = 0;
-    bool goes_on = true;
-    bool is_warm = plan->warmup_ns == 0;
-    while (goes_on && !is_warm) {
-        uint64_t step_ns = pilot_step_ns(trial);
-        goes_on = trial_alternate(trial, step_ns, step_ns);
-        double longest_ns = fmax(trial->accounts[0].busy_ns, trial->accounts[1].busy_ns);
-        loaded_ns += (uint64_t)longest_ns;
-        is_warm = true;
-        for (size_t i = 0; i < cast->count; i++) {
-            const struct trial_account *account = &trial->accounts[cast->arms[i]];
-            if (account->ok > 0)
-                curve_add(&curves[i], (uint64_t)account->busy_ns, trial_latency_ns(account));
-            is_warm &= pilot_is_warm(trial, &curves[i], loaded_ns);
-        }
-        if (!is_warm && plan->warmup_ns == TIME_AUTO && loaded_ns >= limit_ns)
-            is_warm = plan->warmup_gave_up = true;
-    }
-    for (size_t i = 0; i < cast->count; i++) {
-        if (plan->warmup_ns == TIME_AUTO)
-            plan->pilot[cast->arms[i]].warmup_ns = (double)curve_warmup_ns(&curves[i]);
-        curve_free(&curves[i]);
-    }
-    return goes_on;
-}
 
 /* ---- Speed, and CPU use at rest ---- */
 
@@ -78,7 +23,7 @@ static bool pilot_measure(struct trial *trial)
     struct plan *plan = &trial->stage->record->plan;
     /* Cold fixed work speeds up as it goes, so the whole of it is the measure, within reason. */
     uint64_t total_ns = planner_is_cold(plan) ? 10 * LOOK_NS : LOOK_NS;
-    if (!trial_alternate(trial, pilot_step_ns(trial), total_ns))
+    if (!trial_alternate(trial, trial_step_ns(trial), total_ns))
         return false;
     for (size_t i = 0; i < trial->cast.count; i++) {
         const struct trial_account *account = &trial->accounts[trial->cast.arms[i]];
@@ -88,7 +33,7 @@ static bool pilot_measure(struct trial *trial)
         /* Failures take their share of the load too, so the rate that an arm can bear counts them.
          */
         seen->throughput = (double)account->ended * (double)NS_PER_S / (double)account->measured_ns;
-        seen->latency_ns = trial_latency_ns(account);
+        seen->latency_ns = account->has_overrun ? NAN : trial_latency_ns(account);
         if (!plan->pause_resting && account->rest_ns > 0)
             seen->rest_cores = account->rest_cpu_ns / account->rest_ns;
     }
@@ -170,10 +115,11 @@ static bool pilot_try_refill(struct trial *trial, size_t arm, uint64_t slice_ns,
 static bool pilot_check_refill(struct trial *trial)
 {
     struct plan *plan = &trial->stage->record->plan;
-    uint64_t slice_ns = pilot_step_ns(trial);
+    uint64_t slice_ns = trial_step_ns(trial);
     /* At a fixed rate, running dry shows as a queue, which dwarfs the noise in a mean latency. */
     double threshold = trial->schedule.rate > 0 ? 3 : 1.08;
-    if (plan->turns != TURNS_SLICED || planner_is_cold(plan) || slice_ns > CONTINUOUS_NS / 4)
+    bool is_unfair = planner_burns_at_rest(plan) && plan->cores_shared && !plan->pause_resting;
+    if (plan->turns != TURNS_SLICED || is_unfair || slice_ns > CONTINUOUS_NS / 4)
         return true;
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
         if (isnan(plan->pilot[arm].latency_ns))
@@ -196,7 +142,7 @@ static bool pilot_try_pace(struct trial *trial, struct pilot_extras *extras)
     struct plan *plan = &stage->record->plan;
     if (!plan->rate_from_pilot || isnan(trial_worst_latency_ns(trial)))
         return true;
-    uint64_t step_ns = pilot_step_ns(trial);
+    uint64_t step_ns = trial_step_ns(trial);
     struct cast cast = trial->cast;
     planner_choose_rate(plan);
     trial_begin(trial, stage, &cast, PHASE_EQUAL_LOAD, NEVER);
@@ -211,16 +157,44 @@ static bool pilot_try_pace(struct trial *trial, struct pilot_extras *extras)
     return true;
 }
 
+/* One process may serve both arms, on two paths or ports. Both meters then read one counter, so
+ * a reading of the second lies between two of the first, to the nanosecond. */
+static bool pilot_meters_are_one(const struct stage *stage)
+{
+    const struct arm *arms = stage->scenario->arms;
+    if (arms[0].metrics_url && arms[1].metrics_url)
+        return !arms[0].start && strcmp(arms[0].metrics_url, arms[1].metrics_url) == 0;
+    double before_ns = stage_peek_cpu_ns(stage, 0);
+    double between_ns = stage_peek_cpu_ns(stage, 1);
+    return !(arms[0].start && arms[1].start) && before_ns > 0 && before_ns <= between_ns &&
+           between_ns <= stage_peek_cpu_ns(stage, 0);
+}
+
+static void pilot_check_meters(struct stage *stage)
+{
+    if (!pilot_meters_are_one(stage))
+        return;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        meter_close(stage->contenders[arm].meter);
+        stage->contenders[arm].meter = NULL;
+        stage->record->arms[arm].cpu_source = NULL;
+        stage->record->arms[arm].cpu_missing =
+            "one process serves both arms, so its CPU time belongs to neither";
+    }
+}
+
 static bool pilot_study(struct stage *stage, const struct cast *cast, struct pilot_extras *extras)
 {
     const struct plan *plan = &stage->record->plan;
+    if (cast->count > 1)
+        pilot_check_meters(stage);
     struct usage before[ARMS_MAX];
     for (size_t i = 0; i < cast->count; i++)
         before[i] = meter_read(stage->contenders[cast->arms[i]].meter);
     struct trial trial;
     trial_begin(&trial, stage, cast, planner_first_phase(plan),
                 planner_is_cold(plan) ? plan->requests : NEVER);
-    bool goes_on = pilot_warm_up(&trial) && pilot_measure(&trial);
+    bool goes_on = warmup_run(&trial) && pilot_measure(&trial);
     if (goes_on && cast->count > 1 && !planner_is_cold(plan))
         goes_on = pilot_check_rest(&trial) && pilot_check_refill(&trial) &&
                   pilot_try_pace(&trial, extras);
@@ -229,7 +203,7 @@ static bool pilot_study(struct stage *stage, const struct cast *cast, struct pil
         extras->resolution_ns =
             fmax(extras->resolution_ns, meter_difference(&before[i], &after).resolution_ns);
     }
-    return goes_on;
+    return goes_on && warmup_confirm(stage, cast);
 }
 
 static bool pilot_has_a_fate(const struct round *round)
@@ -251,7 +225,7 @@ bool pilot_run(struct stage *stage, struct pilot_extras *extras)
     for (size_t i = 0; i < count && goes_on; i++) {
         goes_on = stage_enter(stage, &casts[i]) && pilot_study(stage, &casts[i], extras);
         uint64_t leaving_ns = clock_now_ns();
-        stage_leave(stage, &casts[i]);
+        goes_on &= stage_leave(stage, &casts[i]);
         extras->startup_ns += clock_now_ns() - leaving_ns;
     }
     for (size_t arm = 0; arm < record->arm_count; arm++)

@@ -6,14 +6,19 @@
 #include "scenarios/base/random.h"
 
 #define SLICE_MIN_NS (20 * NS_PER_MS)
-#define PHASE_MIN_NS (250 * NS_PER_MS)
-#define WARMUP_MIN_NS (60 * NS_PER_MS)
+#define PHASE_MIN_NS (160 * NS_PER_MS)
+/* Work that is still put off when a phase ends is missing from its throughput. */
+#define PHASE_MIN_DEFERRING_NS (4 * PHASE_MIN_NS)
+#define WARMUP_MIN_NS (40 * NS_PER_MS)
+/* The pilot times the way to within 10% of full speed; this covers the rest. */
+#define WARMUP_ALLOWANCE 1.5
+/* To use up what a server has saved at rest. */
+#define WARMUP_TO_DRAIN_NS NS_PER_S
 /* Short slices overstate stalls that come on a clock, and those decide a tail. */
 #define TAIL_SLICE_NS NS_PER_S
 #define TAIL_QUANTILE 0.9
 
 enum {
-    LATENCIES_PER_SLICE = 20,
     PHASE_MIN_REQUESTS = 200,
     PHASE_MIN_RESOLUTIONS = 200,
     SAMPLES_BEYOND_QUANTILE = 100,
@@ -97,10 +102,12 @@ struct schedule planner_schedule(const struct plan *plan, enum phase phase, uint
                              duration_ns, NEVER};
 }
 
-uint64_t planner_slice_ns(enum phase phase, double latency_ns)
+static uint64_t planner_slice_ns(enum phase phase, double latency_ns)
 {
-    (void)phase;
-    double slice_ms = ceil(latency_ns * LATENCIES_PER_SLICE / (double)NS_PER_MS);
+    /* A closed loop's start and drain are accounted for, so it can do with shorter slices, which
+     * cancel more of the machine's drift. */
+    double latencies = phase == PHASE_SATURATION ? 4 : 20;
+    double slice_ms = ceil(latency_ns * latencies / (double)NS_PER_MS);
     return (uint64_t)fmax(slice_ms * (double)NS_PER_MS, (double)SLICE_MIN_NS);
 }
 
@@ -164,7 +171,8 @@ static void planner_finish_phase(struct plan *plan, enum phase phase,
                                : 0;
     } else if (own->duration_ns == TIME_AUTO) {
         double requests = fmax(PHASE_MIN_REQUESTS, SAMPLES_BEYOND_QUANTILE / (1 - quantile));
-        double length_ns = fmax(requests * gap_ns, (double)PHASE_MIN_NS);
+        uint64_t shortest_ns = planner_burns_at_rest(plan) ? PHASE_MIN_DEFERRING_NS : PHASE_MIN_NS;
+        double length_ns = fmax(requests * gap_ns, (double)shortest_ns);
         length_ns = fmax(length_ns, (double)(plan->warmup_ns + extras->startup_ns / ARMS_MAX) /
                                         OVERHEAD_PER_PHASE);
         if (gives_latency)
@@ -179,7 +187,10 @@ static uint64_t planner_warmup_ns(const struct plan *plan)
     double warmup_ns = fmax((double)WARMUP_MIN_NS, 2 * latency_ns);
     /* Servers that stay up were warmed by the pilot; only their new connections are not. */
     if (plan->restarts)
-        warmup_ns = fmax(warmup_ns, fmax(plan->pilot[0].warmup_ns, plan->pilot[1].warmup_ns));
+        warmup_ns = fmax(warmup_ns, WARMUP_ALLOWANCE *
+                                        fmax(plan->pilot[0].warmup_ns, plan->pilot[1].warmup_ns));
+    if (plan->turns == TURNS_REFILLS)
+        warmup_ns = fmax(warmup_ns, (double)WARMUP_TO_DRAIN_NS);
     return planner_round_up(warmup_ns, SLICE_MIN_NS);
 }
 

@@ -36,9 +36,6 @@ void planner_choose_rate(struct plan *plan);
 void planner_finish(struct plan *plan, const struct scenario *scenario,
                     const struct pilot_extras *extras);
 
-/* A slice that is long beside this mean latency. */
-uint64_t planner_slice_ns(enum phase phase, double latency_ns);
-
 enum phase planner_first_phase(const struct plan *plan);
 bool planner_burns_at_rest(const struct plan *plan);
 

@@ -82,7 +82,9 @@ static bool round_measure(struct stage *stage, const struct cast *cast, enum pha
 
     struct slicer slicer;
     slicer_init(&slicer, &schedule, cast, &plan->phases[phase]);
+    uint64_t start_ns = clock_now_ns();
     bool is_complete = round_run_slices(stage, &slicer);
+    uint64_t phase_ns = clock_now_ns() - start_ns;
 
     struct machine_time machine =
         round_machine_time(machine_before, round_read_machine(stage, cast));
@@ -93,6 +95,7 @@ static bool round_measure(struct stage *stage, const struct cast *cast, enum pha
         stage_collect(stage, arm, sample);
         sample->usage = meter_difference(&before[i], &after);
         sample->machine = machine;
+        sample->phase_ns = phase_ns;
         round_note_slices(sample, &slicer, arm);
     }
     return stage_may_go_on(stage) && is_complete;
@@ -127,11 +130,9 @@ static bool round_play(struct stage *stage, const struct cast *cast)
         goes_on = goes_on && round_measure(stage, cast, phase);
         is_on_stage = goes_on && !planner_is_cold(plan);
         if (!is_on_stage)
-            stage_leave(stage, cast);
+            goes_on &= stage_leave(stage, cast);
     }
-    if (is_on_stage)
-        stage_leave(stage, cast);
-    return goes_on;
+    return is_on_stage ? stage_leave(stage, cast) : goes_on;
 }
 
 bool round_run(struct stage *stage)

@@ -11,6 +11,8 @@
 #include "driver/load/clock.h"
 #include "scenarios/base/random.h"
 
+#define CRASH_NOTICE_NS (100 * NS_PER_MS)
+
 bool stage_open(struct stage *stage, struct error *error)
 {
     const struct scenario *scenario = stage->scenario;
@@ -155,6 +157,7 @@ bool stage_run_slice(struct stage *stage, struct load_slice slice, struct load_p
     stage_wake(stage, slice.arm);
     slice.deadline_ns = stage->deadline_ns;
     *progress = load_run_slice(stage->load, &slice);
+    stage->contenders[slice.arm].has_failed_requests = progress->ended > progress->ok;
     if (!stage_may_go_on(stage))
         return false;
     if (progress->was_cut_short)
@@ -179,6 +182,7 @@ static bool stage_record_unreached(struct stage *stage, size_t arm, enum phase p
     uint64_t measured_ns = load_run_slice(stage->load, &slice).measured_ns;
     stage_collect(stage, arm, sample);
     sample->measured_ns = measured_ns;
+    stage->contenders[arm].has_failed_requests = true;
     if (!stage_may_go_on(stage))
         return false;
     if (!setback->is_drivers)
@@ -224,11 +228,31 @@ bool stage_enter(struct stage *stage, const struct cast *cast)
     return true;
 }
 
-void stage_leave(struct stage *stage, const struct cast *cast)
+/* A dying server drops its connections a moment before it can be seen to have exited. */
+static bool stage_has_crashed(struct stage *stage, size_t arm)
 {
-    for (size_t i = 0; i < cast->count; i++) {
-        load_disconnect(stage->load, cast->arms[i]);
-        if (stage->record->plan.restarts)
-            launch_take_down(&stage->contenders[cast->arms[i]]);
+    struct contender *contender = &stage->contenders[arm];
+    uint64_t end_ns = clock_now_ns() + (contender->has_failed_requests ? CRASH_NOTICE_NS : 0);
+    struct error how;
+    while (contender->is_up && contender->server) {
+        if (server_exited(contender->server, &how))
+            return !stage_condemn(stage, arm, FATE_CRASHED, how.message);
+        if (clock_now_ns() >= end_ns || stage_await_stop(stage, NS_PER_MS))
+            break;
     }
+    return false;
+}
+
+bool stage_leave(struct stage *stage, const struct cast *cast)
+{
+    bool all_alive = true;
+    for (size_t i = 0; i < cast->count; i++) {
+        size_t arm = cast->arms[i];
+        stage_wake(stage, arm);
+        all_alive &= !stage_has_crashed(stage, arm);
+        load_disconnect(stage->load, arm);
+        if (stage->record->plan.restarts)
+            launch_take_down(&stage->contenders[arm]);
+    }
+    return all_alive;
 }

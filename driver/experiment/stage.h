@@ -11,6 +11,7 @@
 /* An arm's server as it is now. */
 struct contender {
     bool is_up, is_paused, is_identified;
+    bool has_failed_requests;
     struct server *server; /* NULL unless abload started it */
     struct meter *meter;   /* NULL if it cannot be metered */
     struct addresses addresses;
@@ -56,7 +57,7 @@ size_t stage_casts(const struct stage *stage, struct cast casts[ARMS_MAX]);
 MUST_CHECK bool stage_enter(struct stage *stage, const struct cast *cast);
 
 /* Disconnects, and stops the servers if each round has its own. */
-void stage_leave(struct stage *stage, const struct cast *cast);
+MUST_CHECK bool stage_leave(struct stage *stage, const struct cast *cast);
 
 void stage_prepare(struct stage *stage, size_t arm, const struct schedule *schedule,
                    bool is_measured);

@@ -1,5 +1,6 @@
 #include "driver/experiment/steady.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "scenarios/base/memory.h"
@@ -44,16 +45,35 @@ static double curve_level(const struct curve *curve, size_t from, size_t until)
     return level;
 }
 
+/* The first point of the first stretch that is near this latency, or the count. */
+static size_t curve_find(const struct curve *curve, double latency_ns)
+{
+    /* A tenth of the way so far: early on each slice counts, and later no single one does. */
+    for (size_t first = 0, window = 1; first + window <= curve->count; window = ++first / 10 + 1)
+        if (curve_level(curve, first, first + window) <= latency_ns * NEAR)
+            return first + window / 2;
+    return curve->count;
+}
+
+static uint64_t curve_start_ns(const struct curve *curve, size_t point)
+{
+    return point == 0 ? 0 : curve->points[point - 1].end_ns;
+}
+
+static size_t curve_first_warm(const struct curve *curve)
+{
+    return curve_find(curve, curve_level(curve, curve->count * 2 / 3, curve->count));
+}
+
+double curve_time_to_ns(const struct curve *curve, double latency_ns)
+{
+    size_t point = curve_find(curve, latency_ns);
+    return point < curve->count ? (double)curve_start_ns(curve, point) : NAN;
+}
+
 uint64_t curve_warmup_ns(const struct curve *curve)
 {
-    if (curve->count == 0)
-        return 0;
-    double last = curve_level(curve, curve->count * 2 / 3, curve->count);
-    size_t window = curve->count / 10 + 1;
-    size_t first = 0;
-    while (first + window < curve->count && curve_level(curve, first, first + window) > last * NEAR)
-        first++;
-    return first == 0 ? 0 : curve->points[first + window / 2 - 1].end_ns;
+    return curve_start_ns(curve, curve_first_warm(curve));
 }
 
 bool curve_is_steady(const struct curve *curve)
@@ -61,8 +81,10 @@ bool curve_is_steady(const struct curve *curve)
     size_t count = curve->count;
     if (count < POINTS_MIN)
         return false;
-    uint64_t watched_ns = curve->points[count - 1].end_ns;
-    return watched_ns >= WATCH_MIN_NS && watched_ns >= 2 * curve_warmup_ns(curve) &&
-           curve_level(curve, count / 3, count * 2 / 3) <=
-               STILL_FALLING * curve_level(curve, count * 2 / 3, count);
+    size_t warm = curve_first_warm(curve);
+    size_t third = (count - warm) / 3;
+    uint64_t watched_ns = curve_start_ns(curve, count);
+    return third > 0 && watched_ns >= WATCH_MIN_NS + 2 * curve_start_ns(curve, warm) &&
+           curve_level(curve, warm, warm + third) <=
+               STILL_FALLING * curve_level(curve, count - third, count);
 }

@@ -17,7 +17,10 @@ struct curve {
 void curve_add(struct curve *curve, uint64_t length_ns, double latency_ns);
 void curve_free(struct curve *curve);
 
-/* The time under load that it took to come near the latest level. */
+/* The time under load that it took to come near this latency; NaN if it has not. */
+double curve_time_to_ns(const struct curve *curve, double latency_ns);
+
+/* The same for the latest level. The curve must not be empty. */
 uint64_t curve_warmup_ns(const struct curve *curve);
 
 /* Whether that level has lasted long enough to be believed. */

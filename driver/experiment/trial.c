@@ -6,6 +6,9 @@
 #include "driver/experiment/planner.h"
 #include "driver/load/clock.h"
 
+#define STEP_MIN_NS (25 * NS_PER_MS)
+#define STEP_MAX_NS (2 * NS_PER_S)
+
 /* An open loop runs on until the server has caught up. One that never does is cut off here, at
  * this many times the slice. */
 enum {
@@ -54,6 +57,7 @@ bool trial_slice(struct trial *trial, size_t arm, uint64_t length_ns)
         *(is_busy ? &account->busy_ns : &account->rest_ns) += wall_ns;
     }
     struct trial_account *account = &trial->accounts[arm];
+    account->has_overrun |= trial->schedule.rate > 0 && progress.is_spent;
     account->ok += progress.ok;
     account->ended += progress.ended;
     account->latency_sum_ns += progress.latency_sum_ns;
@@ -91,4 +95,11 @@ double trial_latency_ns(const struct trial_account *account)
 double trial_worst_latency_ns(const struct trial *trial)
 {
     return fmax(trial_latency_ns(&trial->accounts[0]), trial_latency_ns(&trial->accounts[1]));
+}
+
+uint64_t trial_step_ns(const struct trial *trial)
+{
+    double step_ns = trial->schedule.rate > 0 ? 5 * (double)NS_PER_S / trial->schedule.rate
+                                              : 3 * trial_worst_latency_ns(trial);
+    return (uint64_t)fmin(fmax(step_ns, (double)STEP_MIN_NS), (double)STEP_MAX_NS);
 }

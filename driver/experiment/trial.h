@@ -5,6 +5,7 @@
 
 struct trial_account {
     uint64_t ok, ended, latency_sum_ns, measured_ns;
+    bool has_overrun; /* a paced slice never caught up, so its latency is that of a queue */
     double busy_cpu_ns, busy_ns; /* the server's CPU time during its own slices, and their length */
     double rest_cpu_ns, rest_ns; /* the same during the other arm's */
 };
@@ -33,3 +34,6 @@ double trial_latency_ns(const struct trial_account *account);
 
 /* The slower arm's. */
 double trial_worst_latency_ns(const struct trial *trial);
+
+/* A slice that is long enough for several replies on each connection, or several paced requests. */
+uint64_t trial_step_ns(const struct trial *trial);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "driver/server/affinity.h"
+#include "driver/server/deadline.h"
 #include "driver/server/procfs.h"
 
 /* The first columns of a CPU's line in /proc/stat. Guest time is part of user time. */
@@ -68,17 +69,20 @@ struct host host_describe(struct arena *arena)
     return host;
 }
 
-static void times_add(struct host_times *times, const char *columns)
+/* The kernel times idleness exactly, but busy time only by sampling at its ticks, which a paced
+ * load can fall in step with. So busy time is whatever is left. */
+static void times_add(struct host_times *times, const char *columns, double now_ns)
 {
+    times->total_ns += now_ns;
+    times->busy_ns += now_ns;
     for (int column = 0; column < TIME_COUNT; column++) {
         char *end;
         double time_ns = strtod(columns, &end) * procfs_tick_ns();
         columns = end;
-        times->total_ns += time_ns;
         if (column == TIME_STOLEN)
             times->stolen_ns += time_ns;
-        else if (column != TIME_IDLE && column != TIME_IO_WAIT)
-            times->busy_ns += time_ns;
+        if (column == TIME_STOLEN || column == TIME_IDLE || column == TIME_IO_WAIT)
+            times->busy_ns -= time_ns;
     }
 }
 
@@ -86,6 +90,7 @@ struct host_times host_read_times(const struct cpus *cpus)
 {
     struct text contents = {0};
     procfs_read(&contents, "/proc/stat");
+    double now_ns = (double)deadline_after(0);
     struct host_times times = {0};
     bool is_known = cpus_count(cpus) > 0;
     for (unsigned cpu = 0; cpu < CPUS_MAX && is_known; cpu++) {
@@ -96,7 +101,7 @@ struct host_times host_read_times(const struct cpus *cpus)
         const char *columns = procfs_field(&contents, key);
         is_known = columns != NULL;
         if (is_known)
-            times_add(&times, columns);
+            times_add(&times, columns, now_ns);
     }
     text_free(&contents);
     return is_known ? times : (struct host_times){NAN, NAN, NAN};

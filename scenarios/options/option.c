@@ -195,7 +195,7 @@ static const struct option options[] = {
      .group = GROUP_EXPERIMENT, .help = "keep one server alive at a time"},
     {.key = "experiment.max_time", .flag = "max-time", .argument = "TIME", .type = TYPE_TIME,
      IN_SCENARIO(experiment.max_time_ns), .min = NS_PER_MS, .max = MONTH_NS, .fallback = "10m",
-     .group = GROUP_EXPERIMENT, .help = "the time allowed for rounds"},
+     .group = GROUP_EXPERIMENT, .help = "the time allowed for a case, with its pilot"},
     {.key = "experiment.seed", .flag = "seed", .argument = "N", .type = TYPE_COUNT,
      IN_SCENARIO(experiment.seed), .max = (UINT64_C(1) << 53) - 1, .group = GROUP_EXPERIMENT,
      .help = "repeats the order of requests and turns"},
