@@ -4,3 +4,6 @@ add_executable(abload-fixture ${fixture_sources})
 target_link_libraries(abload-fixture PRIVATE abload_flags abload_scenarios llhttp
                       PkgConfig::NGHTTP2 PkgConfig::UV OpenSSL::SSL Threads::Threads)
 install(TARGETS abload-fixture)
+
+add_executable(abload-floor floor/main.c)
+target_link_libraries(abload-floor PRIVATE abload_flags)

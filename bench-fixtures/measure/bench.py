@@ -1,0 +1,208 @@
+"""Measures what abload costs, beside wrk and h2load, with server and driver pinned apart."""
+
+import argparse
+import json
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import peers
+import rig
+from peers import Workload
+from rig import Json
+
+STREAMS = ("-c8", "-m32")
+CONTROL = "itself as a control"
+
+
+@dataclass(frozen=True)
+class Bench:
+    nginx: rig.Ports
+    haproxy: rig.Ports
+    folder: Path
+    turns: int
+
+    # --- Side by side ---
+
+    def h1(self) -> Workload:
+        url = self.nginx.url()
+        return Workload(
+            "h1, 13 bytes, nginx, 64 connections",
+            [peers.abload(url), peers.wrk(url), peers.h2load(url, "--h1", "-c64"),
+             peers.floor(self.nginx, "/"), peers.wrk(url, f"wrk, {CONTROL}")],
+            {"wrk": 0.85, "floor": 1.10})
+
+    def tls(self) -> Workload:
+        url = self.nginx.url(tls=True)
+        return Workload(
+            "the same over TLS",
+            [peers.abload(url, "-k"), peers.wrk(url), peers.h2load(url, "--h1", "-c64")],
+            {"wrk": 0.85, "h2load": 0.85})
+
+    def h2c(self) -> Workload:
+        url = self.haproxy.url()
+        return Workload(
+            "h2c, HAProxy, 8 connections of 32 streams",
+            [peers.abload(url, "--protocol=h2c", *STREAMS), peers.h2load(url, *STREAMS),
+             peers.h2load(url, *STREAMS, name=f"h2load, {CONTROL}")], {"h2load": 0.70})
+
+    def h2(self) -> Workload:
+        url = self.haproxy.url(tls=True)
+        return Workload(
+            "the same over TLS",
+            [peers.abload(url, "--protocol=h2", "-k", *STREAMS), peers.h2load(url, *STREAMS)],
+            {"h2load": 0.75})
+
+    def large(self) -> Workload:
+        url = self.nginx.url(path="/large")
+        return Workload("h1, 100 KB",
+                        [peers.abload(url), peers.wrk(url), peers.floor(self.nginx, "/large")],
+                        {"wrk": 0.45})
+
+    # --- Single figures: each gives its title, what was measured, its target, and if it is met ---
+
+    def result(self, *options: object) -> tuple[Json, rig.Run]:
+        run = rig.drive([rig.ABLOAD, "run", "--quiet", "--json=-", "-t1", *options])
+        case: Json = json.loads(run.output)["cases"][0]
+        if case["arms"]["target"]["requests"]["failed"]:
+            sys.exit(f"there were failures: {case['arms']['target']['error_causes']}")
+        return case, run
+
+    def cost_us(self, *options: object) -> tuple[float, rig.Run]:
+        """The driver's CPU per request while it measures, so without connecting."""
+        case, run = self.result(self.nginx.url(), *options)
+        counts = case["rounds"][0]["arms"]["target"]["phases"]["saturation"]["counts"]
+        return counts["driver_cpu_ns"] / 1000 / counts["outcomes"]["ok"], run
+
+    def memory(self) -> tuple[str, str, str, bool]:
+        url = self.nginx.url()
+        ours = self.result(url, "-c10000", "-d3")[1].peak_bytes / 1e6
+        wrk = rig.drive(["wrk", "-t1", "-c10000", "-d3", url]).peak_bytes / 1e6
+        h2load = rig.drive(["h2load", "--h1", "-c10000", "-D3", url]).peak_bytes / 1e6
+        return ("10,000 h1 connections, peak memory",
+                f"{ours:.1f} MB (wrk {wrk:.0f}, h2load {h2load:.0f})", "16 MB", ours <= 16)
+
+    def pacing(self) -> tuple[str, str, str, bool]:
+        # Unpinned from outside, so that abload knows that it has a core to itself.
+        case = rig.abload("run", self.nginx.url(), "-R5000", "-d5", "--pin-driver",
+                          rig.DRIVER_CPU)["cases"][0]
+        lag, latency, service = (case["arms"]["target"][name]["p50"]
+                                 for name in ("send_lag_us", "latency_us", "service_us"))
+        counts = case["rounds"][0]["arms"]["target"]["phases"]["equal_load"]["counts"]
+        share = counts["driver_cpu_ns"] / counts["driver_wall_ns"]
+        return ("5,000 requests/s, medians",
+                f"send lag {lag:.1f} µs; latency {latency:.1f} µs for a service time of "
+                f"{service:.1f} µs; {share:.0%} of a core", "lag 10 µs; 20 µs apart",
+                lag <= 10 and latency - service <= 20)
+
+    def switch(self) -> tuple[str, str, str, bool]:
+        case = rig.abload("compare", "--baseline-start", rig.FIXTURE, "--candidate-start",
+                          rig.FIXTURE, "-Rmax", "--slice=20ms", "-d1", "--rounds=3")["cases"][0]
+        gaps = []
+        for round_ in case["rounds"]:
+            samples = [arm["phases"]["saturation"] for arm in round_["arms"].values()]
+            outside_ns = samples[0]["phase_ns"] - sum(
+                sample["counts"]["driver_wall_ns"] for sample in samples)
+            gaps.append(outside_ns / 1000 / sum(sample["slices"] for sample in samples))
+        gap_us = statistics.median(gaps)
+        return ("a switch between 20 ms slices", f"{gap_us:.0f} µs", "200 µs", gap_us <= 200)
+
+    def syscalls(self) -> tuple[str, str, str, bool]:
+        requests, log = 50_000, self.folder / "strace"
+        rig.drive(["strace", "-fco", log, "-U", "calls,name", rig.ABLOAD, "run", self.nginx.url(),
+                   "--quiet", "-t1", f"-n{requests}"])
+        calls = int(re.findall(r"(\d+) total", log.read_text())[0]) / requests
+        return ("system calls per h1 request, start-up included", f"{calls:.2f}",
+                "2, and a share of a poll", calls < 3)
+
+    def connections(self) -> tuple[str, str, str, bool]:
+        def floor_us(count: int) -> float:
+            run = rig.drive([rig.FLOOR, self.nginx.plain, "/", count, 5])
+            return run.cpu_s * 1e6 / int(run.output.split()[0])
+
+        turns = [(self.cost_us("-c10000", "-d2")[0] / self.cost_us("-c64", "-d2")[0],
+                  floor_us(10_000) / floor_us(64)) for _ in range(3)]
+        ours, floor = (statistics.median(column) for column in zip(*turns))
+        return ("CPU per request with 10,000 connections, to that with 64",
+                f"{ours:.2f} (the floor: {floor:.2f})", "flat", ours <= 1.1)
+
+    def duration(self) -> tuple[str, str, str, bool]:
+        (before_us, short), (long_us, long), (after_us, _) = (
+            self.cost_us(f"-d{seconds}") for seconds in (10, 100, 10))
+        cost, memory = 2 * long_us / (before_us + after_us), long.peak_bytes / short.peak_bytes
+        return ("a 100 s run, to a 10 s run", f"CPU per request {cost:.2f}, memory {memory:.2f}",
+                "flat", max(cost, memory) <= 1.1)
+
+    # --- Instructions, which do not depend on the machine's noise ---
+
+    def instructions_for(self, requests: int, *options: object) -> int:
+        log = self.folder / "callgrind"
+        rig.drive(["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={log}", rig.ABLOAD,
+                   "run", "--quiet", "-t1", f"-n{requests}", *options])
+        return int(re.findall(r"^summary: (\d+)", log.read_text(), re.MULTILINE)[0])
+
+    def instructions(self) -> tuple[str, str, str, bool]:
+        """One connection, so that replies cannot arrive in batches of changing size. The
+        difference between two runs leaves out starting and reporting."""
+        def per_request(*options: object) -> float:
+            return (self.instructions_for(22_400, *options)
+                    - self.instructions_for(6_400, *options)) / 16_000
+
+        h1 = per_request(self.nginx.url(), "-c1")
+        h2 = per_request(self.haproxy.url(), "--protocol=h2c", "-c1", "-m32")
+        return ("instructions per request outside the kernel, on one connection",
+                f"h1 {h1:,.0f}; h2c with 32 streams {h2:,.0f}", "", True)
+
+
+WORKLOADS: dict[str, Callable[[Bench], Workload]] = {
+    row.__name__: row for row in (Bench.h1, Bench.tls, Bench.h2c, Bench.h2, Bench.large)}
+FIGURES: dict[str, Callable[[Bench], tuple[str, str, str, bool]]] = {
+    row.__name__: row for row in (Bench.memory, Bench.pacing, Bench.switch, Bench.syscalls,
+                                  Bench.connections, Bench.duration, Bench.instructions)}
+
+
+def versions() -> str:
+    def version(*command: str) -> str:
+        printed = subprocess.run(command, capture_output=True, text=True)
+        number = re.findall(r"\d+\.\d+\.\d+", printed.stdout + printed.stderr)[0]
+        return f"{command[0]} {number}"
+
+    return ", ".join((version("wrk", "-v"), version("h2load", "--version"),
+                      version("nginx", "-v"), version("haproxy", "-v")))
+
+
+def main() -> int:
+    names = [*WORKLOADS, *FIGURES]
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(names)}; default all")
+    parser.add_argument("--turns", type=int, default=21, help="of 1 s for each tool (default 21)")
+    options = parser.parse_args()
+    if set(options.rows) - set(names) or options.turns < 2:
+        parser.error(f"the rows are {', '.join(names)}, and it takes 2 turns or more")
+    rig.prepare()
+    print(f"{rig.machine()}; {versions()}")
+    all_met = True
+    with rig.nginx() as nginx, rig.haproxy() as haproxy, tempfile.TemporaryDirectory() as folder:
+        bench = Bench(nginx, haproxy, Path(folder), options.turns)
+        workloads = [WORKLOADS[name] for name in options.rows or names if name in WORKLOADS]
+        figures = [FIGURES[name] for name in options.rows or names if name in FIGURES]
+        if workloads:
+            peers.head()
+        for workload in workloads:
+            all_met &= peers.contest(workload(bench), bench.turns)
+        if figures:
+            rig.table_head("figure", "measured", "target", "met")
+        for figure in figures:
+            title, measured, target, is_met = figure(bench)
+            rig.table_row(title, measured, target, rig.met(is_met) if target else "")
+            all_met &= is_met
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

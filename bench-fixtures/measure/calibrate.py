@@ -1,0 +1,219 @@
+"""Measures how often abload's verdict is wrong, by real comparisons whose truth is known."""
+
+import argparse
+import json
+import math
+import re
+import shlex
+import statistics
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import rig
+from rig import Json
+
+TARGET_CPU_US = 70
+EXTRA_CPU = 0.05
+METRICS = ("throughput", "cpu_per_request")
+TIGHT_GATES = ("--gate", "throughput=2%", "--gate", "cpu_per_request=2%")
+
+
+@dataclass(frozen=True)
+class Row:
+    trial: str
+    measured: str
+    target: str
+    is_met: bool
+
+
+def fixture(work: float, *options: object) -> str:
+    return shlex.join(map(str, [rig.FIXTURE, "--work", round(work, 2), *options]))
+
+
+def starts(baseline: str, candidate: str) -> tuple[str, ...]:
+    return "--baseline-start", baseline, "--candidate-start", candidate
+
+
+def seconds(cases: Sequence[Json]) -> float:
+    return float(statistics.median(case["elapsed_ns"] for case in cases) / 1e9)
+
+
+def count(cases: Sequence[Json], verdict: str) -> int:
+    return sum(case["verdict"] == verdict for case in cases)
+
+
+def verdicts(cases: Sequence[Json]) -> str:
+    tally = Counter(case["verdict"] for case in cases)
+    listed = ", ".join(f"{number} `{verdict}`" for verdict, number in tally.most_common())
+    return f"{listed}; median {seconds(cases):.0f} s"
+
+
+def holds_zero(case: Json, metric: str) -> bool:
+    low, high = case["metrics"][metric]["interval"] or (None, None)
+    return low is not None and high is not None and low <= 0 <= high
+
+
+def rms(values: Sequence[float]) -> float:
+    return math.sqrt(statistics.fmean(value * value for value in values))
+
+
+def own_cpu(stats: Path) -> float:
+    """The fixture's own CPU per request: a geometric mean over its starts, less the pilot's."""
+    lines = [json.loads(line) for line in stats.read_text().splitlines()]
+    stats.unlink()
+    return statistics.geometric_mean(line["serving_cpu_ns"] / line["ok"] for line in lines[1:])
+
+
+class Calibration:
+    def __init__(self, share: float, keep: Path | None) -> None:
+        self.share = share
+        self.keep = keep
+
+    def trials(self, full: int) -> range:
+        return range(max(2, round(full * self.share)))
+
+    def compare(self, name: str, index: int, *arguments: object) -> Json:
+        result = rig.abload("compare", *arguments)
+        if self.keep:
+            self.keep.mkdir(parents=True, exist_ok=True)
+            (self.keep / f"{name}-{index + 1}.json").write_text(json.dumps(result))
+        case: Json = result["cases"][0]
+        changes = (case["metrics"][metric]["change"] or math.nan for metric in METRICS)
+        rig.say(f"{name} {index + 1}: {case['verdict']} after {case['rounds_credited']} rounds, "
+                f"{seconds([case]):.0f} s; throughput and CPU "
+                + " ".join(f"{change:+.2%}" for change in changes))
+        return case
+
+    def repeat(self, name: str, full: int, *arguments: object) -> list[Json]:
+        return [self.compare(name, index, *arguments) for index in self.trials(full)]
+
+    @cached_property
+    def works(self) -> tuple[float, float]:
+        """The work that costs about 70 us a request on this machine, and the work for 5% more."""
+        low, high = 40, 80
+        case = rig.abload("compare", *starts(fixture(low), fixture(high)), "--rounds", 8)
+        cpu = case["cases"][0]["metrics"]["cpu_per_request"]
+        us_per_unit = (cpu["candidate"] - cpu["baseline"]) / (high - low)
+        work = low + (TARGET_CPU_US - cpu["baseline"]) / us_per_unit
+        return work, work + TARGET_CPU_US * EXTRA_CPU / us_per_unit
+
+    @cached_property
+    def twins(self) -> tuple[str, ...]:
+        return *starts(fixture(self.works[0]), fixture(self.works[0])), *TIGHT_GATES
+
+    @cached_property
+    def identical_cases(self) -> list[Json]:
+        return self.repeat("identical", 40, *self.twins)
+
+    def identical(self) -> Row:
+        cases = self.identical_cases
+        holding = [sum(holds_zero(case, metric) for case in cases) for metric in METRICS]
+        return Row(
+            f"identical servers, {len(cases)} comparisons",
+            f"{verdicts(cases)}; the interval holds zero in {holding[0]} (throughput) and "
+            f"{holding[1]} (CPU)",
+            "no `regression`; 95% `pass`; zero held in 90%",
+            count(cases, "regression") == 0 and count(cases, "pass") >= 0.95 * len(cases)
+            and min(holding) >= 0.9 * len(cases))
+
+    def costlier(self) -> Row:
+        cases, truths, gaps = [], [], []
+        with tempfile.TemporaryDirectory() as folder:
+            stats = Path(folder, "baseline"), Path(folder, "candidate")
+            arms = [fixture(work, "--stats-file", path) for work, path in zip(self.works, stats)]
+            for index in self.trials(20):
+                cases.append(self.compare("costlier", index, *starts(*arms), *TIGHT_GATES))
+                truths.append(own_cpu(stats[1]) / own_cpu(stats[0]) - 1)
+                gaps.append(abs(cases[-1]["metrics"]["cpu_per_request"]["change"] - truths[-1]))
+        estimate = statistics.median(case["metrics"]["cpu_per_request"]["change"] for case in cases)
+        return Row(
+            f"5% more CPU, {len(cases)} comparisons",
+            f"{verdicts(cases)}; estimate {estimate:+.1%} against the fixture's own "
+            f"{statistics.median(truths):+.1%} (medians); within 1 point in "
+            f"{sum(gap <= 0.01 for gap in gaps)}, at worst {max(gaps) * 100:.1f} apart",
+            "95% `regression`, in a median of 30 s or less; the estimate within 1 point",
+            count(cases, "regression") >= 0.95 * len(cases) and seconds(cases) <= 30
+            and max(gaps) <= 0.01)
+
+    def bursts(self) -> Row:
+        twins = self.twins
+        with ExitStack() as neighbours:
+            for cpu in rig.CPUS:
+                command = [sys.executable, Path(__file__).with_name("bursts.py"), cpu]
+                neighbours.enter_context(rig.running(rig.pinned(cpu, command)))
+            cases = self.repeat("bursts", 20, *twins)
+        return Row(f"identical servers beside a process that takes each core in random bursts, "
+                   f"{len(cases)} comparisons", verdicts(cases), "no `regression`",
+                   count(cases, "regression") == 0)
+
+    def real(self, name: str, arm: Json) -> Row:
+        with tempfile.NamedTemporaryFile("w", suffix=".yaml") as scenario:
+            json.dump({"baseline": arm, "candidate": arm}, scenario)
+            scenario.flush()
+            cases = self.repeat(name, 5, scenario.name)
+        return Row(f"identical {name} servers, default settings, {len(cases)} comparisons",
+                   verdicts(cases), "no `regression`; 80% `pass`",
+                   count(cases, "regression") == 0 and count(cases, "pass") >= 0.8 * len(cases))
+
+    def node(self) -> Row:
+        return self.real("Node", {"start": shlex.join(["node", str(rig.CONFIGS / "api.js")])})
+
+    def nginx(self) -> Row:
+        return self.real("nginx", {"start": 'nginx -e stderr -p "$ABLOAD_TMP" -c nginx.conf',
+                                   "templates": [str(rig.CONFIGS / "nginx.conf")]})
+
+    def wrk_throughput(self, duration_s: int) -> float:
+        port = rig.free_port()
+        server = [*shlex.split(fixture(self.works[0])), "--port", port]
+        with rig.running(rig.pinned(rig.SERVER_CPU, server), port):
+            run = rig.drive(["wrk", "-t1", "-c64", f"-d{duration_s}", f"http://127.0.0.1:{port}/"])
+        return float(re.findall(r"Requests/sec:\s*(\S+)", run.output)[0])
+
+    def wrk(self) -> Row:
+        cases = self.identical_cases
+        each_s = max(1, round(statistics.fmean(case["elapsed_ns"] for case in cases) / 2e9))
+        errors = []
+        for index in self.trials(10):
+            errors.append(self.wrk_throughput(each_s) / self.wrk_throughput(each_s) - 1)
+            rig.say(f"wrk {index + 1}: {errors[-1]:+.2%}")
+        ours = rms([case["metrics"]["throughput"]["change"] for case in cases])
+        return Row(f"the same time in back-to-back wrk runs ({each_s} s each), {len(errors)} pairs",
+                   f"error in throughput (rms): wrk {rms(errors):.2%}, abload {ours:.2%}: "
+                   f"{rms(errors) / ours:.1f} times smaller",
+                   "at least 10 times smaller", rms(errors) >= 10 * ours)
+
+
+ROWS: dict[str, Callable[[Calibration], Row]] = {
+    row.__name__: row
+    for row in (Calibration.identical, Calibration.wrk, Calibration.costlier, Calibration.nginx,
+                Calibration.node, Calibration.bursts)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev calibrate", description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)}; default all")
+    parser.add_argument("--sample", action="store_true", help="a tenth of the comparisons")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save each result there")
+    options = parser.parse_args()
+    if unknown := set(options.rows) - set(ROWS):
+        parser.error(f"no such row: {', '.join(sorted(unknown))}")
+    rig.prepare()
+    calibration = Calibration(0.1 if options.sample else 1, options.keep)
+    print(rig.machine())
+    rig.table_head("trial", "measured", "target", "met")
+    all_met = True
+    for name in options.rows or ROWS:
+        row = ROWS[name](calibration)
+        rig.table_row(row.trial, row.measured, row.target, rig.met(row.is_met))
+        all_met &= row.is_met
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
