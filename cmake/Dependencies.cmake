@@ -8,6 +8,13 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(URIPARSER REQUIRED IMPORTED_TARGET liburiparser)
 
+# Most of an h2 request is spent in nghttp2, whose calls to itself cost less when it is linked in.
+option(ABLOAD_STATIC_NGHTTP2 "Link nghttp2's archive, if it has one" ON)
+if(ABLOAD_STATIC_NGHTTP2 AND EXISTS ${NGHTTP2_LIBDIR}/libnghttp2.a)
+  set_property(TARGET PkgConfig::NGHTTP2
+               PROPERTY INTERFACE_LINK_LIBRARIES ${NGHTTP2_LIBDIR}/libnghttp2.a)
+endif()
+
 # llhttp comes as a CMake package, through pkg-config, or (Debian 12) only as sources.
 set(LLHTTP_SOURCE_DIR "" CACHE PATH "An unpacked llhttp release to compile in")
 if(NOT LLHTTP_SOURCE_DIR)

@@ -3,8 +3,8 @@
 
 #include <llhttp.h>
 
-#include "protocols/pool.h"
 #include "protocols/prepared.h"
+#include "protocols/recycler.h"
 #include "protocols/session.h"
 
 #define CAUSE_HEADERS_TOO_LONG "the reply has more than 1 MiB of headers"
@@ -22,7 +22,7 @@ struct session_context {
     llhttp_settings_t h1_callbacks;
     nghttp2_session_callbacks *h2_callbacks;
     nghttp2_option *h2_options;
-    struct pool pool;
+    struct recycler recycler;
     char failure[CAUSE_SIZE];
     uint8_t output[]; /* SESSION_OUTPUT_MAX bytes, unless the wire is HTTP/1.1 */
 };

@@ -46,7 +46,7 @@ static bool h2_greet(struct h2 *h2, struct exchange *upgraded)
 bool h2_open(struct h2 *h2, struct exchange *upgraded)
 {
     struct session_context *context = h2->session.context;
-    nghttp2_mem allocator = pool_allocator(&context->pool);
+    nghttp2_mem allocator = recycler_allocator(&context->recycler);
     nghttp2_session *library = NULL;
     *h2 = (struct h2){.session = h2->session};
     h2->session.is_h2 = true;

@@ -30,7 +30,7 @@ void session_context_destroy(struct session_context *context)
         return;
     nghttp2_session_callbacks_del(context->h2_callbacks);
     nghttp2_option_del(context->h2_options);
-    pool_empty(&context->pool);
+    recycler_empty(&context->recycler);
     free(context);
 }
 

@@ -29,6 +29,8 @@ Json = dict[str, Any]
 def prepare() -> None:
     if len(CPUS) < 2:
         sys.exit("This needs two CPUs, to keep driver and server apart.")
+    # The tools' own preferences and the machine's differ, so the servers settle what TLS costs.
+    os.environ["OPENSSL_CONF"] = os.devnull
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 65536), hard))
 
@@ -124,6 +126,7 @@ def nginx() -> Iterator[Ports]:
         (folder / "nginx.conf").write_text(config)
         (folder / "tls.conf").write_text(
             f"listen 127.0.0.1:{ports.tls} ssl; ssl_protocols TLSv1.3;"
+            "ssl_ecdh_curve X25519; ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256;"
             "ssl_certificate certificate.pem; ssl_certificate_key certificate.pem.key;")
         (folder / "large").write_bytes(os.urandom(LARGE_BYTES))
         command = ["nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"]

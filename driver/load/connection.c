@@ -265,14 +265,28 @@ static size_t connection_read(struct connection *connection, size_t size, int en
     return input.length;
 }
 
+/* Waking costs more than anything else about a long body, so the loop is to wake only once the
+ * bytes that were promised are there. A close or a reset still wakes it at once. */
+static void connection_await_body(struct connection *connection)
+{
+    uint64_t skippable = session_skippable(connection->session);
+    int awaited = skippable < DROP_MIN_SIZE ? 0 : (int)least(skippable, INPUT_BUFFER_SIZE);
+    if (awaited != connection->awaited_bytes)
+        setsockopt(connection->descriptor, SOL_SOCKET, SO_RCVLOWAT, &awaited, sizeof awaited);
+    connection->awaited_bytes = awaited;
+}
+
 /* One read for each event is fair to the other connections, and saves the read that finds
  * nothing. Only a head that was read apart from its body is followed by a second. */
 static void connection_receive(struct connection *connection)
 {
-    size_t size = connection->route->has_large_bodies ? HEAD_READ_SIZE : INPUT_BUFFER_SIZE;
-    if (connection_read(connection, size, 0) == HEAD_READ_SIZE && size == HEAD_READ_SIZE &&
+    bool has_large_bodies = connection->route->has_large_bodies;
+    size_t size = has_large_bodies ? HEAD_READ_SIZE : INPUT_BUFFER_SIZE;
+    if (connection_read(connection, size, 0) == HEAD_READ_SIZE && has_large_bodies &&
         connection_is_live(connection))
         connection_read(connection, INPUT_BUFFER_SIZE, 0);
+    if ((has_large_bodies || connection->awaited_bytes) && connection_is_live(connection))
+        connection_await_body(connection);
 }
 
 /* A server may reply and then reset, as when it refuses an upload: that reply still counts. */
@@ -361,5 +375,6 @@ void connection_open(struct connection *connection)
     connection->poll.data = connection;
     connection->state = CONNECTION_CONNECTING;
     connection->awaits_room = false;
+    connection->awaited_bytes = 0;
     connection_await_room(connection, true);
 }

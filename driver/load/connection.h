@@ -54,6 +54,7 @@ struct connection {
     struct tls *tls;
     struct backlog *backlog; /* what the socket would not take yet */
     int descriptor;
+    int awaited_bytes; /* the socket is readable only with this many; 0 for any */
     enum connection_state state;
     bool has_session;
     bool awaits_room; /* polling for writability too */

@@ -132,8 +132,11 @@ static void tcp_search(struct sockets *sockets, const struct sockaddr *address)
         ip = ip_mapped(htonl(INADDR_LOOPBACK));
     if (!ip_is_local(ip))
         return;
-    tcp_table_search(sockets, "/proc/net/tcp", ip, port);
-    tcp_table_search(sockets, "/proc/net/tcp6", ip, port);
+    /* The kernel takes milliseconds to find that a table has no connections after its listeners. */
+    if (IN6_IS_ADDR_V4MAPPED(&ip))
+        tcp_table_search(sockets, "/proc/net/tcp", ip, port);
+    if (sockets->fit == FIT_NONE)
+        tcp_table_search(sockets, "/proc/net/tcp6", ip, port);
 }
 
 static bool unix_path_fits(const char *bound, const struct sockaddr_un *wanted)
