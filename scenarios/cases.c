@@ -90,6 +90,7 @@ static void case_from_document(struct reading reading, const char *path, const c
     bool is_stream = strstr(path, "/dev/std") == path || strstr(path, "/dev/fd/") == path;
     if (name > path && !is_stream)
         draft.folder = name - path == 1 ? "/" : arena_copy(arena, path, (size_t)(name - path - 1));
+    draft.scenario->hooks.cwd = draft.folder;
     for (size_t i = 0; i < draft.scenario->arm_count; i++) {
         draft.scenario->arms[i].cwd = draft.folder;
         draft.arm_places[i] = root->place;

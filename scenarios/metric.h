@@ -75,9 +75,21 @@ enum trait {
 
 const char *trait_name(enum trait trait);
 
+/* A bounded waiver of one gate. */
+struct exception {
+    enum metric metric;
+    double margin;       /* the relative ceiling, a fraction */
+    double max_increase; /* the absolute ceiling on the worsening, in the metric's unit */
+    struct pairs when;   /* labels that must all match */
+    const char *expires; /* YYYY-MM-DD, the last day (UTC) on which it holds */
+    const char *reason;
+};
+
 /* Everything that the judge is told to enforce. */
 struct rules {
     struct gate gates[METRIC_COUNT];
     struct limit limits[METRIC_COUNT];
     bool may_differ[TRAIT_COUNT];
+    struct exception *exceptions;
+    size_t exception_count;
 };

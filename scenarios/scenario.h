@@ -59,6 +59,7 @@ struct arm {
     const char *resolve; /* an IP address to connect to in place of the URL's host */
     const char *unix_socket;
 
+    const char *build; /* run once, before anything starts */
     const char *start, *stop;
     const char *cwd; /* the scenario file's folder unless given; NULL for the current one */
     struct pairs env;
@@ -121,12 +122,30 @@ struct readiness {
     uint64_t timeout_ns;
 };
 
+enum hook {
+    HOOK_BEFORE_ROUND,
+    HOOK_AFTER_ROUND,
+    HOOK_BEFORE_PHASE,
+    HOOK_AFTER_PHASE,
+    HOOK_COUNT
+};
+
+/* Commands that run for each arm. */
+struct hooks {
+    const char *commands[HOOK_COUNT];
+    const char *cwd; /* the scenario file's folder; NULL for the current one */
+    uint64_t timeout_ns;
+};
+
 struct scenario {
     const char *name; /* never NULL */
     const char *hypothesis;
     struct arm arms[ARMS_MAX];
-    size_t arm_count; /* 1 for `run`, 2 for `compare` */
+    size_t arm_count;    /* 1 for `run`, 2 for `compare` */
+    struct pairs params; /* its cell of the matrix, and its candidate's name */
     struct readiness ready;
+    struct hooks hooks;
+    uint64_t build_timeout_ns;
     enum protocol protocol;
     struct load_settings load;
     struct tls_settings tls;
@@ -134,7 +153,9 @@ struct scenario {
     struct experiment_settings experiment;
     struct request *requests; /* at least one */
     size_t request_count;
+    const char *data_path, *urls_path;
     struct rules rules;
+    struct strings secrets; /* values that must reach no result or report */
     struct pairs labels;
 };
 

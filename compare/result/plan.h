@@ -62,8 +62,9 @@ struct plan {
     enum turns turns;
     bool pause_resting; /* the resting server is stopped with SIGSTOP */
 
-    bool restarts;   /* every round starts both servers afresh */
-    uint32_t rounds; /* 0: until a planned look decides */
+    bool is_profiled; /* phase hooks ran, and may have attached something to the servers */
+    bool restarts;    /* every round starts both servers afresh */
+    uint32_t rounds;  /* 0: until a planned look decides */
     uint64_t max_time_ns;
     uint64_t round_estimate_ns; /* or 0 */
 

@@ -31,7 +31,7 @@ struct sample {
     struct distribution service, send_lag, failure;
 
     uint64_t measured_ns; /* throughput is the successes over this */
-    uint64_t phase_ns; /* from the first slice of any arm to the end of the last */
+    uint64_t phase_ns;    /* from the first slice of any arm to the end of the last */
     uint64_t slices;
     double half_throughput[2]; /* of the earlier and the later slices of a closed loop */
 
@@ -85,7 +85,7 @@ enum ending {
 
 struct result_case {
     const char *name, *hypothesis;
-    struct pairs params;
+    struct pairs params, labels;
     struct pairs held_fixed;
     const char *fingerprint;
     struct plan plan;
@@ -97,6 +97,8 @@ struct result_case {
     size_t round_count;
     enum ending ending;
     const char *failure;
+    /* With ENDING_FAILED: the user's command that failed ("before_round"), and its last lines. */
+    const char *failed_hook, *hook_output;
     uint64_t elapsed_ns;
 };
 
@@ -115,6 +117,7 @@ struct result {
     struct pairs libraries; /* name to version */
     struct host host;
     struct pairs labels;
+    uint32_t planned_cases; /* the chance of a false regression is shared among them */
     struct result_case *cases;
     size_t case_count;
 };

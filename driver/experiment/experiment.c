@@ -25,6 +25,7 @@ void experiment_open_result(struct result *result, const char *command, size_t c
     result->started = arena_string(arena, started);
     result->libraries = libraries_list(arena);
     result->host = host_describe(arena);
+    result->planned_cases = (uint32_t)case_count;
     result->cases = arena_allocate(arena, case_count, sizeof *result->cases);
 }
 
