@@ -11,6 +11,9 @@ static const struct shape unsigned64 = {.kind = KIND_UNSIGNED, .size = sizeof(ui
 static const struct shape figure = {.kind = KIND_FIGURE, .size = sizeof(double)};
 static const struct shape number = {.kind = KIND_NUMBER, .size = sizeof(double)};
 static const struct shape string = {.kind = KIND_STRING, .size = sizeof(const char *)};
+static const struct shape own_string = {
+    .kind = KIND_STRING, .size = sizeof(const char *), .is_own = true};
+static const struct shape own_pairs = {.kind = KIND_PAIRS, .is_own = true};
 static const struct shape trait = {.kind = KIND_CHARS, .size = TRAIT_SIZE};
 static const struct shape cpus = {.kind = KIND_CPUS};
 static const struct shape pairs = {.kind = KIND_PAIRS};
@@ -48,6 +51,7 @@ static const char *protocol_key(size_t index) { return protocol_name((enum proto
 LIST_IS_COUNTED(strings, items, count);
 LIST_IS_COUNTED(sample, statuses, status_count);
 LIST_IS_COUNTED(result_case, rounds, round_count);
+LIST_IS_COUNTED(rules, exceptions, exception_count);
 LIST_IS_COUNTED(result, cases, case_count);
 
 static const struct field distribution_fields[] = {
@@ -201,6 +205,7 @@ static const struct field plan_fields[] = {
     FIELD(plan, requests),
     SHAPED(plan, turns, ENUM(turns)),
     FIELD(plan, pause_resting),
+    FIELD(plan, is_profiled),
     FIELD(plan, restarts),
     FIELD(plan, rounds),
     FIELD(plan, max_time_ns),
@@ -225,21 +230,30 @@ static const struct field limit_fields[] = {
 };
 static const struct shape limit = {OBJECT(limit, limit_fields), .check = validate_limit};
 
+static const struct shape metric = {
+    .kind = KIND_ENUM, .size = sizeof(enum metric), .count = METRIC_COUNT, .name_of = metric_key};
+static const struct field exception_fields[] = {
+    SHAPED(exception, metric, &metric),       SHAPED(exception, margin, &number),
+    SHAPED(exception, max_increase, &number), FIELD(exception, when),
+    SHAPED(exception, expires, &own_string),  FIELD(exception, reason),
+};
+
 static const struct field rules_fields[] = {
     SHAPED(rules, gates, NAMED(METRIC_COUNT, metric_key, &gate)),
     SHAPED(rules, limits, NAMED(METRIC_COUNT, metric_key, &limit)),
     SHAPED(rules, may_differ, NAMED(TRAIT_COUNT, trait_key, &boolean)),
+    SHAPED(rules, exceptions, MANY(KIND_LIST, STRUCT(exception, exception_fields))),
 };
 static const struct shape rules = {OBJECT(rules, rules_fields), .is_sparse = true};
 
 static const struct field identity_fields[] = {
-    NEEDED(identity, name),
+    {"name", offsetof(struct identity, name), &own_string, true},
     FIELD(identity, url),
     FIELD(identity, start),
     FIELD(identity, executable),
-    FIELD(identity, executable_sha256),
+    SHAPED(identity, executable_sha256, &own_string),
     FIELD(identity, artifacts),
-    FIELD(identity, cpu_source),
+    SHAPED(identity, cpu_source, &own_string),
     FIELD(identity, cpu_missing),
 };
 static const struct field arm_fields[] = {
@@ -255,9 +269,12 @@ static const struct field result_case_fields[] = {
     NEEDED(result_case, name),
     FIELD(result_case, hypothesis),
     FIELD(result_case, params),
-    FIELD(result_case, fingerprint),
+    FIELD(result_case, labels),
+    SHAPED(result_case, fingerprint, &own_string),
     SHAPED(result_case, ending, ENUM(endings)),
     FIELD(result_case, failure),
+    SHAPED(result_case, failed_hook, &own_string),
+    FIELD(result_case, hook_output),
     FIELD(result_case, elapsed_ns),
     /* These two give their length to arrays in the rows after them. */
     NEEDED(result_case, arm_count),
@@ -273,23 +290,29 @@ static const struct shape result_case = {OBJECT(result_case, result_case_fields)
                                          .check = validate_case};
 
 static const struct field host_fields[] = {
-    FIELD(host, kernel),      FIELD(host, architecture),   FIELD(host, cpu_model),
-    FIELD(host, governor),    FIELD(host, virtualization), FIELD(host, cpus),
-    FIELD(host, usable_cpus), FIELD(host, memory_bytes),
+    FIELD(host, kernel),
+    SHAPED(host, architecture, &own_string),
+    FIELD(host, cpu_model),
+    SHAPED(host, governor, &own_string),
+    SHAPED(host, virtualization, &own_string),
+    FIELD(host, cpus),
+    FIELD(host, usable_cpus),
+    FIELD(host, memory_bytes),
 };
 
 static const struct field driver_fields[] = {
-    FIELD(result, version),
+    SHAPED(result, version, &own_string),
     FIELD(result, method_version),
-    FIELD(result, libraries),
+    SHAPED(result, libraries, &own_pairs),
 };
 
 static const struct field result_fields[] = {
-    NEEDED(result, command),
-    FIELD(result, started),
+    {"command", offsetof(struct result, command), &own_string, true},
+    SHAPED(result, started, &own_string),
     {"driver", 0, STRUCT(result, driver_fields), false},
     SHAPED(result, host, STRUCT(host, host_fields)),
     FIELD(result, labels),
+    FIELD(result, planned_cases),
     SHAPED(result, cases, MANY(KIND_LIST, &result_case)),
 };
 

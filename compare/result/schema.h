@@ -32,6 +32,7 @@ struct shape {
     const struct shape *item;
     const char *const *names;             /* either this, */
     const char *(*name_of)(size_t index); /* or this */
+    bool is_own;    /* text that is the program's own: a fixed word, a date or a hash */
     bool is_sparse; /* within it, at any depth, members that hold their default are left out */
     bool (*check)(const void *value, struct error *error); /* after reading; may be NULL */
 };
