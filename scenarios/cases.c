@@ -6,6 +6,7 @@
 #include "scenarios/input/file.h"
 #include "scenarios/options/keys.h"
 #include "scenarios/options/settle.h"
+#include "scenarios/sweep.h"
 
 enum {
     SCENARIO_MAX_MIB = 16
@@ -40,6 +41,8 @@ bool operand_is_url(const char *operand)
 static struct draft case_begin(struct reading reading, enum command kind, const char *name)
 {
     struct invocation *invocation = reading.invocation;
+    invocation->scenarios = arena_extend(&invocation->arena, invocation->scenarios,
+                                         invocation->scenario_count, sizeof *invocation->scenarios);
     struct scenario *scenario = &invocation->scenarios[invocation->scenario_count++];
     struct draft draft = {.arena = &invocation->arena,
                           .problems = reading.problems,
@@ -72,20 +75,17 @@ static void case_finish(struct draft *draft, const struct flags *flags)
     settle_requests(draft);
 }
 
-static void case_from_document(struct reading reading, const char *path, const char *bytes,
-                               size_t length)
+static void case_from_sweep(struct reading reading, const char *path, enum command kind,
+                            const struct sweep *sweep, size_t index)
 {
     struct arena *arena = &reading.invocation->arena;
     enum command command = reading.invocation->command;
-    const struct node *root = document_parse(path, bytes, length, arena, reading.problems);
-    enum command kind = root ? keys_kind(root, command, reading.problems) : COMMAND_COUNT;
-    if (kind == COMMAND_COUNT)
-        return;
     const char *name = basename(path);
     const char *dot = strrchr(name, '.');
     struct draft draft =
         case_begin(reading, command == COMMAND_DEMO ? command : kind,
                    dot && dot > name ? arena_copy(arena, name, (size_t)(dot - name)) : name);
+    const struct node *root = sweep_case(sweep, index, &draft.scenario->params);
     /* A pipe such as /dev/stdin has no folder that its paths could mean. */
     bool is_stream = strstr(path, "/dev/std") == path || strstr(path, "/dev/fd/") == path;
     if (name > path && !is_stream)
@@ -98,14 +98,29 @@ static void case_from_document(struct reading reading, const char *path, const c
     draft.layer = LAYER_FILE;
     keys_read(&draft, root);
     case_finish(&draft, reading.flags);
+    draft.scenario->name = sweep_name(draft.scenario->name, &draft.scenario->params, arena);
 }
 
-static void case_from_file(struct reading reading, const char *path)
+static void cases_from_document(struct reading reading, const char *path, const char *bytes,
+                                size_t length)
+{
+    struct arena *arena = &reading.invocation->arena;
+    const struct node *root = document_parse(path, bytes, length, arena, reading.problems);
+    enum command kind =
+        root ? keys_kind(root, reading.invocation->command, reading.problems) : COMMAND_COUNT;
+    if (kind == COMMAND_COUNT)
+        return;
+    struct sweep sweep = sweep_read(root, arena, reading.problems);
+    for (size_t i = 0; i < sweep.case_count; i++)
+        case_from_sweep(reading, path, kind, &sweep, i);
+}
+
+static void cases_from_file(struct reading reading, const char *path)
 {
     struct text contents = {0};
     struct error error;
     if (file_read(path, SCENARIO_MAX_MIB, &contents, &error))
-        case_from_document(reading, path, text_string(&contents), contents.length);
+        cases_from_document(reading, path, text_string(&contents), contents.length);
     else
         problems_add(reading.problems, (struct place){.source = path},
                      "cannot read the scenario: %s", error.message);
@@ -142,9 +157,9 @@ static const char *operands_fault(enum command command, size_t count, size_t url
         return "demo takes flags only";
     if (command == COMMAND_CHECK && (!count || url_count))
         return "check takes scenario files";
-    if (command == COMMAND_RUN && count > 1)
+    if (command == COMMAND_RUN && count > 1 && url_count)
         return url_count == 2 ? "run takes one URL; for two, use `abload compare`"
-                              : "run takes one URL or one scenario file";
+                              : "run takes one URL, or scenario files";
     if (command == COMMAND_COMPARE && url_count && (url_count != 2 || count != 2))
         return "compare takes two URLs (the baseline's and the candidate's), or scenario files";
     return NULL;
@@ -169,16 +184,14 @@ void cases_read(struct invocation *invocation, const struct flags *flags, struct
     for (size_t i = 0; i < operands->count; i++)
         url_count += operand_is_url(operands->items[i]);
     const char *fault = operands_fault(invocation->command, operands->count, url_count);
-    invocation->scenarios =
-        arena_allocate(&invocation->arena, operands->count + 1, sizeof *invocation->scenarios);
     if (fault)
         problems_add(problems, (struct place){0}, "%s", fault);
     else if (invocation->command == COMMAND_DEMO)
-        case_from_document(reading, "demo", demo, strlen(demo));
+        cases_from_document(reading, "demo", demo, strlen(demo));
     else if (url_count == operands->count)
         case_from_urls(reading);
     else
         for (size_t i = 0; i < operands->count; i++)
-            case_from_file(reading, operands->items[i]);
+            cases_from_file(reading, operands->items[i]);
     names_settle(invocation);
 }

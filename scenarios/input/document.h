@@ -24,6 +24,7 @@ struct node {
     size_t length;
     struct member *members;
     size_t count;
+    bool is_refused; /* its text could not be filled in, which is already reported */
 };
 
 /* NULL if there is no tree to look at. A duplicate key is a problem that still leaves a tree.

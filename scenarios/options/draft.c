@@ -111,6 +111,8 @@ static bool node_set(struct value value, const struct node *node, unsigned depth
                      (value.option->type == TYPE_LIMITS && value.key && !value.subkey);
     value.text = node->text;
     value.length = node->length;
+    if (node->is_refused)
+        return false;
     if (node->kind == NODE_TEXT)
         return text_set(value);
     if (node->kind == NODE_EMPTY && depth == 0 && shape->separators)

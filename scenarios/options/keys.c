@@ -9,8 +9,8 @@ enum {
 };
 
 /* Top-level keys that give the file its structure, and so are not in the table. */
-static const char *const structure_keys[] = {"version", "target", "baseline", "candidate",
-                                             "requests"};
+static const char *const structure_keys[] = {"version",    "target", "baseline", "candidate",
+                                             "candidates", "matrix", "requests"};
 
 /* A map being read: the struct that it fills, and the part of the table's keys that leads here. */
 struct section {
@@ -176,7 +176,7 @@ void keys_read(struct draft *draft, const struct node *root)
             arm_read(draft, arm, member);
         else if (strcmp(member->key, "requests") == 0)
             requests_read(draft, member);
-        else if (strcmp(member->key, "version") != 0)
+        else if (strcmp(member->key, "version") != 0 && strcmp(member->key, "candidates") != 0)
             member_read((struct section){draft, SCOPE_SCENARIO, draft->scenario, ""}, member);
     }
 }
@@ -202,6 +202,8 @@ enum command keys_kind(const struct node *root, enum command command, struct pro
     const struct member *arm = node_member(root, "baseline");
     if (!arm)
         arm = node_member(root, "candidate");
+    if (!arm)
+        arm = node_member(root, "candidates");
     if (version && !version_check(version, problems))
         return COMMAND_COUNT;
     if (root->kind != NODE_MAP)
