@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "driver/cli/commands.h"
+#include "driver/cli/fixture.h"
 #include "driver/cli/progress.h"
 #include "driver/cli/publish.h"
 #include "driver/cli/stop.h"
@@ -36,10 +37,17 @@ int command_measure(const struct invocation *invocation)
     struct result result;
     enum command command = invocation->scenarios[0].arm_count > 1 ? COMMAND_COMPARE : COMMAND_RUN;
     experiment_open_result(&result, command_name(command), invocation->scenario_count);
+    const struct observer *observer =
+        invocation->quiet ? &progress_quiet_observer : &progress_observer;
+    struct error no_fixture; /* only scenarios that name it will miss it */
+    fixture_export(&no_fixture);
+    struct builds builds = {0};
+    for (size_t i = 0; i < invocation->scenario_count; i++)
+        builds_run(&builds, &invocation->scenarios[i], stop_descriptor, observer);
     /* After a stop, each further case ends at once, and is recorded as interrupted. */
     for (size_t i = 0; i < invocation->scenario_count; i++)
-        experiment_run(&invocation->scenarios[i], &result, stop_descriptor,
-                       invocation->quiet ? NULL : &progress_observer);
+        experiment_run(&invocation->scenarios[i], &builds, &result, stop_descriptor, observer);
+    builds_free(&builds);
     if (!invocation->quiet) {
         progress_end();
         fputc('\n', stderr);

@@ -66,4 +66,24 @@ static void progress_on_round(const struct result *result, size_t index)
     text_free(&line);
 }
 
-const struct observer progress_observer = {progress_on_pilot, progress_on_plan, progress_on_round};
+static void progress_on_build(const struct arm *arm)
+{
+    progress_end();
+    fprintf(stderr, "building the %s\n", arm->name);
+}
+
+static void progress_on_warning(const char *message)
+{
+    progress_end();
+    fprintf(stderr, "abload: warning: %s\n", message);
+}
+
+const struct observer progress_observer = {
+    .on_warning = progress_on_warning,
+    .on_build = progress_on_build,
+    .on_pilot = progress_on_pilot,
+    .on_plan = progress_on_plan,
+    .on_round = progress_on_round,
+};
+
+const struct observer progress_quiet_observer = {.on_warning = progress_on_warning};

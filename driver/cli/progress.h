@@ -4,6 +4,7 @@
 #include "driver/experiment/experiment.h"
 
 extern const struct observer progress_observer;
+extern const struct observer progress_quiet_observer; /* warnings only */
 
 /* Clears the line that a terminal was left with. */
 void progress_end(void);

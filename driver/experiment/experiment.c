@@ -37,15 +37,45 @@ static uint64_t experiment_seed(const struct scenario *scenario)
     return random_at(clock_read_ns(CLOCK_REALTIME), (uint64_t)getpid()) % 1000000000;
 }
 
+static struct plan experiment_draft(const struct stage *stage, uint64_t seed)
+{
+    const struct hooks *hooks = &stage->scenario->hooks;
+    struct plan plan = planner_draft(stage->scenario, &stage->pinning, seed);
+    plan.is_profiled = hooks->commands[HOOK_BEFORE_PHASE] || hooks->commands[HOOK_AFTER_PHASE];
+    return plan;
+}
+
 bool experiment_check(const struct scenario *scenario, struct plan *plan, struct error *error)
 {
     struct stage stage = {.scenario = scenario, .stop_descriptor = eventfd(0, EFD_CLOEXEC)};
     bool is_sound = stage_open(&stage, error);
     if (is_sound)
-        *plan = planner_draft(scenario, &stage.pinning, scenario->experiment.seed);
+        *plan = experiment_draft(&stage, scenario->experiment.seed);
     stage_close(&stage);
     close(stage.stop_descriptor);
     return is_sound;
+}
+
+static struct pairs experiment_copy_pairs(const struct pairs *pairs, struct arena *arena)
+{
+    struct pairs copy = {0};
+    for (size_t i = 0; i < pairs->count; i++)
+        pairs_add(&copy, arena, pairs->items[i].key, pairs->items[i].value);
+    return copy;
+}
+
+static struct rules experiment_copy_rules(const struct rules *rules, struct arena *arena)
+{
+    struct rules copy = *rules;
+    copy.exceptions = arena_allocate(arena, rules->exception_count, sizeof *copy.exceptions);
+    for (size_t i = 0; i < rules->exception_count; i++) {
+        struct exception *exception = &copy.exceptions[i];
+        *exception = rules->exceptions[i];
+        exception->when = experiment_copy_pairs(&exception->when, arena);
+        exception->expires = arena_string(arena, exception->expires);
+        exception->reason = arena_string(arena, exception->reason);
+    }
+    return copy;
 }
 
 /* Copies what the result keeps of the scenario. */
@@ -56,8 +86,10 @@ static void experiment_describe(struct stage *stage)
     struct arena *arena = stage->arena;
     record->name = arena_string(arena, scenario->name);
     record->hypothesis = arena_string(arena, scenario->hypothesis);
-    record->rules = scenario->rules;
-    record->plan = planner_draft(scenario, &stage->pinning, experiment_seed(scenario));
+    record->params = experiment_copy_pairs(&scenario->params, arena);
+    record->labels = experiment_copy_pairs(&scenario->labels, arena);
+    record->rules = experiment_copy_rules(&scenario->rules, arena);
+    record->plan = experiment_draft(stage, experiment_seed(scenario));
     struct scenario resolved = *scenario;
     resolved.load.threads = stage->pinning.threads;
     record->held_fixed = scenario_held_fixed(&resolved, arena);
@@ -73,13 +105,31 @@ static void experiment_describe(struct stage *stage)
     }
 }
 
-static bool experiment_plan(struct stage *stage, const struct result *result, size_t index,
-                            const struct observer *observer)
+/* An arm whose build failed did not start, which shows as it would in a pilot. */
+static bool experiment_is_built(struct stage *stage, const struct builds *builds)
 {
+    for (size_t arm = 0; arm < stage->scenario->arm_count; arm++) {
+        const struct build *build = builds_find(builds, &stage->scenario->arms[arm]);
+        if (!build || !build->failure)
+            continue;
+        struct round *round = result_add_round(stage->record, stage->arena);
+        round->is_pilot = true;
+        round->arms[arm].fate = FATE_NOT_STARTED;
+        round->arms[arm].fate_detail = arena_string(stage->arena, build->failure);
+        round->arms[arm].log_tail = arena_string(stage->arena, build->output);
+        return false;
+    }
+    return true;
+}
+
+static bool experiment_plan(struct stage *stage, const struct builds *builds,
+                            const struct result *result, size_t index)
+{
+    const struct observer *observer = stage->observer;
     struct pilot_extras extras = {NAN, NAN, 0};
-    bool goes_on = stage->record->ending == ENDING_NONE;
+    bool goes_on = stage_may_go_on(stage) && experiment_is_built(stage, builds);
     if (goes_on && planner_needs_pilot(stage->scenario)) {
-        if (observer)
+        if (observer->on_pilot)
             observer->on_pilot(result, index);
         goes_on = pilot_run(stage, &extras);
     }
@@ -87,7 +137,7 @@ static bool experiment_plan(struct stage *stage, const struct result *result, si
     planner_finish(plan, stage->scenario, &extras);
     if (!goes_on && plan->rate_from_pilot)
         plan->rate = NAN;
-    if (goes_on && observer)
+    if (goes_on && observer->on_plan)
         observer->on_plan(result, index);
     return goes_on;
 }
@@ -99,7 +149,7 @@ static void experiment_run_rounds(struct stage *stage, const struct result *resu
         uint64_t start_ns = clock_now_ns();
         if (!round_run(stage))
             return;
-        if (observer)
+        if (observer->on_round)
             observer->on_round(result, index);
         if (verdict_is_reached(result, index))
             return;
@@ -111,8 +161,8 @@ static void experiment_run_rounds(struct stage *stage, const struct result *resu
     }
 }
 
-void experiment_run(const struct scenario *scenario, struct result *result, int stop_descriptor,
-                    const struct observer *observer)
+void experiment_run(const struct scenario *scenario, const struct builds *builds,
+                    struct result *result, int stop_descriptor, const struct observer *observer)
 {
     size_t index = result->case_count++;
     uint64_t start_ns = clock_now_ns();
@@ -121,6 +171,7 @@ void experiment_run(const struct scenario *scenario, struct result *result, int 
         .scenario = scenario,
         .record = &result->cases[index],
         .arena = &result->arena,
+        .observer = observer,
         .stop_descriptor = stop_descriptor,
         /* A lone arm gets the duration that was asked for, however long. */
         .deadline_ns = scenario->arm_count > 1 ? end_ns : NEVER,
@@ -134,7 +185,7 @@ void experiment_run(const struct scenario *scenario, struct result *result, int 
     if (!stage_open(&stage, &error))
         stage_fail(&stage, &error);
     experiment_describe(&stage);
-    if (experiment_plan(&stage, result, index, observer))
+    if (experiment_plan(&stage, builds, result, index))
         experiment_run_rounds(&stage, result, index, observer, end_ns);
     if (stage.record->ending == ENDING_NONE)
         stage.record->ending = ENDING_DECIDED;

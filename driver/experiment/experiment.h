@@ -3,13 +3,7 @@
 #pragma once
 
 #include "compare/result/result.h"
-
-/* Told of the plan before the first round, and of each round after it. */
-struct observer {
-    void (*on_pilot)(const struct result *result, size_t index);
-    void (*on_plan)(const struct result *result, size_t index);
-    void (*on_round)(const struct result *result, size_t index);
-};
+#include "driver/experiment/builds.h"
 
 /* A result with this machine's facts, and room for `case_count` cases. */
 void experiment_open_result(struct result *result, const char *command, size_t case_count);
@@ -20,6 +14,6 @@ MUST_CHECK bool experiment_check(const struct scenario *scenario, struct plan *p
                                  struct error *error);
 
 /* Adds a case to `result`; whatever goes wrong is recorded there. Once `stop_descriptor` is
- * readable it winds up with what it has. `observer` may be NULL. */
-void experiment_run(const struct scenario *scenario, struct result *result, int stop_descriptor,
-                    const struct observer *observer);
+ * readable it winds up with what it has. `builds` holds those of the scenario. */
+void experiment_run(const struct scenario *scenario, const struct builds *builds,
+                    struct result *result, int stop_descriptor, const struct observer *observer);

@@ -7,7 +7,7 @@
 #define ACCEPT_TIMEOUT_NS (250 * NS_PER_MS)
 #define POLL_MIN_NS (250 * NS_PER_US)
 
-static struct cpus launch_cpus(const struct stage *stage)
+struct cpus launch_cpus(const struct stage *stage)
 {
     const struct pinning *pinning = &stage->pinning;
     return cpus_count(&pinning->server) > 0 ? pinning->server : pinning->usable;
@@ -37,14 +37,29 @@ static const struct address *launch_find_listener(const struct contender *conten
     return NULL;
 }
 
+bool launch_choose_port(struct stage *stage, size_t index, struct error *error)
+{
+    const struct arm *arm = &stage->scenario->arms[index];
+    struct contender *contender = &stage->contenders[index];
+    if (contender->is_up || contender->is_port_chosen)
+        return true;
+    contender->is_port_chosen = true;
+    contender->port = arm->url.port;
+    if (!arm->start || arm->url.port != 0)
+        return true;
+    /* The other arm's port looks free too until its server has started. */
+    do {
+        if (!port_find_free(&contender->port, error))
+            return false;
+    } while (contender->port == stage->contenders[ARMS_MAX - 1 - index].port);
+    return true;
+}
+
 static bool launch_start(struct stage *stage, size_t index, struct error *error)
 {
     const struct arm *arm = &stage->scenario->arms[index];
     struct contender *contender = &stage->contenders[index];
-    if (contender->port == 0) {
-        if (!port_find_free(&contender->port, error))
-            return false;
-    } else if (launch_locate(contender, arm, error)) {
+    if (arm->url.port != 0 && launch_locate(contender, arm, error)) {
         /* Whatever listens there would pass for the server, and get its load. */
         const struct address *taken = launch_find_listener(contender);
         if (taken)
@@ -94,8 +109,8 @@ bool launch_bring_up(struct stage *stage, size_t index)
     const struct arm *arm = &stage->scenario->arms[index];
     struct contender *contender = &stage->contenders[index];
     struct error error;
-    contender->port = arm->url.port;
-    if (arm->start && !launch_start(stage, index, &error))
+    if (!launch_choose_port(stage, index, &error) ||
+        (arm->start && !launch_start(stage, index, &error)))
         return stage_fail(stage, &error);
     uint64_t started_ns = clock_now_ns();
     if (!launch_locate(contender, arm, &error))
@@ -112,15 +127,12 @@ bool launch_bring_up(struct stage *stage, size_t index)
     return true;
 }
 
-void launch_meter(struct stage *stage, size_t index, const struct address *address)
+static struct meter_subject launch_subject(const struct stage *stage, size_t index,
+                                           const struct address *address)
 {
-    const struct arm *arm = &stage->scenario->arms[index];
-    struct contender *contender = &stage->contenders[index];
-    struct identity *identity = &stage->record->arms[index];
-    if (contender->meter || identity->cpu_missing)
-        return;
-    struct meter_subject subject = {
-        .arm = arm,
+    const struct contender *contender = &stage->contenders[index];
+    return (struct meter_subject){
+        .arm = &stage->scenario->arms[index],
         .keeper = contender->server ? server_keeper(contender->server) : 0,
         .address = address_socket(address),
         .port = contender->port,
@@ -129,6 +141,15 @@ void launch_meter(struct stage *stage, size_t index, const struct address *addre
         .folder = contender->server ? server_folder(contender->server) : NULL,
         .tls = &stage->scenario->tls,
     };
+}
+
+void launch_meter(struct stage *stage, size_t index, const struct address *address)
+{
+    struct contender *contender = &stage->contenders[index];
+    struct identity *identity = &stage->record->arms[index];
+    if (contender->meter || identity->cpu_missing)
+        return;
+    struct meter_subject subject = launch_subject(stage, index, address);
     struct error why;
     contender->meter = meter_open(&subject, &why);
     if (contender->meter)
@@ -137,10 +158,34 @@ void launch_meter(struct stage *stage, size_t index, const struct address *addre
         identity->cpu_missing = arena_string(stage->arena, why.message);
 }
 
-void launch_take_down(struct contender *contender)
+pid_t launch_find_serving(const struct stage *stage, size_t index)
 {
-    if (contender->meter)
-        meter_close(contender->meter);
-    server_stop(contender->server);
-    *contender = (struct contender){.is_identified = contender->is_identified};
+    const struct contender *contender = &stage->contenders[index];
+    if (meter_serving(contender->meter) != 0)
+        return meter_serving(contender->meter);
+    /* A server whose CPU is read elsewhere, or not at all, may still be a local process. */
+    struct meter_subject subject = launch_subject(stage, index, &contender->addresses.items[0]);
+    subject.arm = &(struct arm){.name = subject.arm->name};
+    struct error ignored;
+    struct meter *meter = meter_open(&subject, &ignored);
+    pid_t serving = meter_serving(meter);
+    meter_close(meter);
+    return serving;
+}
+
+void launch_take_down(struct stage *stage, size_t index)
+{
+    struct contender *contender = &stage->contenders[index];
+    meter_close(contender->meter);
+    struct error how;
+    if (!server_finish(contender->server, &how) && !contender->has_failed_stop) {
+        contender->has_failed_stop = true;
+        struct error warning;
+        error_set(&warning, "the %s's `stop` command %s", stage->scenario->arms[index].name,
+                  how.message);
+        stage->observer->on_warning(warning.message);
+    }
+    *contender = (struct contender){.is_identified = contender->is_identified,
+                                    .has_failed_stop = contender->has_failed_stop,
+                                    .port = contender->port};
 }

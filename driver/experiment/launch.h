@@ -3,10 +3,20 @@
 
 #include "driver/experiment/stage.h"
 
+/* The CPUs that a started server may use. */
+struct cpus launch_cpus(const struct stage *stage);
+
+/* Settles the port of its next start, unless it is up or that is settled. */
+MUST_CHECK bool launch_choose_port(struct stage *stage, size_t arm, struct error *error);
+
 /* Starts it if it has a command, finds its address, and waits until it is ready. */
 MUST_CHECK bool launch_bring_up(struct stage *stage, size_t arm);
 
 /* Opens its meter, unless it has one or cannot have one. */
 void launch_meter(struct stage *stage, size_t arm, const struct address *address);
 
-void launch_take_down(struct contender *contender);
+/* The local process that serves, or 0. */
+pid_t launch_find_serving(const struct stage *stage, size_t arm);
+
+/* The observer hears of the first `stop` command of each arm that fails. */
+void launch_take_down(struct stage *stage, size_t arm);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "driver/experiment/hooks.h"
 #include "driver/experiment/settle.h"
 #include "driver/experiment/warmup.h"
 #include "driver/load/clock.h"
@@ -206,9 +207,19 @@ static bool pilot_study(struct stage *stage, const struct cast *cast, struct pil
     return goes_on && warmup_confirm(stage, cast);
 }
 
-static bool pilot_has_a_fate(const struct round *round)
+static bool pilot_play(struct stage *stage, const struct cast *cast, struct pilot_extras *extras)
 {
-    return round->arms[0].fate != FATE_RAN || round->arms[1].fate != FATE_RAN;
+    if (!stage_may_go_on(stage))
+        return false;
+    uint64_t coming_ns = clock_now_ns();
+    bool goes_on = hooks_run(stage, cast, HOOK_BEFORE_ROUND, PHASE_COUNT);
+    extras->startup_ns += clock_now_ns() - coming_ns;
+    goes_on = goes_on && stage_enter(stage, cast) && pilot_study(stage, cast, extras);
+    uint64_t leaving_ns = clock_now_ns();
+    goes_on &= stage_leave(stage, cast);
+    goes_on &= hooks_run(stage, cast, HOOK_AFTER_ROUND, PHASE_COUNT);
+    extras->startup_ns += clock_now_ns() - leaving_ns;
+    return goes_on;
 }
 
 bool pilot_run(struct stage *stage, struct pilot_extras *extras)
@@ -222,15 +233,11 @@ bool pilot_run(struct stage *stage, struct pilot_extras *extras)
     struct cast casts[ARMS_MAX];
     size_t count = stage_casts(stage, casts);
     bool goes_on = true;
-    for (size_t i = 0; i < count && goes_on; i++) {
-        goes_on = stage_enter(stage, &casts[i]) && pilot_study(stage, &casts[i], extras);
-        uint64_t leaving_ns = clock_now_ns();
-        goes_on &= stage_leave(stage, &casts[i]);
-        extras->startup_ns += clock_now_ns() - leaving_ns;
-    }
+    for (size_t i = 0; i < count && goes_on; i++)
+        goes_on = pilot_play(stage, &casts[i], extras);
     for (size_t arm = 0; arm < record->arm_count; arm++)
         extras->startup_ns += (uint64_t)fmax(0, round->arms[arm].startup_ns);
-    if (pilot_has_a_fate(round))
+    if (stage_has_a_fate(stage))
         *result_add_round(record, stage->arena) = *round;
     return goes_on;
 }

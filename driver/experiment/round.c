@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "driver/experiment/hooks.h"
 #include "driver/experiment/planner.h"
 #include "driver/experiment/settle.h"
 #include "driver/experiment/slicer.h"
@@ -117,7 +118,15 @@ static bool round_warm_up(struct stage *stage, const struct cast *cast, enum pha
     return round_run_slices(stage, &slicer);
 }
 
-static bool round_play(struct stage *stage, const struct cast *cast)
+/* The hooks lie outside every reading of the clock and of the servers. */
+static bool round_run_phase(struct stage *stage, const struct cast *cast, enum phase phase)
+{
+    bool goes_on =
+        hooks_run(stage, cast, HOOK_BEFORE_PHASE, phase) && round_measure(stage, cast, phase);
+    return hooks_run(stage, cast, HOOK_AFTER_PHASE, phase) && goes_on;
+}
+
+static bool round_run_phases(struct stage *stage, const struct cast *cast)
 {
     const struct plan *plan = &stage->record->plan;
     bool is_on_stage = false;
@@ -127,12 +136,21 @@ static bool round_play(struct stage *stage, const struct cast *cast)
             continue;
         if (!is_on_stage)
             goes_on = stage_enter(stage, cast) && round_warm_up(stage, cast, phase);
-        goes_on = goes_on && round_measure(stage, cast, phase);
+        goes_on = goes_on && round_run_phase(stage, cast, phase);
         is_on_stage = goes_on && !planner_is_cold(plan);
         if (!is_on_stage)
             goes_on &= stage_leave(stage, cast);
     }
     return is_on_stage ? stage_leave(stage, cast) : goes_on;
+}
+
+static bool round_play(struct stage *stage, const struct cast *cast)
+{
+    if (!stage_may_go_on(stage))
+        return false;
+    bool goes_on =
+        hooks_run(stage, cast, HOOK_BEFORE_ROUND, PHASE_COUNT) && round_run_phases(stage, cast);
+    return hooks_run(stage, cast, HOOK_AFTER_ROUND, PHASE_COUNT) && goes_on;
 }
 
 bool round_run(struct stage *stage)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/experiment/hooks.h"
 #include "driver/experiment/launch.h"
 #include "driver/experiment/planner.h"
 #include "driver/experiment/probe.h"
@@ -36,7 +37,8 @@ void stage_close(struct stage *stage)
     probe_destroy(stage->probe);
     load_destroy(stage->load);
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
-        launch_take_down(&stage->contenders[arm]);
+        launch_take_down(stage, arm);
+    hooks_close(stage);
 }
 
 void stage_begin_round(struct stage *stage, struct round *round, uint32_t number)
@@ -84,7 +86,12 @@ bool stage_condemn(struct stage *stage, size_t arm, enum fate fate, const char *
     return false;
 }
 
-static bool stage_await_stop(const struct stage *stage, uint64_t time_ns)
+bool stage_has_a_fate(const struct stage *stage)
+{
+    return stage->round->arms[0].fate != FATE_RAN || stage->round->arms[1].fate != FATE_RAN;
+}
+
+bool stage_await_stop(const struct stage *stage, uint64_t time_ns)
 {
     struct pollfd stop = {.fd = stage->stop_descriptor, .events = POLLIN};
     struct timespec timeout = clock_timespec(time_ns);
@@ -105,6 +112,8 @@ bool stage_may_go_on(struct stage *stage)
         if (contender->is_up && contender->server && server_exited(contender->server, &how))
             all_alive = stage_condemn(stage, arm, FATE_CRASHED, how.message);
     }
+    if (stage->record->ending == ENDING_FAILED)
+        return false;
     if (stage_await_stop(stage, 0))
         stage->record->ending = ENDING_INTERRUPTED;
     else if (clock_now_ns() >= stage->deadline_ns)
@@ -252,7 +261,7 @@ bool stage_leave(struct stage *stage, const struct cast *cast)
         all_alive &= !stage_has_crashed(stage, arm);
         load_disconnect(stage->load, arm);
         if (stage->record->plan.restarts)
-            launch_take_down(&stage->contenders[arm]);
+            launch_take_down(stage, arm);
     }
     return all_alive;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compare/result/result.h"
+#include "driver/experiment/observer.h"
 #include "driver/load/load.h"
 #include "driver/server/meter.h"
 #include "driver/server/pinning.h"
@@ -11,11 +12,12 @@
 /* An arm's server as it is now. */
 struct contender {
     bool is_up, is_paused, is_identified;
-    bool has_failed_requests;
+    bool has_failed_requests, has_failed_stop;
+    bool is_port_chosen;   /* for its next start */
     struct server *server; /* NULL unless abload started it */
     struct meter *meter;   /* NULL if it cannot be metered */
     struct addresses addresses;
-    uint16_t port;
+    uint16_t port; /* the last one, once the server has stopped */
 };
 
 /* Arms that are up together, in the order in which they start and connect. */
@@ -32,6 +34,9 @@ struct stage {
     struct load *load;
     struct probe *probe; /* for `ready.path` */
     struct contender contenders[ARMS_MAX];
+    struct server **hook_jobs; /* hooks that may have left something running */
+    size_t hook_job_count;
+    const struct observer *observer;
     int stop_descriptor;
     uint64_t deadline_ns;
 
@@ -75,6 +80,12 @@ double stage_peek_cpu_ns(const struct stage *stage, size_t arm);
 
 /* Looks for a stop, the end of `max_time`, and servers that have died. */
 MUST_CHECK bool stage_may_go_on(struct stage *stage);
+
+/* Waits up to `time_ns` for a stop; whether there is one. */
+bool stage_await_stop(const struct stage *stage, uint64_t time_ns);
+
+/* Whether an arm of the current round did not start, crashed or could not be reached. */
+bool stage_has_a_fate(const struct stage *stage);
 
 /* Sleeps, unless a stop comes first. */
 void stage_sleep(const struct stage *stage, uint64_t time_ns);

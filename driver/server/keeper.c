@@ -50,6 +50,10 @@ static bool children_reap(struct keeper *keeper)
 static void server_check(struct keeper *keeper)
 {
     bool has_children = children_reap(keeper);
+    if (keeper->orders.tells_success && keeper->command == 0 && !keeper->has_failed) {
+        keeper_tell(KEEPER_SUCCEEDED, &(struct error){0});
+        keeper->orders.tells_success = false;
+    }
     bool runs_elsewhere = keeper->orders.may_run_elsewhere && keeper->last_status == 0;
     if (keeper->has_told || !(keeper->has_failed || (!has_children && !runs_elsewhere)))
         return;

@@ -12,6 +12,7 @@ struct keeper_orders {
     const char *stop; /* or NULL; it runs like `start` */
     const char *folder;
     bool may_run_elsewhere; /* a start that succeeds need leave no process behind */
+    bool tells_success;     /* the command is meant to end, and abload waits for that */
 };
 
 /* Starts a keeper that runs the command with its output in `log`. -1 on failure. The caller
@@ -22,6 +23,7 @@ enum keeper_news {
     KEEPER_SILENT,
     KEEPER_SERVER_GONE, /* the message says how */
     KEEPER_STOP_FAILED, /* likewise */
+    KEEPER_SUCCEEDED,   /* the command, whatever it left running */
     KEEPER_ENDED,       /* the keeper itself is no more */
 };
 

@@ -17,7 +17,7 @@ static const char *const KEEPER_ARGUMENTS[] = {"server-keeper", "--orders-on-std
 struct orders_header {
     size_t strings_length;
     struct cpus cpus;
-    bool may_run_elsewhere;
+    bool may_run_elsewhere, tells_success;
 };
 
 struct bulletin {
@@ -77,7 +77,8 @@ static void orders_send(int channel, const struct keeper_orders *orders)
         string_pack(&packed, orders->start.env.items[i].key);
         string_pack(&packed, orders->start.env.items[i].value);
     }
-    struct orders_header header = {packed.length, orders->start.cpus, orders->may_run_elsewhere};
+    struct orders_header header = {packed.length, orders->start.cpus, orders->may_run_elsewhere,
+                                   orders->tells_success};
     if (channel_send(channel, &header, sizeof header))
         channel_send(channel, packed.bytes, packed.length);
     text_free(&packed);
@@ -92,7 +93,8 @@ bool keeper_read_orders(struct keeper_orders *orders, struct arena *arena)
     if (!channel_receive(STDIN_FILENO, packed, header.strings_length))
         return false;
     *orders = (struct keeper_orders){.start.cpus = header.cpus,
-                                     .may_run_elsewhere = header.may_run_elsewhere};
+                                     .may_run_elsewhere = header.may_run_elsewhere,
+                                     .tells_success = header.tells_success};
     const char *cursor = packed;
     orders->start.line = string_unpack(&cursor);
     orders->stop = string_or_null(string_unpack(&cursor));

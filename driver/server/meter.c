@@ -99,6 +99,11 @@ const char *meter_source(const struct meter *meter)
     return meter ? NAMES[meter->source] : NULL;
 }
 
+pid_t meter_serving(const struct meter *meter)
+{
+    return meter ? meter->serving : 0;
+}
+
 static struct usage source_read(struct meter *meter)
 {
     if (meter->source == SOURCE_TREE)

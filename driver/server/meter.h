@@ -26,6 +26,9 @@ void meter_close(struct meter *meter);
 /* "cgroup", "process_tree" or "prometheus". */
 const char *meter_source(const struct meter *meter);
 
+/* The local process that serves, or 0 if there is none or no meter (NULL). */
+pid_t meter_serving(const struct meter *meter);
+
 /* Totals since the server started; unknown if it is gone or there is no meter (NULL). */
 struct usage meter_read(struct meter *meter);
 

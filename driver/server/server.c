@@ -69,16 +69,60 @@ static void server_free(struct server *server)
     free(server);
 }
 
-struct server *server_start(const struct server_launch *launch, struct error *error)
+static struct server *server_create(uint16_t port)
 {
     struct server *server = memory_allocate(1, sizeof *server);
-    *server = (struct server){.port = launch->port, .log = -1, .channel = -1};
-    if (server_prepare(server, launch, error))
+    *server = (struct server){.port = port, .log = -1, .channel = -1};
+    return server;
+}
+
+/* Hands the server to a keeper, or else frees it. */
+static struct server *server_entrust(struct server *server, bool is_prepared, struct error *error)
+{
+    if (is_prepared)
         server->keeper = keeper_start(&server->orders, server->log, &server->channel, error);
     if (server->keeper > 0)
         return server;
     server_free(server);
     return NULL;
+}
+
+struct server *server_start(const struct server_launch *launch, struct error *error)
+{
+    struct server *server = server_create(launch->port);
+    return server_entrust(server, server_prepare(server, launch, error), error);
+}
+
+struct server *server_start_job(const struct shell_command *command, struct error *error)
+{
+    struct server *job = server_create(0);
+    const char *folder = scratch_create(&job->arena, error);
+    job->orders =
+        (struct keeper_orders){.start = *command, .folder = folder, .tells_success = true};
+    struct pairs *env = &job->orders.start.env;
+    *env = (struct pairs){0};
+    if (folder) {
+        job->log = scratch_open_log(folder, error);
+        pairs_add(env, &job->arena, "ABLOAD_TMP", folder);
+    }
+    for (size_t i = 0; i < command->env.count; i++)
+        pairs_add(env, &job->arena, command->env.items[i].key, command->env.items[i].value);
+    return server_entrust(job, job->log >= 0, error);
+}
+
+bool server_await_job(struct server *job, uint64_t timeout_ns, int stop_descriptor,
+                      struct error *how)
+{
+    struct pollfd watched[] = {{.fd = job->channel, .events = POLLIN},
+                               {.fd = stop_descriptor, .events = POLLIN}};
+    if (!deadline_poll(watched, COUNT_OF(watched), deadline_after(timeout_ns)))
+        return error_set(how, "did not end within %s", units_time((double)timeout_ns).text);
+    if (!watched[0].revents)
+        return error_set(how, "was interrupted");
+    enum keeper_news news = keeper_listen(job->channel, 0, how);
+    if (news == KEEPER_ENDED)
+        error_set(how, "was lost: the process that kept it was killed");
+    return news == KEEPER_SUCCEEDED;
 }
 
 /* Afterwards every pid in the tree is the server's or nobody's. Returns whether it was relisted. */

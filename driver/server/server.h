@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "scenarios/scenario.h"
+#include "driver/server/shell.h"
 
 struct server_launch {
     const struct arm *arm; /* its start, stop, cwd, env and templates; must outlive the server */
@@ -18,6 +18,16 @@ struct server;
 /* Makes $ABLOAD_TMP, fills in the templates and runs the command, without waiting for it to
  * listen. NULL on a failure of the driver's own; a command that fails shows in server_exited(). */
 struct server *server_start(const struct server_launch *launch, struct error *error);
+
+/* A job is a command that is meant to end, such as a build or a hook. It is kept like a server, so
+ * what it leaves running lasts until server_stop(), and server_exited() tells when nothing is left.
+ * It gets an $ABLOAD_TMP of its own unless `command` names one. `command` need not last. */
+struct server *server_start_job(const struct shell_command *command, struct error *error);
+
+/* True once the job's command has exited with 0. False, with `how`, if it failed, ran out of time,
+ * or `stop_descriptor` (which may be -1) became readable. */
+MUST_CHECK bool server_await_job(struct server *job, uint64_t timeout_ns, int stop_descriptor,
+                                 struct error *how);
 
 /* Whether the server is gone, and if so how: "exited with status 3", "was killed by SIGSEGV".
  * A command that exits with 0 and leaves processes behind has daemonised, and is not gone.

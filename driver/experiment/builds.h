@@ -1,0 +1,26 @@
+/* The arms' `build` commands. Each runs once in a call, however many arms and cases share it. */
+#pragma once
+
+#include "driver/experiment/observer.h"
+
+struct build {
+    const struct arm *arm;        /* the first to ask for it */
+    const char *failure, *output; /* how it failed and its last lines, or NULL */
+};
+
+/* A zeroed list is empty and ready. */
+struct builds {
+    struct arena arena;
+    struct build *items;
+    size_t count;
+};
+
+/* Runs the scenario's builds that have not run yet, on the calling thread's CPUs, up to the first
+ * failure or until `stop_descriptor` is readable. The scenario must outlive `builds`. */
+void builds_run(struct builds *builds, const struct scenario *scenario, int stop_descriptor,
+                const struct observer *observer);
+
+/* NULL if the arm has no build, or it has not run. */
+const struct build *builds_find(const struct builds *builds, const struct arm *arm);
+
+void builds_free(struct builds *builds);
