@@ -1,4 +1,5 @@
-/* Gets one arm's server from a command or a URL to the point where it can take load. */
+/* Gets one arm's server from a command or a URL to the point where it can take load. `index` is the
+ * arm's. */
 #pragma once
 
 #include "driver/experiment/stage.h"
@@ -7,16 +8,16 @@
 struct cpus launch_cpus(const struct stage *stage);
 
 /* Settles the port of its next start, unless it is up or that is settled. */
-MUST_CHECK bool launch_choose_port(struct stage *stage, size_t arm, struct error *error);
+MUST_CHECK bool launch_choose_port(struct stage *stage, size_t index, struct error *error);
 
 /* Starts it if it has a command, finds its address, and waits until it is ready. */
-MUST_CHECK bool launch_bring_up(struct stage *stage, size_t arm);
+MUST_CHECK bool launch_bring_up(struct stage *stage, size_t index);
 
 /* Opens its meter, unless it has one or cannot have one. */
-void launch_meter(struct stage *stage, size_t arm, const struct address *address);
+void launch_meter(struct stage *stage, size_t index, const struct address *address);
 
 /* The local process that serves, or 0. */
-pid_t launch_find_serving(const struct stage *stage, size_t arm);
+pid_t launch_find_serving(const struct stage *stage, size_t index);
 
 /* The observer hears of the first `stop` command of each arm that fails. */
-void launch_take_down(struct stage *stage, size_t arm);
+void launch_take_down(struct stage *stage, size_t index);
