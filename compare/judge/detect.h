@@ -22,5 +22,6 @@ detector detect_backlog, detect_concurrency_bound, detect_cpu_at_rest, detect_cp
 detector detect_streams_limited, detect_resent, detect_failed_connects;
 
 /* Of the whole case. */
+detector detect_failed_hook, detect_profiled;
 detector detect_incomplete, detect_arms_differ, detect_body_sizes, detect_not_steady;
 detector detect_spread, detect_steal, detect_other_load, detect_whole_turns, detect_same_instances;

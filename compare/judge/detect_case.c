@@ -24,7 +24,21 @@ bool detect_incomplete(const struct inquiry *inquiry, struct text *out)
         text_add(out, "it was interrupted");
     else if (source->failure)
         text_add(out, source->failure);
-    return !inquiry->judgement->is_complete;
+    return !inquiry->judgement->is_complete && !source->failed_hook;
+}
+
+bool detect_failed_hook(const struct inquiry *inquiry, struct text *out)
+{
+    const struct result_case *source = inquiry->evidence->source;
+    if (source->failed_hook)
+        text_add(out, source->failure ? source->failure : source->failed_hook);
+    return source->failed_hook != NULL;
+}
+
+bool detect_profiled(const struct inquiry *inquiry, struct text *out)
+{
+    (void)out;
+    return inquiry->evidence->source->plan.is_profiled;
 }
 
 bool detect_arms_differ(const struct inquiry *inquiry, struct text *out)

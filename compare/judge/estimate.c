@@ -97,6 +97,7 @@ struct estimate estimate_metric(const struct evidence *evidence, enum metric met
     double scale = estimate.arms[ARM_BASELINE].value;
     if (metric == METRIC_MEMORY_GROWTH)
         scale = fmax(scale, GROWTH_SCALE_BYTES);
+    estimate.scale = scale;
     estimate.mean = (struct mean){NAN, NAN, series.count};
     if (!is_paired || series.count == 0 || scale <= 0)
         return estimate;
@@ -182,6 +183,7 @@ void estimate_judge(const struct estimate *estimate, enum metric metric, double 
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         judged->arms[arm] = estimate->arms[arm];
     judged->rounds = estimate->mean.count;
+    judged->scale = estimate->scale;
     judged->change = estimate->is_log ? expm1(estimate->mean.value) : estimate->mean.value;
     judged->verdict = METRIC_INCONCLUSIVE;
     if (estimate->mean.count < ROUNDS_MIN || isnan(judged->change)) {

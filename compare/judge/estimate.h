@@ -9,6 +9,7 @@ struct estimate {
     struct metric_arm arms[ARMS_MAX];
     struct mean mean;  /* of the rounds' differences; its value is NaN if there is no estimate */
     double resolution; /* neither end of the interval is nearer than this */
+    double scale;      /* the baseline's figure, which a change is a fraction of */
     double requests;   /* of the smaller arm, for an error rate; otherwise 0 */
     bool is_log;       /* the differences are logarithms of ratios */
     bool has_errors;

@@ -6,6 +6,7 @@
 
 enum reach {
     OF_CASE,
+    OF_HOOK,
     OF_ARM,
     OF_ARM_WITH_LOG
 };
@@ -23,6 +24,8 @@ static const struct kind {
      "Run its start command by hand; if it is only slow, raise ready.timeout."},
     {"server_unreachable", OF_ARM_WITH_LOG, detect_unreachable, "No connection could be opened",
      "Make one connection open first: start from the cause in the first line."},
+    {"hook_failed", OF_HOOK, detect_failed_hook, "A hook or build failed",
+     "Run the command by hand; if it is only slow, raise hooks.timeout or build_timeout."},
     {"arms_differ", OF_CASE, detect_arms_differ, "Baseline and candidate did different work",
      "Configure them alike, or list what is meant to differ under may_differ."},
     {"cpu_at_rest", OF_ARM, detect_cpu_at_rest, "A server burns CPU with no requests",
@@ -32,6 +35,9 @@ static const struct kind {
      "Lower --rate, or add connections if the server has CPU to spare."},
     {"incomplete", OF_CASE, detect_incomplete, "The measurement ended early",
      "Run it again to the end."},
+    {"profiled", OF_CASE, detect_profiled,
+     "This run is profiled: phase hooks ran, and what they attach can change the figures",
+     "Take the verdict from a run without before_phase and after_phase."},
     {"driver_out_of_descriptors", OF_ARM, detect_no_descriptors,
      "The driver ran out of file descriptors", "Raise `ulimit -n`, or use fewer connections."},
     {"driver_out_of_ports", OF_ARM, detect_no_ports, "The driver ran out of local ports",
@@ -109,7 +115,8 @@ static void kind_collect(const struct kind *kind, struct judgement *judgement,
                          const struct evidence *evidence)
 {
     const struct result_case *source = evidence->source;
-    bool names_arms = kind->reach != OF_CASE && source->arm_count > 1;
+    bool names_arms =
+        (kind->reach == OF_ARM || kind->reach == OF_ARM_WITH_LOG) && source->arm_count > 1;
     const char *found[ARMS_MAX] = {
         kind_detect(kind, judgement, evidence, 0),
         names_arms ? kind_detect(kind, judgement, evidence, 1) : NULL,
@@ -129,9 +136,10 @@ static void kind_collect(const struct kind *kind, struct judgement *judgement,
         if (names_arms)
             found[arm] =
                 arena_format(evidence->arena, "%s: %s", source->arms[arm].name, found[arm]);
-        finding_add(judgement, kind, found[arm],
-                    kind->reach == OF_ARM_WITH_LOG ? evidence_mishap(evidence, arm)->log_tail
-                                                   : NULL);
+        const char *log_tail = kind->reach == OF_HOOK ? source->hook_output : NULL;
+        if (kind->reach == OF_ARM_WITH_LOG)
+            log_tail = evidence_mishap(evidence, arm)->log_tail;
+        finding_add(judgement, kind, found[arm], log_tail);
     }
 }
 

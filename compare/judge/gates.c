@@ -233,7 +233,7 @@ static struct metric_judgement metric_blank(const struct result_case *source, en
 }
 
 void gates_judge(struct judgement *judgement, const struct evidence *evidence, double weight,
-                 bool describe_all)
+                 size_t cases, bool describe_all)
 {
     struct metric_judgement *metrics = judgement->metrics;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -251,7 +251,7 @@ void gates_judge(struct judgement *judgement, const struct evidence *evidence, d
             judged->reason = "it was not asked for";
         gates += judged->is_gated && !judged->reason;
     }
-    struct alphas gated = {ALPHA * weight / fmax(gates, 1), ALPHA * weight};
+    struct alphas gated = {ALPHA * weight / fmax(gates, 1) / (double)cases, ALPHA * weight};
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (!metrics[metric].reason)
             metric_judge(&metrics[metric], evidence, metric, &estimates[metric], gated);

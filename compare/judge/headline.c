@@ -8,12 +8,23 @@
 
 /* A smaller change is "same" even when it is certain: two starts of one server differ as much. */
 #define CHANGE_WORTH_NAMING 0.005
+/* Beyond this, "4.5 times" is easier to read than "350% more". */
+#define CHANGE_AS_FACTOR 2
 
 static struct text *clause(struct text *out)
 {
     if (out->length)
         text_add(out, ", ");
     return out;
+}
+
+static const char *waiver_remark(enum waiver_state state)
+{
+    static const char *const remarks[] = {[WAIVER_REFUSED] = " (its exception does not apply)",
+                                          [WAIVER_EXCEEDED] = " (beyond its exception)",
+                                          [WAIVER_UNDECIDED] = " (its exception is undecided)",
+                                          [WAIVER_APPLIED] = " (allowed by an exception)"};
+    return remarks[state];
 }
 
 static void change_describe(const struct metric_judgement *judged, enum metric metric,
@@ -31,6 +42,9 @@ static void change_describe(const struct metric_judgement *judged, enum metric m
     } else if (is_within && !is_real) {
         bool is_narrow = fmax(-judged->low, judged->high) <= judged->margin;
         text_format(clause(out), is_narrow ? "same %s" : "%s no worse", info->label);
+    } else if (judged->change > CHANGE_AS_FACTOR) {
+        double factor = judged->change + 1;
+        text_format(clause(out), "%.*f times the %s", factor < 9.95, factor, info->label);
     } else {
         const char *more = info->quantile > 0 ? "higher" : "more";
         const char *less = info->quantile > 0 ? "lower" : "less";
@@ -38,6 +52,8 @@ static void change_describe(const struct metric_judgement *judged, enum metric m
                     judged->change > 0 ? more : less, info->label,
                     is_within && fabs(judged->change) <= judged->margin ? " (within margin)" : "");
     }
+    if (judged->waiver.state >= WAIVER_REFUSED)
+        text_add(out, waiver_remark(judged->waiver.state));
 }
 
 static void errors_describe(const struct judgement *judgement, struct text *out)
@@ -182,11 +198,11 @@ static const char *step_after_regression(const struct judgement *judgement, stru
     if (metrics[METRIC_ERROR_RATE].target_met == TARGET_MISSED ||
         metrics[METRIC_ERROR_RATE].limit_met == TARGET_MISSED)
         return "Fix the errors first, starting from their first causes; then measure again.";
-    if (metrics[METRIC_CPU_PER_REQUEST].target_met == TARGET_MISSED)
+    if (metric_fails_gate(&metrics[METRIC_CPU_PER_REQUEST]))
         return "Profile both arms at one fixed --rate to see where the extra CPU goes.";
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const char *label = metric_info(metric)->label;
-        if (metrics[metric].target_met == TARGET_MISSED)
+        if (metric_fails_gate(&metrics[metric]))
             return arena_format(arena, "Compare with half of the change, to find what moves %s.",
                                 label);
         if (metrics[metric].limit_met == TARGET_MISSED)
@@ -219,8 +235,13 @@ static const char *step_after_doubt(const struct judgement *judgement, struct ar
     uint32_t rounds = 0;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &judgement->metrics[metric];
-        if (!judged->is_gated || judged->verdict != METRIC_INCONCLUSIVE)
+        if (!metric_is_open(judged))
             continue;
+        if (judged->waiver.state == WAIVER_UNDECIDED)
+            return arena_format(arena,
+                                "Allow more --rounds, to show whether %s stays under the ceilings "
+                                "of its exception.",
+                                metric_info(metric)->label);
         if (judged->rounds_needed == 0)
             return arena_format(arena,
                                 "More rounds will hardly settle %s: use a longer --duration, or "
@@ -242,7 +263,8 @@ const char *headline_next_step(const struct judgement *judgement, const struct e
                                bool has_obstacle)
 {
     if (has_obstacle) {
-        for (size_t arm = 0; arm < evidence->source->arm_count; arm++)
+        for (size_t arm = 0; !evidence->source->failed_hook && arm < evidence->source->arm_count;
+             arm++)
             if (judgement->arms[arm].error_rate == 1 && !evidence_mishap(evidence, arm))
                 return "Make one request succeed first: start from the first cause of the errors.";
         return judgement->finding_count ? judgement->findings[0].next_step : NULL;

@@ -1,5 +1,6 @@
 #include "compare/judge/judgement.h"
 
+#include "compare/judge/exception.h"
 #include "compare/judge/findings.h"
 #include "compare/judge/gates.h"
 #include "compare/judge/headline.h"
@@ -42,11 +43,10 @@ static struct standing standing_of(const struct judgement *judgement,
         const struct metric_judgement *judged = &judgement->metrics[metric];
         bool is_measured = judged->verdict != METRIC_NOT_MEASURED;
         bool is_users = judged->is_gated && source->rules.gates[metric].origin == GATE_USER;
-        standing.has_regressed |=
-            judged->target_met == TARGET_MISSED || judged->limit_met == TARGET_MISSED;
+        standing.has_regressed |= metric_fails_gate(judged) || judged->limit_met == TARGET_MISSED;
         standing.lacks_figure |=
             (is_users && !is_measured) || (judged->has_limit && judged->limit_met == TARGET_NONE);
-        standing.is_open |= judged->is_gated && judged->verdict == METRIC_INCONCLUSIVE;
+        standing.is_open |= metric_is_open(judged);
         has_speed |=
             is_measured && (metric == METRIC_THROUGHPUT || metric == METRIC_CPU_PER_REQUEST ||
                             (judged->is_gated && metric_info(metric)->quantile > 0));
@@ -93,11 +93,17 @@ static struct evidence judgement_begin(struct judgement *judgement,
     return evidence;
 }
 
-static void judgement_decide(struct judgement *judgement, const struct evidence *evidence,
-                             struct obstacle obstacle, bool describe_all)
+static void judgement_decide(struct judgement *judgement, const struct result *result,
+                             const struct evidence *evidence, struct obstacle obstacle,
+                             bool describe_all)
 {
     struct look look = look_after(evidence->source, evidence->count);
-    gates_judge(judgement, evidence, look.weight, describe_all);
+    size_t cases =
+        result->planned_cases > result->case_count ? result->planned_cases : result->case_count;
+    gates_judge(judgement, evidence, look.weight, cases, describe_all);
+    exceptions_judge(
+        judgement, evidence,
+        (struct circumstances){result->started, look.is_last, obstacle.headline != NULL});
     limits_judge(judgement, evidence);
     judgement->verdict =
         obstacle.headline ? obstacle.verdict : verdict_decide(judgement, evidence->source, look);
@@ -107,7 +113,7 @@ void judgement_make(struct judgement *judgement, const struct result *result, si
 {
     struct evidence evidence = judgement_begin(judgement, &result->cases[index], true);
     struct obstacle obstacle = obstacle_find(judgement->arms, &evidence);
-    judgement_decide(judgement, &evidence, obstacle, true);
+    judgement_decide(judgement, result, &evidence, obstacle, true);
     findings_collect(judgement, &evidence);
     judgement->headline =
         obstacle.headline ? obstacle.headline : headline_write(judgement, &evidence);
@@ -119,7 +125,8 @@ void judgement_sketch(struct judgement *judgement, const struct result *result, 
     const struct result_case *source = &result->cases[index];
     struct evidence evidence =
         judgement_begin(judgement, source, limits_need_latency(&source->rules));
-    judgement_decide(judgement, &evidence, obstacle_find(judgement->arms, &evidence), false);
+    judgement_decide(judgement, result, &evidence, obstacle_find(judgement->arms, &evidence),
+                     false);
 }
 
 void judgement_free(struct judgement *judgement)

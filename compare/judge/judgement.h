@@ -31,10 +31,27 @@ struct metric_arm {
     bool is_lower_bound;     /* among timeouts, or bound by the driver */
 };
 
+/* What became of a metric's exception, from furthest to nearest to applying. */
+enum waiver_state {
+    WAIVER_NONE,
+    WAIVER_NOT_NEEDED,
+    WAIVER_REFUSED,  /* its labels or date do not hold, or this cannot be waived */
+    WAIVER_EXCEEDED, /* a ceiling does not hold */
+    WAIVER_UNDECIDED,
+    WAIVER_APPLIED,
+};
+
+struct waiver {
+    enum waiver_state state;
+    const struct exception *exception;
+    const char *why;
+};
+
 struct metric_judgement {
     struct metric_arm arms[ARMS_MAX]; /* indexed like the case's arms */
     double change;    /* candidate / baseline - 1; for the error rate, the difference */
     double low, high; /* the interval that the verdict used; an open end is infinite */
+    double scale;     /* a change times this is in the metric's unit */
     bool is_gated;
     double margin; /* NaN unless gated */
     enum metric_verdict verdict;
@@ -43,17 +60,22 @@ struct metric_judgement {
     size_t rounds;          /* that gave a figure */
     uint32_t rounds_needed; /* if inconclusive: about how many in all would settle it; or 0 */
     const char *scope;      /* "at saturation", if the error rate is that of one phase; or NULL */
+    struct waiver waiver;
 
     bool has_limit;
     enum target limit_met;
     double limit_value; /* what was held against the limit: all rounds of the last arm, pooled */
 };
 
+/* With its exception taken into account: the gate fails the case, or more rounds may settle it. */
+bool metric_fails_gate(const struct metric_judgement *judged);
+bool metric_is_open(const struct metric_judgement *judged);
+
 struct finding {
     const char *code; /* "driver_saturated" */
     const char *message;
     const char *next_step;
-    const char *log_tail; /* lines from a server's log, or NULL */
+    const char *log_tail; /* lines from a server's log or a hook's output, or NULL */
 };
 
 struct judgement {

@@ -1,5 +1,7 @@
 #include "compare/judge/obstacle.h"
 
+#include <string.h>
+
 #include "compare/judge/figure.h"
 #include "compare/judge/look.h"
 #include "compare/judge/parity.h"
@@ -67,9 +69,25 @@ static const char *unfairness(const struct arm_summary *arms, const struct evide
     return headline;
 }
 
+/* A hook often fails because its server has died, and then that is the news. */
+static const char *hook_failure(const struct evidence *evidence)
+{
+    const char *hook = evidence->source->failed_hook;
+    for (size_t arm = 0; arm < evidence->source->arm_count; arm++)
+        if (evidence_mishap(evidence, arm))
+            return NULL;
+    if (!hook)
+        return NULL;
+    return arena_format(evidence->arena, "the %s %s failed", hook,
+                        strchr(hook, '_') ? "hook" : "command");
+}
+
 struct obstacle obstacle_find(const struct arm_summary arms[ARMS_MAX],
                               const struct evidence *evidence)
 {
+    const char *failure = hook_failure(evidence);
+    if (failure)
+        return (struct obstacle){VERDICT_INVALID, failure, true};
     struct obstacle first = arm_obstacle(&arms[0], evidence, 0);
     if (evidence->source->arm_count == 1 || first.is_certain)
         return first;

@@ -185,6 +185,23 @@ static json_t *interval_json(const struct metric_judgement *judged)
     return json_pack("[oo]", figure_json(judged->low), figure_json(judged->high));
 }
 
+static json_t *waiver_json(const struct waiver *waiver)
+{
+    const struct exception *exception = waiver->exception;
+    if (!exception)
+        return json_null();
+    json_t *json = json_object();
+    put_string(json, "why", waiver->why);
+    put_figure(json, "margin", exception->margin);
+    put_value(json, "max_increase", exception->metric, exception->max_increase);
+    json_t *when = put_object(json, "when");
+    for (size_t i = 0; i < exception->when.count; i++)
+        put_string(when, exception->when.items[i].key, exception->when.items[i].value);
+    put_string(json, "expires", exception->expires);
+    put_string(json, "reason", exception->reason);
+    return json;
+}
+
 static json_t *metric_json(enum metric metric, const struct metric_judgement *judged,
                            const struct result_case *result_case)
 {
@@ -207,7 +224,9 @@ static json_t *metric_json(enum metric metric, const struct metric_judgement *ju
     put_figure(json, "margin", judged->margin);
     put_string(json, "verdict", metric_verdict_name(judged->verdict));
     put_target(json, "target_met", judged->target_met);
-    json_put(json, "exception", json_null());
+    bool is_waived = judged->waiver.state == WAIVER_APPLIED;
+    json_put(json, "exception", is_waived ? waiver_json(&judged->waiver) : json_null());
+    json_put(json, "exception_not_applied", is_waived ? json_null() : waiver_json(&judged->waiver));
     put_string(json, "reason", judged->reason);
     json_put(json, "limit", limit_json(metric, &result_case->rules.limits[metric], judged));
     json_put(json, "lower_bounds", lower_bounds);
@@ -243,6 +262,7 @@ static json_t *case_json(const struct result_case *result_case, const struct jud
     put_string(json, "next_step", judgement->next_step);
     json_put(json, "findings", findings_json(judgement));
     json_put(json, "complete", json_boolean(judgement->is_complete));
+    json_put(json, "profiled", json_boolean(result_case->plan.is_profiled));
     put_count(json, "rounds_credited", judgement->rounds);
     json_t *metrics = put_object(json, "metrics");
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)

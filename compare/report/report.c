@@ -3,13 +3,16 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "compare/judge/exception.h"
 #include "compare/judge/figure.h"
 #include "compare/judge/judgement.h"
 #include "compare/report/connections.h"
 #include "compare/report/json.h"
 #include "compare/report/layout.h"
 #include "compare/report/setup.h"
+#include "compare/report/sweep.h"
 #include "compare/report/tables.h"
 
 enum {
@@ -29,9 +32,7 @@ static void subject_write(const struct judgement *judgement, const struct result
                           struct text *out)
 {
     struct text line = {0};
-    text_add(&line, source->name);
-    for (size_t i = 0; i < source->params.count; i++)
-        text_format(&line, " %s=%s", source->params.items[i].key, source->params.items[i].value);
+    sweep_name_case(source, &line);
     text_add(&line, ": ");
     setup_describe_load(&source->plan, &line);
     /* A pilot that was cut short chose no real rate. */
@@ -64,6 +65,25 @@ static void limits_write(const struct judgement *judgement, const struct rules *
                         ? judged->reason
                         : figure_value(metric, judged->limit_value).text);
         text_free(&limit);
+    }
+}
+
+static void exceptions_write(const struct judgement *judgement, struct text *out)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct waiver *waiver = &judgement->metrics[metric].waiver;
+        if (!waiver->exception)
+            continue;
+        struct text terms = {0};
+        exception_describe(waiver->exception, &terms);
+        layout_line(out, 4, "  %s, %s", metric_info(metric)->label, terms.bytes);
+        layout_line(out, 6, "    %s: %s",
+                    waiver->state == WAIVER_APPLIED ? "APPLIED, and the target is not met"
+                                                    : "not applied",
+                    waiver->why);
+        if (waiver->exception->reason)
+            layout_line(out, 6, "    reason: %s", waiver->exception->reason);
+        text_free(&terms);
     }
 }
 
@@ -104,33 +124,50 @@ static void section_flush(struct text *out, const char *title, struct text *body
     text_free(body);
 }
 
-static void case_write(const struct result *result, size_t index, struct text *out)
+static void case_write(const struct judgement *judgement, const struct result_case *source,
+                       struct text *out)
 {
-    const struct result_case *source = &result->cases[index];
-    struct judgement judgement;
-    judgement_make(&judgement, result, index);
-    layout_line(out, 2, "%s: %s", verdict_banner(judgement.verdict).text, judgement.headline);
-    subject_write(&judgement, source, out);
+    layout_line(out, 2, "%s: %s", verdict_banner(judgement->verdict).text, judgement->headline);
+    subject_write(judgement, source, out);
     if (source->arm_count > 1)
-        tables_write_comparison(&judgement, out);
+        tables_write_comparison(judgement, out);
     else
-        tables_write_run(&judgement, source, out);
-    tables_write_rounds(&judgement, source, out);
+        tables_write_run(judgement, source, out);
+    tables_write_rounds(judgement, source, out);
 
     struct text body = {0};
-    limits_write(&judgement, &source->rules, &body);
+    exceptions_write(judgement, &body);
+    section_flush(out, "Exceptions", &body);
+    limits_write(judgement, &source->rules, &body);
     section_flush(out, "Limits", &body);
-    connections_write(&judgement, source, &body);
+    connections_write(judgement, source, &body);
     section_flush(out, "Connections", &body);
-    errors_write(&judgement, source, &body);
+    errors_write(judgement, source, &body);
     section_flush(out, "Errors, with the first cause of each", &body);
-    findings_write(&judgement, &body);
+    findings_write(judgement, &body);
     section_flush(out, "Findings", &body);
-    if (judgement.next_step) {
+    if (judgement->next_step) {
         text_add(out, "\n");
-        layout_line(out, 6, "Next: %s", judgement.next_step);
+        layout_line(out, 6, "Next: %s", judgement->next_step);
     }
-    judgement_free(&judgement);
+}
+
+static void tally_write(const struct judgement *judgements, size_t count, struct text *out)
+{
+    size_t cases[VERDICT_REGRESSION + 1] = {0};
+    enum verdict worst = count ? VERDICT_PASS : VERDICT_INVALID;
+    for (size_t i = 0; i < count; i++) {
+        cases[judgements[i].verdict]++;
+        worst = judgements[i].verdict > worst ? judgements[i].verdict : worst;
+    }
+    struct text tally = {0};
+    for (size_t verdict = COUNT_OF(cases); verdict-- > 0;)
+        if (cases[verdict])
+            text_format(&tally, "%s%zu %s", tally.length ? ", " : "", cases[verdict],
+                        verdict_name((enum verdict)verdict));
+    layout_line(out, 2, "%s: the worst of %zu cases (%s)", verdict_banner(worst).text, count,
+                text_string(&tally));
+    text_free(&tally);
 }
 
 void report_render(const struct result *result, enum output_format format, struct text *out)
@@ -139,13 +176,22 @@ void report_render(const struct result *result, enum output_format format, struc
         report_json(result, out);
         return;
     }
-    if (result->case_count != 1)
-        layout_line(out, 0, "%s: the worst of %zu cases", verdict_banner(verdict_of(result)).text,
-                    result->case_count);
-    for (size_t i = 0; i < result->case_count; i++) {
-        text_add(out, result->case_count > 1 ? "\n" : "");
-        case_write(result, i, out);
+    size_t count = result->case_count;
+    struct judgement *judgements = memory_allocate(count + 1, sizeof *judgements);
+    for (size_t i = 0; i < count; i++)
+        judgement_make(&judgements[i], result, i);
+    if (count != 1) {
+        tally_write(judgements, count, out);
+        sweep_write(result, judgements, out);
     }
+    for (size_t i = 0; i < count; i++) {
+        if (count == 1 || sweep_needs_attention(&judgements[i])) {
+            text_add(out, count > 1 ? "\n" : "");
+            case_write(&judgements[i], &result->cases[i], out);
+        }
+        judgement_free(&judgements[i]);
+    }
+    free(judgements);
 }
 
 void report_progress(const struct result *result, size_t index, struct text *out)
@@ -154,6 +200,8 @@ void report_progress(const struct result *result, size_t index, struct text *out
     const struct result_case *source = &result->cases[index];
     struct judgement judgement;
     judgement_sketch(&judgement, result, index);
+    if (result->planned_cases > 1)
+        text_format(out, "case %zu of %u, ", index + 1, result->planned_cases);
     text_format(out, "round %zu", judgement.rounds);
     if (source->plan.rounds)
         text_format(out, " of %u", source->plan.rounds);

@@ -1,11 +1,14 @@
 #include "compare/report/setup.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "compare/judge/exception.h"
 #include "compare/judge/figure.h"
 #include "compare/judge/verdict.h"
 #include "compare/report/layout.h"
 #include "compare/report/report.h"
+#include "compare/result/mask.h"
 
 enum {
     LABEL_WIDTH = 12,
@@ -142,28 +145,98 @@ static void rules_write(const struct rules *rules, size_t arm_count, struct text
     field_flush(out, "may differ", &traits);
 }
 
-void report_plan(const struct result_case *result_case, struct text *out)
+void report_plan(const struct result *result, size_t index, struct text *out)
 {
-    layout_line(out, 2, "Plan for %s", result_case->name);
-    load_write(&result_case->plan, out);
-    rounds_write(&result_case->plan, result_case->arm_count, out);
-    rules_write(&result_case->rules, result_case->arm_count, out);
+    const struct result_case *source = &result->cases[index];
+    if (result->planned_cases > 1)
+        layout_line(out, 2, "Plan for case %zu of %u", index + 1, result->planned_cases);
+    else
+        layout_line(out, 2, "Plan for the %s", source->arm_count > 1 ? "comparison" : "run");
+    load_write(&source->plan, out);
+    rounds_write(&source->plan, source->arm_count, out);
+    if (index == 0)
+        rules_write(&source->rules, source->arm_count, out);
 }
 
-static void arm_write(const struct arm *arm, struct text *out)
+/* Appends a lead and the user's words without their secrets, unless there are no words. */
+static void words_add(struct text *out, const struct mask *mask, const char *lead,
+                      const char *words)
+{
+    if (!words)
+        return;
+    text_add(out, lead);
+    mask_append(mask, MASK_TEXT, words, strlen(words), out);
+}
+
+static void arm_write(const struct arm *arm, const struct mask *mask, struct text *out)
 {
     struct arena arena = {0};
     struct text value = {0};
-    text_add(&value, url_public(&arm->url, &arena));
-    if (arm->unix_socket || arm->resolve)
-        text_format(&value, " through %s", arm->unix_socket ? arm->unix_socket : arm->resolve);
-    if (arm->start)
-        text_format(&value, ", started by: %s", arm->start);
+    words_add(&value, mask, "", url_public(&arm->url, &arena));
+    words_add(&value, mask, " through ", arm->unix_socket ? arm->unix_socket : arm->resolve);
+    words_add(&value, mask, ", started by: ", arm->start);
     field_flush(out, arm->name, &value);
+    words_add(&value, mask, "built by: ", arm->build);
+    field_flush(out, "", &value);
+    for (size_t i = 0; i < arm->env.count; i++)
+        words_add(&value, mask, i ? ", " : "with the variables ", arm->env.items[i].key);
+    field_flush(out, "", &value);
     arena_free(&arena);
 }
 
-static void requests_write(const struct scenario *scenario, struct text *out)
+static void extras_write(const struct scenario *scenario, const struct mask *mask, struct text *out)
+{
+    static const char *const leads[HOOK_COUNT] = {[HOOK_BEFORE_ROUND] = "before_round: ",
+                                                  [HOOK_AFTER_ROUND] = "after_round: ",
+                                                  [HOOK_BEFORE_PHASE] = "before_phase: ",
+                                                  [HOOK_AFTER_PHASE] = "after_phase: "};
+    struct text value = {0};
+    for (enum hook hook = 0; hook < HOOK_COUNT; hook++) {
+        words_add(&value, mask, leads[hook], scenario->hooks.commands[hook]);
+        field_flush(out, "hook", &value);
+    }
+    words_add(&value, mask, "", scenario->data_path);
+    field_flush(out, "data", &value);
+    words_add(&value, mask, "", scenario->urls_path);
+    field_flush(out, "urls", &value);
+}
+
+static void exceptions_write(const struct rules *rules, const struct mask *mask, struct text *out)
+{
+    struct arena arena = {0};
+    for (size_t i = 0; i < rules->exception_count; i++) {
+        struct exception shown = rules->exceptions[i];
+        shown.when = (struct pairs){0};
+        for (size_t k = 0; k < rules->exceptions[i].when.count; k++) {
+            struct pair label = rules->exceptions[i].when.items[k];
+            pairs_add(&shown.when, &arena, mask_string(mask, MASK_SENTENCE, label.key, &arena),
+                      mask_string(mask, MASK_TEXT, label.value, &arena));
+        }
+        struct text value = {0};
+        text_format(&value, "%s ", metric_info(shown.metric)->label);
+        exception_describe(&shown, &value);
+        words_add(&value, mask, ": ", shown.reason);
+        field_flush(out, "exception", &value);
+    }
+    arena_free(&arena);
+}
+
+static void title_write(const struct scenario *scenario, const struct mask *mask, struct text *out)
+{
+    struct text title = {0};
+    text_add(&title, scenario->name);
+    for (size_t i = 0; i < scenario->params.count; i++)
+        text_format(&title, " %s=%s", scenario->params.items[i].key,
+                    scenario->params.items[i].value);
+    struct arena arena = {0};
+    layout_line(out, 2, "%s is valid",
+                mask_string(mask, MASK_SENTENCE, text_string(&title), &arena));
+    arena_free(&arena);
+    text_free(&title);
+}
+
+static void requests_write(const struct scenario *scenario, const struct mask *mask,
+                           struct text *out)
 {
     double weights = 0;
     for (size_t i = 0; i < scenario->request_count; i++)
@@ -171,14 +244,15 @@ static void requests_write(const struct scenario *scenario, struct text *out)
     struct text value = {0};
     for (size_t i = 0; i < scenario->request_count && i < REQUESTS_LISTED; i++) {
         const struct request *request = &scenario->requests[i];
-        text_format(&value, "%s %s", request->method,
-                    request->path ? request->path : scenario->arms[0].url.path);
+        words_add(&value, mask, "", request->method);
+        words_add(&value, mask, " ", request->path ? request->path : scenario->arms[0].url.path);
         if (request->body)
             text_format(&value, " with a body of %s",
                         units_size((double)request->body_length).text);
-        if (scenario->request_count > 1)
-            text_format(&value, " (%s, %s)", request->name,
-                        figure_percent(request->weight / weights).text);
+        if (scenario->request_count > 1) {
+            words_add(&value, mask, " (", request->name);
+            text_format(&value, ", %s)", figure_percent(request->weight / weights).text);
+        }
         field_flush(out, i ? "" : "requests", &value);
     }
     if (scenario->request_count > REQUESTS_LISTED)
@@ -207,15 +281,49 @@ static void pilot_write(const struct scenario *scenario, struct text *out)
 
 void report_check(const struct scenario *scenario, const struct plan *plan, struct text *out)
 {
-    layout_line(out, 2, "%s is valid", scenario->name);
+    struct mask mask = {0};
+    mask_add_scenario(&mask, scenario);
+    title_write(scenario, &mask, out);
     struct text hypothesis = {0};
-    text_add(&hypothesis, scenario->hypothesis ? scenario->hypothesis : "");
+    words_add(&hypothesis, &mask, "", scenario->hypothesis);
     field_flush(out, "hypothesis", &hypothesis);
     for (size_t arm = 0; arm < scenario->arm_count; arm++)
-        arm_write(&scenario->arms[arm], out);
-    requests_write(scenario, out);
+        arm_write(&scenario->arms[arm], &mask, out);
+    extras_write(scenario, &mask, out);
+    requests_write(scenario, &mask, out);
     load_write(plan, out);
     rounds_write(plan, scenario->arm_count, out);
     rules_write(&scenario->rules, scenario->arm_count, out);
+    exceptions_write(&scenario->rules, &mask, out);
     pilot_write(scenario, out);
+    mask_free(&mask);
+}
+
+/* The length of the field at `start`: a line, and the lines without a label after it. */
+static size_t field_length(const char *start)
+{
+    const char *end = start;
+    do {
+        end += strcspn(end, "\n");
+        end += *end != '\0';
+    } while (strspn(end, " ") > 2);
+    return (size_t)(end - start);
+}
+
+void report_check_changes(const char *previous, const char *current, struct text *out)
+{
+    struct text changes = {0};
+    const char *old = previous;
+    const char *field = current;
+    while (*field && *old) {
+        size_t length = field_length(field);
+        size_t old_length = field_length(old);
+        if (field == current || length != old_length || memcmp(field, old, length) != 0)
+            text_append(&changes, field, length);
+        field += length;
+        old += old_length;
+    }
+    /* A field that is gone cannot be shown as a change. */
+    text_add(out, *field || *old ? current : text_string(&changes));
+    text_free(&changes);
 }

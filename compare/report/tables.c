@@ -56,6 +56,8 @@ static const char *verdict_word(const struct metric_judgement *judged)
                                             [METRIC_IMPROVEMENT] = "(better)",
                                             [METRIC_WITHIN_MARGIN] = "",
                                             [METRIC_INCONCLUSIVE] = ""};
+    if (judged->waiver.state == WAIVER_APPLIED)
+        return "excepted";
     return (judged->is_gated ? gated : described)[judged->verdict];
 }
 

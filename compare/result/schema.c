@@ -11,9 +11,6 @@ static const struct shape unsigned64 = {.kind = KIND_UNSIGNED, .size = sizeof(ui
 static const struct shape figure = {.kind = KIND_FIGURE, .size = sizeof(double)};
 static const struct shape number = {.kind = KIND_NUMBER, .size = sizeof(double)};
 static const struct shape string = {.kind = KIND_STRING, .size = sizeof(const char *)};
-static const struct shape own_string = {
-    .kind = KIND_STRING, .size = sizeof(const char *), .is_own = true};
-static const struct shape own_pairs = {.kind = KIND_PAIRS, .is_own = true};
 static const struct shape trait = {.kind = KIND_CHARS, .size = TRAIT_SIZE};
 static const struct shape cpus = {.kind = KIND_CPUS};
 static const struct shape pairs = {.kind = KIND_PAIRS};
@@ -35,6 +32,8 @@ static const struct shape bins = {.kind = KIND_BINS};
 #define ENUM(list) &(const struct shape){.kind = KIND_ENUM, .size = sizeof(unsigned), .names = (list), .count = COUNT_OF(list)}
 #define ARRAY(length, of) &(const struct shape){.kind = KIND_ARRAY, .count = (length), .item = (of)}
 #define NAMED(length, namer, of) &(const struct shape){.kind = KIND_NAMED, .count = (length), .name_of = (namer), .item = (of)}
+#define WORDED(whose) &(const struct shape){.kind = KIND_STRING, .size = sizeof(const char *), .wording = (whose)}
+#define PAIRS(whose) &(const struct shape){.kind = KIND_PAIRS, .wording = (whose)}
 #define MANY(many, of) &(const struct shape){.kind = (many), .item = (of)}
 
 static const char *error_key(size_t index) { return error_class_name((enum error_class)index); }
@@ -133,7 +132,7 @@ static const struct field sample_fields[] = {
     FIELD(sample, slices),
     SHAPED(sample, half_throughput, ARRAY(2, &figure)),
     SHAPED(sample, counts, STRUCT(counts, counts_fields)),
-    SHAPED(sample, causes, NAMED(ERROR_CLASS_COUNT, error_key, &string)),
+    SHAPED(sample, causes, NAMED(ERROR_CLASS_COUNT, error_key, WORDED(WORDING_SENTENCE))),
     SHAPED(sample, statuses, MANY(KIND_LIST, STRUCT(status_count, status_count_fields))),
     SHAPED(sample, usage, STRUCT(usage, usage_fields)),
     SHAPED(sample, machine, STRUCT(machine_time, machine_time_fields)),
@@ -149,7 +148,7 @@ static const char *const fates[] = {[FATE_RAN] = "ran",
                                     [FATE_UNREACHABLE] = "unreachable"};
 static const struct field round_arm_fields[] = {
     SHAPED(round_arm, fate, ENUM(fates)),
-    FIELD(round_arm, fate_detail),
+    SHAPED(round_arm, fate_detail, WORDED(WORDING_SENTENCE)),
     FIELD(round_arm, log_tail),
     FIELD(round_arm, startup_ns),
     FIELD(round_arm, startup_cpu_ns),
@@ -233,9 +232,12 @@ static const struct shape limit = {OBJECT(limit, limit_fields), .check = validat
 static const struct shape metric = {
     .kind = KIND_ENUM, .size = sizeof(enum metric), .count = METRIC_COUNT, .name_of = metric_key};
 static const struct field exception_fields[] = {
-    SHAPED(exception, metric, &metric),       SHAPED(exception, margin, &number),
-    SHAPED(exception, max_increase, &number), FIELD(exception, when),
-    SHAPED(exception, expires, &own_string),  FIELD(exception, reason),
+    SHAPED(exception, metric, &metric),
+    SHAPED(exception, margin, &number),
+    SHAPED(exception, max_increase, &number),
+    SHAPED(exception, when, PAIRS(WORDING_LABEL)),
+    SHAPED(exception, expires, WORDED(WORDING_OWN)),
+    FIELD(exception, reason),
 };
 
 static const struct field rules_fields[] = {
@@ -247,14 +249,14 @@ static const struct field rules_fields[] = {
 static const struct shape rules = {OBJECT(rules, rules_fields), .is_sparse = true};
 
 static const struct field identity_fields[] = {
-    {"name", offsetof(struct identity, name), &own_string, true},
+    {"name", offsetof(struct identity, name), WORDED(WORDING_OWN), true},
     FIELD(identity, url),
     FIELD(identity, start),
     FIELD(identity, executable),
-    SHAPED(identity, executable_sha256, &own_string),
-    FIELD(identity, artifacts),
-    SHAPED(identity, cpu_source, &own_string),
-    FIELD(identity, cpu_missing),
+    SHAPED(identity, executable_sha256, WORDED(WORDING_OWN)),
+    SHAPED(identity, artifacts, PAIRS(WORDING_HASHES)),
+    SHAPED(identity, cpu_source, WORDED(WORDING_OWN)),
+    SHAPED(identity, cpu_missing, WORDED(WORDING_SENTENCE)),
 };
 static const struct field arm_fields[] = {
     {"identity", 0, STRUCT(identity, identity_fields), true},
@@ -266,23 +268,23 @@ static const char *const endings[] = {[ENDING_NONE] = "none",
                                       [ENDING_INTERRUPTED] = "interrupted",
                                       [ENDING_FAILED] = "failed"};
 static const struct field result_case_fields[] = {
-    NEEDED(result_case, name),
+    {"name", offsetof(struct result_case, name), WORDED(WORDING_NAME), true},
     FIELD(result_case, hypothesis),
-    FIELD(result_case, params),
-    FIELD(result_case, labels),
-    SHAPED(result_case, fingerprint, &own_string),
+    SHAPED(result_case, params, PAIRS(WORDING_NAME)),
+    SHAPED(result_case, labels, PAIRS(WORDING_LABEL)),
+    SHAPED(result_case, fingerprint, WORDED(WORDING_OWN)),
     SHAPED(result_case, ending, ENUM(endings)),
-    FIELD(result_case, failure),
-    SHAPED(result_case, failed_hook, &own_string),
+    SHAPED(result_case, failure, WORDED(WORDING_SENTENCE)),
+    SHAPED(result_case, failed_hook, WORDED(WORDING_OWN)),
     FIELD(result_case, hook_output),
     FIELD(result_case, elapsed_ns),
     /* These two give their length to arrays in the rows after them. */
     NEEDED(result_case, arm_count),
-    SHAPED(result_case, request_names, MANY(KIND_LIST, &string)),
+    SHAPED(result_case, request_names, MANY(KIND_LIST, WORDED(WORDING_NAME))),
     {"arms", offsetof(struct result_case, arms), MANY(KIND_ARMS, STRUCT(identity, arm_fields)),
      true},
     {"plan", offsetof(struct result_case, plan), STRUCT(plan, plan_fields), true},
-    FIELD(result_case, held_fixed),
+    SHAPED(result_case, held_fixed, PAIRS(WORDING_OWN)),
     SHAPED(result_case, rules, &rules),
     {"rounds", offsetof(struct result_case, rounds), MANY(KIND_LIST, &sparse_round), true},
 };
@@ -290,28 +292,28 @@ static const struct shape result_case = {OBJECT(result_case, result_case_fields)
                                          .check = validate_case};
 
 static const struct field host_fields[] = {
-    FIELD(host, kernel),
-    SHAPED(host, architecture, &own_string),
-    FIELD(host, cpu_model),
-    SHAPED(host, governor, &own_string),
-    SHAPED(host, virtualization, &own_string),
+    SHAPED(host, kernel, WORDED(WORDING_SENTENCE)),
+    SHAPED(host, architecture, WORDED(WORDING_OWN)),
+    SHAPED(host, cpu_model, WORDED(WORDING_SENTENCE)),
+    SHAPED(host, governor, WORDED(WORDING_OWN)),
+    SHAPED(host, virtualization, WORDED(WORDING_OWN)),
     FIELD(host, cpus),
     FIELD(host, usable_cpus),
     FIELD(host, memory_bytes),
 };
 
 static const struct field driver_fields[] = {
-    SHAPED(result, version, &own_string),
+    SHAPED(result, version, WORDED(WORDING_OWN)),
     FIELD(result, method_version),
-    SHAPED(result, libraries, &own_pairs),
+    SHAPED(result, libraries, PAIRS(WORDING_OWN)),
 };
 
 static const struct field result_fields[] = {
-    {"command", offsetof(struct result, command), &own_string, true},
-    SHAPED(result, started, &own_string),
+    {"command", offsetof(struct result, command), WORDED(WORDING_OWN), true},
+    SHAPED(result, started, WORDED(WORDING_OWN)),
     {"driver", 0, STRUCT(result, driver_fields), false},
     SHAPED(result, host, STRUCT(host, host_fields)),
-    FIELD(result, labels),
+    SHAPED(result, labels, PAIRS(WORDING_LABEL)),
     FIELD(result, planned_cases),
     SHAPED(result, cases, MANY(KIND_LIST, &result_case)),
 };

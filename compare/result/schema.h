@@ -24,6 +24,16 @@ enum kind {
     KIND_REQUESTS, /* a pointer to as many items as the case has request names, or NULL */
 };
 
+/* Whose words a string holds, which decides how secrets are taken out of it. */
+enum wording {
+    WORDING_FREE,     /* a user's or a server's */
+    WORDING_SENTENCE, /* the program's, but it may quote them */
+    WORDING_NAME,     /* a user's, and it must stay unique */
+    WORDING_LABEL,    /* the same, and exceptions compare it */
+    WORDING_HASHES,   /* pairs of a user's name and a hash */
+    WORDING_OWN,      /* the program's alone: a fixed word, a date or a hash */
+};
+
 struct shape {
     enum kind kind;
     size_t size; /* of the C value; needed of scalars, and of the items of other shapes */
@@ -32,7 +42,7 @@ struct shape {
     const struct shape *item;
     const char *const *names;             /* either this, */
     const char *(*name_of)(size_t index); /* or this */
-    bool is_own;    /* text that is the program's own: a fixed word, a date or a hash */
+    enum wording wording;                 /* of a string, or of the values of pairs */
     bool is_sparse; /* within it, at any depth, members that hold their default are left out */
     bool (*check)(const void *value, struct error *error); /* after reading; may be NULL */
 };

@@ -53,6 +53,7 @@ int command_measure(const struct invocation *invocation)
         fputc('\n', stderr);
     }
 
+    publish_redact(invocation, &result);
     /* Files first, safe from a second signal; a pipe may block, so then one must get through. */
     bool is_written = publish_write(invocation, &result, false);
     int signal_number = stop_signal();

@@ -48,7 +48,7 @@ static void progress_on_pilot(const struct result *result, size_t index)
 static void progress_on_plan(const struct result *result, size_t index)
 {
     struct text plan = {0};
-    report_plan(&result->cases[index], &plan);
+    report_plan(result, index, &plan);
     progress_end();
     fputs(text_string(&plan), stderr);
     text_free(&plan);

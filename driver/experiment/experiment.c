@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "compare/judge/verdict.h"
+#include "compare/result/redact.h"
 #include "driver/experiment/pilot.h"
 #include "driver/experiment/round.h"
 #include "driver/load/clock.h"
@@ -92,7 +93,7 @@ static void experiment_describe(struct stage *stage)
     record->plan = experiment_draft(stage, experiment_seed(scenario));
     struct scenario resolved = *scenario;
     resolved.load.threads = stage->pinning.threads;
-    record->held_fixed = scenario_held_fixed(&resolved, arena);
+    record->held_fixed = redact_held_fixed(&resolved, arena);
     record->fingerprint = result_fingerprint(&record->held_fixed, arena);
     for (size_t i = 0; i < scenario->request_count; i++)
         strings_add(&record->request_names, arena, scenario->requests[i].name);

@@ -95,7 +95,7 @@ static void plans_say_what_is_left_open(void **state)
     struct bench *bench = *state;
     struct result_case *made = bench_begin(bench, 2);
     made->plan.round_estimate_ns = NS_PER_S;
-    report_plan(made, &bench->text);
+    report_plan(&bench->result, 0, &bench->text);
     assert_fits_a_screen(bench->text.bytes);
     assert_contains(bench->text.bytes, "a pass takes about 16.0 s");
 

@@ -1,0 +1,14 @@
+/* The summary of a result with several cases. */
+#pragma once
+
+#include "compare/judge/judgement.h"
+
+/* A case's name and parameters: "checkout connections=8". */
+void sweep_name_case(const struct result_case *source, struct text *out);
+
+/* Whether a case is worth reading in full: it did not pass, or only by an exception. */
+bool sweep_needs_attention(const struct judgement *judgement);
+
+/* One row for each case, and then the findings of those that need no attention. `judgements` has
+ * one item for each case. */
+void sweep_write(const struct result *result, const struct judgement *judgements, struct text *out);

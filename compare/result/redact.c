@@ -1,0 +1,180 @@
+#include "compare/result/redact.h"
+
+#include <string.h>
+
+#include "compare/result/schema.h"
+
+struct redactor {
+    const struct mask *mask;
+    struct arena *arena;
+    const struct result_case *within;
+    struct pairs renamed; /* each name that was masked, and what it became */
+};
+
+static bool name_is_taken(const struct pairs *renamed, const char *name)
+{
+    for (size_t i = 0; i < renamed->count; i++)
+        if (strcmp(renamed->items[i].value, name) == 0)
+            return true;
+    return false;
+}
+
+static const char *name_redact(struct redactor *redactor, enum mask_scope scope, const char *name)
+{
+    const char *masked = mask_string(redactor->mask, scope, name, redactor->arena);
+    if (!name || strcmp(masked, name) == 0)
+        return name;
+    const char *unique = pairs_find(&redactor->renamed, name);
+    if (unique)
+        return unique;
+    unique = masked;
+    for (size_t repeat = 2; name_is_taken(&redactor->renamed, unique); repeat++)
+        unique = arena_format(redactor->arena, "%s#%zu", masked, repeat);
+    pairs_add(&redactor->renamed, redactor->arena, name, unique);
+    return unique;
+}
+
+static const char *string_redact(struct redactor *redactor, enum wording wording,
+                                 const char *string)
+{
+    if (wording == WORDING_OWN || wording == WORDING_HASHES)
+        return string;
+    if (wording == WORDING_NAME || wording == WORDING_LABEL)
+        return name_redact(redactor, wording == WORDING_NAME ? MASK_SENTENCE : MASK_TEXT, string);
+    return mask_string(redactor->mask, wording == WORDING_SENTENCE ? MASK_SENTENCE : MASK_TEXT,
+                       string, redactor->arena);
+}
+
+/* Lists may be borrowed from a scenario, or shared among cases, so each is changed in a copy. */
+static void *items_copy(struct arena *arena, const void *items, size_t count, size_t size)
+{
+    return count ? memcpy(arena_allocate(arena, count, size), items, count * size) : NULL;
+}
+
+static void pairs_redact(struct redactor *redactor, enum wording wording, struct pairs *pairs)
+{
+    struct pairs masked = {0};
+    for (size_t i = 0; i < pairs->count; i++)
+        pairs_add(&masked, redactor->arena,
+                  name_redact(redactor, MASK_SENTENCE, pairs->items[i].key),
+                  string_redact(redactor, wording, pairs->items[i].value));
+    *pairs = masked;
+}
+
+static void value_redact(struct redactor *redactor, const struct shape *shape, void *value);
+
+static void items_redact(struct redactor *redactor, const struct shape *item, char *items,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        value_redact(redactor, item, items + i * item->size);
+}
+
+static void value_redact(struct redactor *redactor, const struct shape *shape, void *value)
+{
+    struct list list;
+    if (schema_is_case(shape))
+        redactor->within = value;
+    switch (shape->kind) {
+    case KIND_STRING:
+        *(const char **)value = string_redact(redactor, shape->wording, *(const char **)value);
+        break;
+    case KIND_PAIRS:
+        if (shape->wording != WORDING_OWN)
+            pairs_redact(redactor, shape->wording, value);
+        break;
+    case KIND_OBJECT:
+        for (size_t i = 0; i < shape->count; i++)
+            value_redact(redactor, shape->fields[i].shape, (char *)value + shape->fields[i].offset);
+        break;
+    case KIND_ARRAY:
+    case KIND_NAMED:
+    case KIND_ARMS:
+        items_redact(redactor, shape->item, value, schema_name_count(shape, redactor->within));
+        break;
+    case KIND_LIST:
+        memcpy(&list, value, sizeof list);
+        list.items = items_copy(redactor->arena, list.items, list.count, shape->item->size);
+        memcpy(value, &list, sizeof list);
+        items_redact(redactor, shape->item, list.items, list.count);
+        break;
+    default: /* figures, and the names of protocols and ciphers */
+        break;
+    }
+}
+
+/* Of the settings, only a path is free text. What follows its "?" is a hash already. */
+static void paths_redact(struct result_case *record, const struct mask *mask, struct arena *arena)
+{
+    bool has_changed = false;
+    for (size_t i = 0; i < record->held_fixed.count; i++) {
+        struct pair *setting = &record->held_fixed.items[i];
+        const char *suffix = strrchr(setting->key, '.');
+        if (!suffix || strcmp(suffix, ".path") != 0 || !setting->value)
+            continue;
+        struct text path = {0};
+        size_t length = strcspn(setting->value, "?");
+        mask_append(mask, MASK_SENTENCE, setting->value, length, &path);
+        text_add(&path, setting->value + length);
+        has_changed |= strcmp(text_string(&path), setting->value) != 0;
+        setting->value = arena_string(arena, text_string(&path));
+        text_free(&path);
+    }
+    if (has_changed)
+        record->fingerprint = result_fingerprint(&record->held_fixed, arena);
+}
+
+void redact_result(struct result *result, const struct mask *mask)
+{
+    struct redactor redactor = {.mask = mask, .arena = &result->arena};
+    value_redact(&redactor, schema_result(), result);
+    for (size_t i = 0; i < result->case_count; i++)
+        paths_redact(&result->cases[i], mask, &result->arena);
+}
+
+static const char *path_mask(const struct mask *mask, const char *path, struct arena *arena)
+{
+    if (!path)
+        return NULL;
+    /* The whole first, since a secret may reach across the "?". */
+    const char *shown = mask_string(mask, MASK_SENTENCE, path, arena);
+    size_t length = strcspn(shown, "?");
+    return arena_format(arena, "%.*s%s", (int)length, shown,
+                        mask_string(mask, MASK_HASHED, shown + length, arena));
+}
+
+static void request_mask(const struct mask *mask, struct request *request, struct arena *arena)
+{
+    struct pairs headers = {0};
+    for (size_t i = 0; i < request->headers.count; i++) {
+        struct pair header = request->headers.items[i];
+        const char *name = mask_string(mask, MASK_SENTENCE, header.key, arena);
+        pairs_add(&headers, arena, name, mask_string(mask, MASK_HASHED, header.value, arena));
+    }
+    request->headers = headers;
+    request->path = path_mask(mask, request->path, arena);
+    request->expected_body = mask_string(mask, MASK_HASHED, request->expected_body, arena);
+    if (!request->body || mask->count == 0)
+        return;
+    struct text body = {0};
+    mask_append(mask, MASK_HASHED, request->body, request->body_length, &body);
+    request->body = arena_copy(arena, text_string(&body), body.length);
+    request->body_length = body.length;
+    text_free(&body);
+}
+
+struct pairs redact_held_fixed(const struct scenario *scenario, struct arena *arena)
+{
+    struct mask mask = {0};
+    mask_add_scenario(&mask, scenario);
+    struct scenario masked = *scenario;
+    masked.requests = items_copy(&mask.arena, scenario->requests, scenario->request_count,
+                                 sizeof *scenario->requests);
+    for (size_t i = 0; i < masked.request_count; i++)
+        request_mask(&mask, &masked.requests[i], &mask.arena);
+    masked.arms[0].url.path = path_mask(&mask, scenario->arms[0].url.path, &mask.arena);
+    masked.tls.ciphers = mask_string(&mask, MASK_SENTENCE, scenario->tls.ciphers, &mask.arena);
+    struct pairs held = scenario_held_fixed(&masked, arena);
+    mask_free(&mask);
+    return held;
+}
