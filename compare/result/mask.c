@@ -145,6 +145,9 @@ static bool bytes_agree(const struct mask_entry *entry, char a, char b)
 static const char *value_end(const struct mask_entry *entry, size_t from, const char *at,
                              const char *end)
 {
+    size_t rest = entry->length - from;
+    if ((size_t)(end - at) >= rest && memcmp(at, entry->value + from, rest) == 0)
+        return at + rest;
     for (size_t i = from; i < entry->length; i++) {
         if (at == end)
             return entry->is_distinct && i - from >= PIECE_MIN ? at : NULL;

@@ -49,12 +49,14 @@ struct verdicts {
     unsigned count[VERDICT_REGRESSION + 1];
 };
 
-static struct verdicts simulate(struct bench *bench, struct trial trial)
+static struct verdicts simulate_among(struct bench *bench, struct trial trial, uint32_t cases,
+                                      uint64_t first_seed)
 {
     struct verdicts verdicts = {0};
-    for (uint64_t seed = 0; seed < TRIALS; seed++) {
+    for (uint64_t seed = first_seed; seed < first_seed + TRIALS; seed++) {
         struct dice dice = {random_at(trial.noise, seed), 0};
         struct result_case *made = bench_begin(bench, 2);
+        bench->result.planned_cases = cases;
         made->rules.gates[METRIC_THROUGHPUT].margin = 0.02;
         made->rules.gates[METRIC_CPU_PER_REQUEST].margin = 0.02;
         do {
@@ -71,6 +73,25 @@ static struct verdicts simulate(struct bench *bench, struct trial trial)
         verdicts.count[verdict_of(&bench->result)]++;
     }
     return verdicts;
+}
+
+static struct verdicts simulate(struct bench *bench, struct trial trial)
+{
+    return simulate_among(bench, trial, 1, 0);
+}
+
+/* Every case sits at the margin. Each false regression is counted as a sweep of its own. */
+static void a_sweep_shares_the_chance_of_a_false_regression(void **state)
+{
+    const uint32_t cases = 8;
+    unsigned wrong = 0;
+    for (uint64_t i = 0; i < cases; i++)
+        wrong += simulate_among(*state, (struct trial){NOISE_NORMAL, 1.02, {0}}, cases, i * TRIALS)
+                     .count[VERDICT_REGRESSION];
+    assert_in_range(wrong, 0, WRONG_MAX);
+    struct verdicts real =
+        simulate_among(*state, (struct trial){NOISE_NORMAL, 1.05, {0}}, cases, 0);
+    assert_in_range(real.count[VERDICT_REGRESSION], TRIALS - WRONG_MAX, TRIALS);
 }
 
 static void identical_servers_pass(void **state)
@@ -116,6 +137,7 @@ int main(void)
         bench_test(identical_servers_pass),
         bench_test(a_change_at_the_margin_is_seldom_called_either_way),
         bench_test(a_change_beyond_the_margin_is_caught),
+        bench_test(a_sweep_shares_the_chance_of_a_false_regression),
         bench_test(bursts_of_errors_count_by_round),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
