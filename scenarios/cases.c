@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include "scenarios/input/file.h"
+#include "scenarios/options/exceptions.h"
 #include "scenarios/options/keys.h"
+#include "scenarios/options/secrets.h"
 #include "scenarios/options/settle.h"
 #include "scenarios/sweep.h"
 
@@ -47,6 +49,7 @@ static struct draft case_begin(struct reading reading, enum command kind, const 
     struct draft draft = {.arena = &invocation->arena,
                           .problems = reading.problems,
                           .scenario = scenario,
+                          .tables = &invocation->tables,
                           .kind = kind};
     scenario->name = name;
     scenario->arm_count = kind == COMMAND_RUN ? 1 : 2;
@@ -72,6 +75,7 @@ static void case_finish(struct draft *draft, const struct flags *flags)
         flags_apply(flags, draft, SCOPE_REQUEST, &scenario->requests[i]);
     settle_arms(draft);
     settle_load(draft);
+    secrets_settle(draft);
     settle_requests(draft);
 }
 
@@ -98,6 +102,9 @@ static void case_from_sweep(struct reading reading, const char *path, enum comma
     draft.layer = LAYER_FILE;
     keys_read(&draft, root);
     case_finish(&draft, reading.flags);
+    const struct member *exceptions = node_member(root, "exceptions");
+    if (exceptions)
+        exceptions_read(&draft, exceptions);
     draft.scenario->name = sweep_name(draft.scenario->name, &draft.scenario->params, arena);
 }
 

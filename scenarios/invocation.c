@@ -9,11 +9,15 @@
 
 const char *command_name(enum command command)
 {
-    static const char *const names[COMMAND_COUNT] = {[COMMAND_RUN] = "run",
-                                                     [COMMAND_COMPARE] = "compare",
-                                                     [COMMAND_DEMO] = "demo",
-                                                     [COMMAND_CHECK] = "check"};
+    static const char *const names[COMMAND_COUNT] = {
+        [COMMAND_RUN] = "run",     [COMMAND_COMPARE] = "compare", [COMMAND_DEMO] = "demo",
+        [COMMAND_CHECK] = "check", [COMMAND_INIT] = "init",       [COMMAND_SCHEMA] = "schema"};
     return names[command];
+}
+
+bool command_has_cases(enum command command)
+{
+    return command != COMMAND_INIT && command != COMMAND_SCHEMA;
 }
 
 /* Removes the first operand if it is `word`. */
@@ -84,6 +88,17 @@ static void own_options_read(struct invocation *invocation, const struct flags *
         invocation->outputs[OUTPUT_TEXT] = "-";
 }
 
+static void caseless_read(struct invocation *invocation, const struct flags *flags,
+                          struct problems *problems)
+{
+    bool is_init = invocation->command == COMMAND_INIT;
+    if (flags->count || flags->operands.count > (is_init ? 1U : 0U))
+        problems_add(problems, (struct place){0}, "%s",
+                     is_init ? "init takes one file at most, and no flags"
+                             : "schema takes nothing, and writes to standard output");
+    invocation->starter_path = flags->operands.count ? flags->operands.items[0] : "abload.yaml";
+}
+
 enum invocation_status invocation_read(struct invocation *invocation, int argc,
                                        const char *const *argv, struct text *message)
 {
@@ -111,8 +126,12 @@ enum invocation_status invocation_read(struct invocation *invocation, int argc,
         return INVOCATION_REFUSED;
     }
     invocation->command = command;
-    own_options_read(invocation, &flags, &problems);
-    cases_read(invocation, &flags, &problems);
+    if (command_has_cases(command)) {
+        own_options_read(invocation, &flags, &problems);
+        cases_read(invocation, &flags, &problems);
+    } else {
+        caseless_read(invocation, &flags, &problems);
+    }
     return problems.count ? INVOCATION_REFUSED : INVOCATION_READY;
 }
 

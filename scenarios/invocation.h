@@ -8,6 +8,8 @@ enum command {
     COMMAND_COMPARE,
     COMMAND_DEMO,
     COMMAND_CHECK,
+    COMMAND_INIT,
+    COMMAND_SCHEMA,
     COMMAND_COUNT
 };
 
@@ -25,12 +27,14 @@ enum {
 };
 
 struct invocation {
-    struct arena arena; /* owns everything below */
+    struct table *tables; /* data files and lists, which its cases share */
+    struct arena arena;   /* owns everything below */
     enum command command;
     struct scenario *scenarios; /* one per case, with the flags applied */
     size_t scenario_count;
     /* A path, "-" for standard output, or NULL. Text goes to "-" unless another format does. */
     const char *outputs[OUTPUT_COUNT];
+    const char *starter_path; /* where `init` writes; "-" for standard output */
     unsigned fail_on;
     bool quiet; /* no plan or progress on standard error */
 };
@@ -47,5 +51,8 @@ MUST_CHECK enum invocation_status invocation_read(struct invocation *invocation,
                                                   const char *const *argv, struct text *message);
 
 void invocation_free(struct invocation *invocation);
+
+/* Whether a command reads scenarios, and so takes flags. */
+bool command_has_cases(enum command command);
 
 const char *command_name(enum command command);

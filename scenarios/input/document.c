@@ -1,6 +1,7 @@
 #include "scenarios/input/document.h"
 
 #include <string.h>
+#include <strings.h>
 #include <yaml.h>
 
 enum {
@@ -11,6 +12,8 @@ enum {
     WEIGHT_MAX = 200000,
     BYTES_PER_WEIGHT = 256
 };
+
+static const char no_break_space[] = "\xc2\xa0";
 
 struct anchor {
     const char *name;
@@ -25,7 +28,7 @@ struct reader {
     struct arena *arena;
     struct problems *problems;
     struct anchor *anchors;
-    size_t anchor_count, weight;
+    size_t length, anchor_count, weight;
 };
 
 static const struct node *node_read(struct reader *reader, unsigned depth);
@@ -39,6 +42,20 @@ static const struct node *reader_refuse(struct reader *reader, const char *cause
 {
     problems_add(reader->problems, mark_place(reader, reader->event.start_mark), "%s", cause);
     return NULL;
+}
+
+/* Text pasted from a web page has spaces that look right, and that YAML takes for letters. */
+static const char *space_advice(const struct reader *reader, unsigned last_line)
+{
+    unsigned line = 1;
+    for (size_t i = 0; i + 1 < reader->length && line <= last_line; i++) {
+        if (line + 1 >= last_line && memcmp(reader->bytes + i, no_break_space, 2) == 0)
+            return arena_format(reader->arena,
+                                "; line %u has a no-break space, where a plain one may belong",
+                                line);
+        line += reader->bytes[i] == '\n';
+    }
+    return "";
 }
 
 static void syntax_refuse(struct reader *reader)
@@ -56,10 +73,10 @@ static void syntax_refuse(struct reader *reader)
     if (parser->context)
         context = arena_format(reader->arena, " %s from line %zu", parser->context,
                                parser->context_mark.line + 1);
-    const char *advice = "";
-    if (strstr(context, "flow") || strstr(problem, "mapping values"))
+    const char *advice = space_advice(reader, place.line);
+    if (!*advice && (strstr(context, "flow") || strstr(problem, "mapping values")))
         advice = "; check the indentation, and quote a value that holds \": \" or ${...}";
-    else if (strstr(problem, "tab") || strstr(problem, "cannot start any token"))
+    else if (!*advice && (strstr(problem, "tab") || strstr(problem, "cannot start any token")))
         advice = "; indent with spaces, not tabs, and quote a value that starts with a symbol";
     problems_add(reader->problems, place, "not valid YAML at column %u: %s%s%s", place.column,
                  problem, context, advice);
@@ -136,6 +153,8 @@ static bool pair_read(struct reader *reader, struct node *map, unsigned depth)
     const struct member *earlier = node_member(map, key->text);
     if (!key->length || strlen(key->text) != key->length)
         problems_add(reader->problems, place, "a key must be plain text");
+    else if (strstr(key->text, no_break_space))
+        problems_add(reader->problems, place, "a key holds a no-break space; type a plain one");
     else if (earlier)
         problems_add(reader->problems, place, "duplicate key \"%s\", first on line %u", key->text,
                      earlier->place.line);
@@ -168,7 +187,8 @@ static void scalar_read(struct reader *reader, struct node *node)
 {
     node->length = reader->event.data.scalar.length;
     node->text = arena_copy(reader->arena, reader->event.data.scalar.value, node->length);
-    bool is_null = !node->length || strcmp(node->text, "~") == 0 || strcmp(node->text, "null") == 0;
+    bool is_null =
+        !node->length || strcmp(node->text, "~") == 0 || strcasecmp(node->text, "null") == 0;
     bool is_plain = reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     node->kind = is_null && is_plain ? NODE_EMPTY : NODE_TEXT;
     reader->weight += node->length / BYTES_PER_WEIGHT;
@@ -257,13 +277,23 @@ static const struct node *stream_read(struct reader *reader)
     return root;
 }
 
+/* The parser knows UTF-16 only by its byte order mark. Without one, the first character of a
+ * scenario is ASCII, and so has a zero byte. */
+static void encoding_detect(yaml_parser_t *parser, const char *bytes, size_t length)
+{
+    if (length >= 2 && !bytes[0] != !bytes[1])
+        yaml_parser_set_encoding(parser, bytes[0] ? YAML_UTF16LE_ENCODING : YAML_UTF16BE_ENCODING);
+}
+
 const struct node *document_parse(const char *source, const char *bytes, size_t length,
                                   struct arena *arena, struct problems *problems)
 {
-    struct reader reader = {.source = source, .bytes = bytes, .arena = arena, .problems = problems};
+    struct reader reader = {
+        .source = source, .bytes = bytes, .length = length, .arena = arena, .problems = problems};
     if (!yaml_parser_initialize(&reader.parser))
         return reader_refuse(&reader, "out of memory");
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)bytes, length);
+    encoding_detect(&reader.parser, bytes, length);
     const struct node *root = stream_read(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);

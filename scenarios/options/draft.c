@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "scenarios/options/environment.h"
 #include "scenarios/options/value.h"
 
 /* How a type may be written. */
@@ -21,6 +22,7 @@ static const struct shape shapes[] = {
     [TYPE_RATE] = {.read = value_rate},
     [TYPE_PIN] = {.read = value_pin, .is_list = true},
     [TYPE_TEXT] = {.read = value_text},
+    [TYPE_COMMAND] = {.read = value_text},
     [TYPE_FILE] = {.read = value_file},
     [TYPE_FOLDER] = {.read = value_folder},
     [TYPE_FILES] = {.read = value_files, .is_list = true},
@@ -43,6 +45,16 @@ static const struct shape shapes[] = {
     [TYPE_IGNORED] = {0},
     [TYPE_REFUSED] = {0},
 };
+
+bool option_takes_list(const struct option *option)
+{
+    return shapes[option->type].is_list || option_takes_map(option);
+}
+
+bool option_takes_map(const struct option *option)
+{
+    return shapes[option->type].separators != NULL;
+}
 
 /* Always returns false. A flag is named by its place, and a key here. */
 static bool value_refuse(const struct value *value, const char *cause)
@@ -87,6 +99,9 @@ static bool text_set(struct value value)
     bool is_body = value.option->type == TYPE_BODY;
     if (!is_body && strlen(value.text) != value.length)
         return value_refuse(&value, "cannot hold a NUL byte");
+    struct error error;
+    if (!environment_fill(&value, &error))
+        return value_refuse(&value, error.message);
     if (!is_body && !value.length && !value.key)
         return value_refuse(&value, "needs a value");
     if (!shape->has_commas || value.key)
@@ -106,7 +121,7 @@ static bool text_set(struct value value)
 static bool node_set(struct value value, const struct node *node, unsigned depth)
 {
     const struct shape *shape = &shapes[value.option->type];
-    bool takes_list = depth == 0 && (shape->is_list || shape->separators);
+    bool takes_list = depth == 0 && option_takes_list(value.option);
     bool takes_map = (depth == 0 && shape->separators) ||
                      (value.option->type == TYPE_LIMITS && value.key && !value.subkey);
     value.text = node->text;

@@ -41,7 +41,12 @@ struct draft {
     size_t origin_count;
     struct redirect *redirects;
     size_t redirect_count;
+    struct table **tables; /* the data files and lists that the invocation has read */
 };
+
+/* Whether a value may be written as a list, and as a map. */
+bool option_takes_list(const struct option *option);
+bool option_takes_map(const struct option *option);
 
 /* Gives every option of a scope its default. `owner` is that scope's struct. */
 void draft_default(struct draft *draft, enum option_scope scope, void *owner);

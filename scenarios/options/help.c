@@ -13,7 +13,7 @@ static const struct {
     const char *usage, *summary, *examples;
 } commands[COMMAND_COUNT] = {
     [COMMAND_RUN] = {"  abload [run] URL [FLAGS]\n"
-                     "  abload run SCENARIO [FLAGS]\n"
+                     "  abload run SCENARIO... [FLAGS]\n"
                      "  abload run --start COMMAND [FLAGS]\n",
                      "load one server, and report throughput, errors, latency and CPU",
                      "  abload -c 64 -d 30s http://127.0.0.1:8080/\n"
@@ -33,6 +33,11 @@ static const struct {
     [COMMAND_CHECK] = {"  abload check SCENARIO... [FLAGS]\n",
                        "validate a scenario and print its plan; start and send nothing",
                        "  abload check checkout.yaml\n"},
+    [COMMAND_INIT] = {"  abload init [FILE]\n",
+                      "write a starter scenario to abload.yaml, FILE or - (standard output)",
+                      "  abload init checkout.yaml\n"},
+    [COMMAND_SCHEMA] = {"  abload schema\n", "print the JSON Schema of scenario files, for editors",
+                        "  abload schema > abload.schema.json\n"},
 };
 
 /* Continues the last line word by word, going on at `indent` when it is full, and ends it. */
@@ -130,6 +135,8 @@ void help_write(enum command command, struct text *out)
     for (enum command each = 0; each < COMMAND_COUNT; each++)
         if (command == COMMAND_COUNT || command == each)
             text_add(out, commands[each].examples);
+    if (!command_has_cases(command))
+        return;
     for (enum option_group group = 0; group < GROUP_COUNT; group++)
         group_write(group, command, out);
     notes_write(out);

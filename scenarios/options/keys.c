@@ -9,8 +9,8 @@ enum {
 };
 
 /* Top-level keys that give the file its structure, and so are not in the table. */
-static const char *const structure_keys[] = {"version",    "target", "baseline", "candidate",
-                                             "candidates", "matrix", "requests"};
+static const char *const structure_keys[] = {"version",    "target", "baseline",   "candidate",
+                                             "candidates", "matrix", "exceptions", "requests"};
 
 /* A map being read: the struct that it fills, and the part of the table's keys that leads here. */
 struct section {
@@ -164,6 +164,14 @@ static void requests_read(struct draft *draft, const struct member *member)
             &list->members[i]);
 }
 
+static bool key_is_structure(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(structure_keys); i++)
+        if (strcmp(key, structure_keys[i]) == 0)
+            return true;
+    return false;
+}
+
 void keys_read(struct draft *draft, const struct node *root)
 {
     const struct scenario *scenario = draft->scenario;
@@ -176,7 +184,7 @@ void keys_read(struct draft *draft, const struct node *root)
             arm_read(draft, arm, member);
         else if (strcmp(member->key, "requests") == 0)
             requests_read(draft, member);
-        else if (strcmp(member->key, "version") != 0 && strcmp(member->key, "candidates") != 0)
+        else if (!key_is_structure(member->key))
             member_read((struct section){draft, SCOPE_SCENARIO, draft->scenario, ""}, member);
     }
 }

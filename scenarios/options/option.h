@@ -20,6 +20,7 @@ enum option_type {
     TYPE_RATE,
     TYPE_PIN,
     TYPE_TEXT,
+    TYPE_COMMAND, /* for the shell */
     TYPE_FILE,
     TYPE_FOLDER,
     TYPE_FILES,

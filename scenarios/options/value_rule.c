@@ -1,4 +1,6 @@
 /* Gates, limits and may_differ. */
+#include "scenarios/options/value_rule.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -19,19 +21,19 @@ static bool name_refuse(const char *typed, const char *kind, const char *const *
                      suggestion_hint(&suggestion, "", list).text);
 }
 
-static bool metric_refuse(const struct value *value, struct error *error)
+bool metric_refuse(const char *typed, struct arena *arena, struct error *error)
 {
     const char *names[METRIC_COUNT];
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         names[metric] = metric_info(metric)->name;
-    return name_refuse(value->key, "metric", names, METRIC_COUNT, value->draft->arena, error);
+    return name_refuse(typed, "metric", names, METRIC_COUNT, arena, error);
 }
 
 bool value_gate(const struct value *value, struct error *error)
 {
     enum metric metric = metric_named(value->key);
     if (metric == METRIC_COUNT)
-        return metric_refuse(value, error);
+        return metric_refuse(value->key, value->draft->arena, error);
     struct gate *gate = (struct gate *)value->field + metric;
     const char *text = value->text + strspn(value->text, " ");
     if (strcasecmp(text, "off") == 0 || strcasecmp(text, "false") == 0) {
@@ -51,7 +53,7 @@ bool value_gate(const struct value *value, struct error *error)
     return true;
 }
 
-static bool bound_parse(enum metric_unit unit, const char *text, double *bound, struct error *error)
+bool bound_parse(enum metric_unit unit, const char *text, double *bound, struct error *error)
 {
     if (unit == UNIT_PER_SECOND)
         return units_parse_number(text, bound, error);
@@ -68,7 +70,7 @@ bool value_limit(const struct value *value, struct error *error)
 {
     enum metric metric = metric_named(value->key);
     if (metric == METRIC_COUNT)
-        return metric_refuse(value, error);
+        return metric_refuse(value->key, value->draft->arena, error);
     const char *text = value->text;
     const char *side = value->subkey;
     if (!side && (*text == '<' || *text == '>')) {

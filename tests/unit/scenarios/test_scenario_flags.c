@@ -74,7 +74,7 @@ static void bad_flags_are_explained(void **state)
         {WORDS(URL, "--gate", "throughput=1%"), "use --limit"},
         {WORDS(URL, "-H", "A: b\r\nC: d"), "line break"},
         {WORDS(URL, "-H", "Content-Length: 1"), "has 0 bytes"},
-        {WORDS(URL, "--body", "${seq}"), "not supported"},
+        {WORDS(URL, "--body", "${sequence}"), "is not one of"},
         {WORDS(URL, "--resolve", "a.test:1:127.0.0.1"), "no URL"},
         {WORDS(URL, "--json", "a", "--text", "./a"), "two outputs"},
         {WORDS("http://localhost:${PORT}/"), "needs a `start`"},

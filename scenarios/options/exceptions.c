@@ -1,0 +1,142 @@
+#include "scenarios/options/exceptions.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "scenarios/base/units.h"
+#include "scenarios/options/value_rule.h"
+
+enum {
+    EXCEPTIONS_MAX = 100
+};
+
+/* An item as text: what its ceilings mean depends on its metric, wherever that comes. */
+struct written {
+    const char *metric, *margin, *max_increase, *expires, *reason;
+    struct pairs when;
+};
+
+#define KEY(name, kind) .key = #name, .type = (kind), .offset = offsetof(struct written, name)
+
+static const struct option keys[] = {
+    {KEY(metric, TYPE_TEXT), .help = "the gated metric"},
+    {KEY(margin, TYPE_TEXT), .help = "the relative ceiling, such as 25%"},
+    {KEY(max_increase, TYPE_TEXT), .help = "the absolute ceiling, such as 30us"},
+    {KEY(when, TYPE_PAIRS), .help = "labels that must all match"},
+    {KEY(expires, TYPE_TEXT), .help = "its last day, as YYYY-MM-DD"},
+    {KEY(reason, TYPE_TEXT), .help = "why it is accepted"},
+};
+
+const struct option *exception_key_at(size_t index)
+{
+    return index < COUNT_OF(keys) ? &keys[index] : NULL;
+}
+
+static void member_read(struct draft *draft, struct written *written, const struct member *member)
+{
+    struct suggestion suggestion = {.typed = member->key};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (strcmp(keys[i].key, member->key) == 0) {
+            draft_set(draft, &keys[i], written, member->value, member->place);
+            return;
+        }
+        suggestion_offer(&suggestion, keys[i].key);
+    }
+    problems_add(draft->problems, member->place, "unknown key \"%s\" in an exception%s",
+                 member->key, suggestion_hint(&suggestion, "", "").text);
+}
+
+static bool metric_read(const struct draft *draft, const char *name, enum metric *metric,
+                        struct error *error)
+{
+    *metric = metric_named(name);
+    if (*metric == METRIC_COUNT)
+        return metric_refuse(name, draft->arena, error);
+    if (*metric == METRIC_ERROR_RATE)
+        return error_set(error, "errors are never waived, so error_rate can have no exception");
+    const struct rules *rules = &draft->scenario->rules;
+    return rules->gates[*metric].origin != GATE_OFF || draft_is_refused(draft, rules->gates) ||
+           error_set(error, "%s has no gate to waive; add one under `gates`", name);
+}
+
+static bool margin_read(const char *text, double *margin, struct error *error)
+{
+    if (strcasestr(text, "pp"))
+        return error_set(error, "takes a relative margin such as 25%%");
+    return units_parse_fraction(text, margin, error);
+}
+
+/* A day that does not exist, or is written in another way, does not come back the same. */
+static bool date_check(const char *text, struct error *error)
+{
+    struct tm day = {0};
+    char again[sizeof "YYYY-MM-DD"];
+    bool is_date = strptime(text, "%Y-%m-%d", &day) && timegm(&day) != -1 &&
+                   strftime(again, sizeof again, "%Y-%m-%d", &day) == sizeof again - 1 &&
+                   strcmp(again, text) == 0;
+    return is_date || error_set(error, "\"%s\" is not a real date written as YYYY-MM-DD", text);
+}
+
+static void field_refuse(struct draft *draft, const void *field, const struct error *error)
+{
+    const struct origin *origin = draft_origin(draft, field);
+    problems_add(draft->problems, origin->place, "%s: %s", origin->option->key, error->message);
+}
+
+static struct exception written_parse(struct draft *draft, const struct written *written)
+{
+    struct exception exception = {.metric = METRIC_COUNT,
+                                  .when = written->when,
+                                  .expires = written->expires,
+                                  .reason = written->reason};
+    struct error error;
+    if (written->metric && !metric_read(draft, written->metric, &exception.metric, &error))
+        field_refuse(draft, &written->metric, &error);
+    if (written->margin && !margin_read(written->margin, &exception.margin, &error))
+        field_refuse(draft, &written->margin, &error);
+    if (written->max_increase && exception.metric != METRIC_COUNT &&
+        exception.metric != METRIC_ERROR_RATE &&
+        !bound_parse(metric_info(exception.metric)->unit, written->max_increase,
+                     &exception.max_increase, &error))
+        field_refuse(draft, &written->max_increase, &error);
+    if (written->expires && !date_check(written->expires, &error))
+        field_refuse(draft, &written->expires, &error);
+    return exception;
+}
+
+static struct exception item_read(struct draft *draft, const struct member *item)
+{
+    struct written *written = arena_allocate(draft->arena, 1, sizeof *written);
+    const struct node *map = item->value;
+    for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++)
+        member_read(draft, written, &map->members[i]);
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (keys[i].type == TYPE_TEXT && !node_member(map, keys[i].key))
+            problems_add(draft->problems, item->place, "an exception needs `%s`: %s", keys[i].key,
+                         keys[i].help);
+    return written_parse(draft, written);
+}
+
+void exceptions_read(struct draft *draft, const struct member *member)
+{
+    const struct node *list = member->value;
+    struct rules *rules = &draft->scenario->rules;
+    if (list->kind == NODE_EMPTY)
+        return;
+    if (draft->kind == COMMAND_RUN) {
+        problems_add(draft->problems, member->place,
+                     "exceptions waive gates, which need a baseline and a candidate to compare");
+        return;
+    }
+    if (list->kind != NODE_LIST || list->count > EXCEPTIONS_MAX) {
+        problems_add(
+            draft->problems, member->place,
+            "exceptions: expected a list of up to %d items such as \"- metric: cpu_total\"",
+            EXCEPTIONS_MAX);
+        return;
+    }
+    draft->layer = LAYER_FILE;
+    rules->exceptions = arena_allocate(draft->arena, list->count + 1, sizeof *rules->exceptions);
+    for (size_t i = 0; i < list->count; i++)
+        rules->exceptions[rules->exception_count++] = item_read(draft, &list->members[i]);
+}
