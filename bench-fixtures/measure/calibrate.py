@@ -22,6 +22,8 @@ TARGET_CPU_US = 70
 EXTRA_CPU = 0.05
 METRICS = ("throughput", "cpu_per_request")
 TIGHT_GATES = ("--gate", "throughput=2%", "--gate", "cpu_per_request=2%")
+READ_OWN_COUNT = ('[ $ABLOAD_PHASE != equal_load ] || curl -sSw "\\n" --noproxy "*" '
+                  'http://127.0.0.1:$PORT/__stats >>$ABLOAD_ARM.readings')
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,8 @@ class Row:
     is_met: bool
 
 
-def fixture(work: float, *options: object) -> str:
-    return shlex.join(map(str, [rig.FIXTURE, "--work", round(work, 2), *options]))
+def fixture(work: float) -> str:
+    return shlex.join([rig.FIXTURE, "--work", f"{work:.2f}"])
 
 
 def starts(baseline: str, candidate: str) -> tuple[str, ...]:
@@ -63,11 +65,26 @@ def rms(values: Sequence[float]) -> float:
     return math.sqrt(statistics.fmean(value * value for value in values))
 
 
-def own_cpu(stats: Path) -> float:
-    """The fixture's own CPU per request: a geometric mean over its starts, less the pilot's."""
+def own_cpu(readings: Path) -> float:
+    """The fixture's own CPU per request, from its count before and after each equal-load phase."""
+    lines = [json.loads(line) for line in readings.read_text().splitlines() if line]
+    readings.unlink()
+    return statistics.geometric_mean(
+        float(after["cpu_ns"] - before["cpu_ns"]) / float(after["ok"] - before["ok"])
+        for before, after in zip(lines[::2], lines[1::2]))
+
+
+def lifetime_cpu(stats: Path) -> float:
+    """The same over all of each start but the pilot's, so with warm-up and saturation."""
     lines = [json.loads(line) for line in stats.read_text().splitlines()]
     stats.unlink()
     return statistics.geometric_mean(line["serving_cpu_ns"] / line["ok"] for line in lines[1:])
+
+
+def scenario_write(folder: str, baseline: Json, candidate: Json, **keys: Json) -> Path:
+    path = Path(folder, "scenario.yaml")
+    path.write_text(json.dumps({"baseline": baseline, "candidate": candidate, **keys}))
+    return path
 
 
 class Calibration:
@@ -84,10 +101,10 @@ class Calibration:
             self.keep.mkdir(parents=True, exist_ok=True)
             (self.keep / f"{name}-{index + 1}.json").write_text(json.dumps(result))
         case: Json = result["cases"][0]
-        changes = (case["metrics"][metric]["change"] or math.nan for metric in METRICS)
+        changes = (case["metrics"][metric]["change"] for metric in METRICS)
         rig.say(f"{name} {index + 1}: {case['verdict']} after {case['rounds_credited']} rounds, "
                 f"{seconds([case]):.0f} s; throughput and CPU "
-                + " ".join(f"{change:+.2%}" for change in changes))
+                + " ".join("-" if change is None else f"{change:+.2%}" for change in changes))
         return case
 
     def repeat(self, name: str, full: int, *arguments: object) -> list[Json]:
@@ -123,23 +140,31 @@ class Calibration:
             and min(holding) >= 0.9 * len(cases))
 
     def costlier(self) -> Row:
-        cases, truths, gaps = [], [], []
+        cases, truths, lifetimes = [], [], []
         with tempfile.TemporaryDirectory() as folder:
-            stats = Path(folder, "baseline"), Path(folder, "candidate")
-            arms = [fixture(work, "--stats-file", path) for work, path in zip(self.works, stats)]
+            def change(count_of: Callable[[Path], float], suffix: str) -> float:
+                return (count_of(Path(folder, f"candidate.{suffix}"))
+                        / count_of(Path(folder, f"baseline.{suffix}")) - 1)
+
+            baseline, candidate = ({"start": f"{fixture(work)} --stats-file $ABLOAD_ARM.stats"}
+                                   for work in self.works)
+            scenario = scenario_write(folder, baseline, candidate, hooks={
+                "before_phase": READ_OWN_COUNT, "after_phase": READ_OWN_COUNT})
             for index in self.trials(20):
-                cases.append(self.compare("costlier", index, *starts(*arms), *TIGHT_GATES))
-                truths.append(own_cpu(stats[1]) / own_cpu(stats[0]) - 1)
-                gaps.append(abs(cases[-1]["metrics"]["cpu_per_request"]["change"] - truths[-1]))
-        estimate = statistics.median(case["metrics"]["cpu_per_request"]["change"] for case in cases)
+                cases.append(self.compare("costlier", index, scenario, *TIGHT_GATES))
+                truths.append(change(own_cpu, "readings"))
+                lifetimes.append(change(lifetime_cpu, "stats"))
+        estimates = [case["metrics"]["cpu_per_request"]["change"] for case in cases]
+        gap = max(abs(estimate - truth) for estimate, truth in zip(estimates, truths))
         return Row(
             f"5% more CPU, {len(cases)} comparisons",
-            f"{verdicts(cases)}; estimate {estimate:+.1%} against the fixture's own "
-            f"{statistics.median(truths):+.1%} (medians); within 1 point in "
-            f"{sum(gap <= 0.01 for gap in gaps)}, at worst {max(gaps) * 100:.1f} apart",
+            f"{verdicts(cases)}; estimates {min(estimates):+.1%} to {max(estimates):+.1%}, median "
+            f"{statistics.median(estimates):+.1%}; at most {gap * 100:.2f} points from the "
+            f"fixture's own count in the same phases (over its whole life it counts a median of "
+            f"{statistics.median(lifetimes):+.1%})",
             "95% `regression`, in a median of 30 s or less; the estimate within 1 point",
             count(cases, "regression") >= 0.95 * len(cases) and seconds(cases) <= 30
-            and max(gaps) <= 0.01)
+            and gap <= 0.01)
 
     def bursts(self) -> Row:
         twins = self.twins
@@ -153,10 +178,8 @@ class Calibration:
                    count(cases, "regression") == 0)
 
     def real(self, name: str, arm: Json) -> Row:
-        with tempfile.NamedTemporaryFile("w", suffix=".yaml") as scenario:
-            json.dump({"baseline": arm, "candidate": arm}, scenario)
-            scenario.flush()
-            cases = self.repeat(name, 5, scenario.name)
+        with tempfile.TemporaryDirectory() as folder:
+            cases = self.repeat(name, 5, scenario_write(folder, arm, arm))
         return Row(f"identical {name} servers, default settings, {len(cases)} comparisons",
                    verdicts(cases), "no `regression`; 80% `pass`",
                    count(cases, "regression") == 0 and count(cases, "pass") >= 0.8 * len(cases))

@@ -60,7 +60,7 @@ static bool pilot_finds_cores_shared(const struct trial *trial)
     if (cpus_count(&plan->driver_cpus) == 0 || cpus_overlap(&plan->driver_cpus, &cpus[0]))
         needed += plan->threads;
     return cpus_overlap(&cpus[0], &cpus[1]) &&
-           least(cpus_count(&cpus[0]), cpus_count(&cpus[1])) < needed + 1;
+           fmin(cpus_count(&cpus[0]), cpus_count(&cpus[1])) < needed + 1;
 }
 
 static bool pilot_check_rest(struct trial *trial)

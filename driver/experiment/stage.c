@@ -230,7 +230,7 @@ bool stage_enter(struct stage *stage, const struct cast *cast)
         if (!stage->contenders[cast->arms[i]].is_up && !launch_bring_up(stage, cast->arms[i]))
             return false;
     }
-    size_t first = random_at(stage->round_key, STREAM_CONNECT) % cast->count;
+    size_t first = random_at(stage->round_key, STREAM_CONNECT) % ARMS_MAX;
     for (size_t i = 0; i < cast->count; i++)
         if (!stage_connect(stage, cast->arms[(first + i) % cast->count]))
             return false;
