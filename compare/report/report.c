@@ -32,7 +32,7 @@ static void subject_write(const struct judgement *judgement, const struct result
                           struct text *out)
 {
     struct text line = {0};
-    sweep_name_case(source, &line);
+    text_add(&line, source->name);
     text_add(&line, ": ");
     setup_describe_load(&source->plan, &line);
     /* A pilot that was cut short chose no real rate. */

@@ -14,7 +14,7 @@ void report_plan(const struct result *result, size_t index, struct text *out);
  * pilot. `plan` holds what is known without one. */
 void report_check(const struct scenario *scenario, const struct plan *plan, struct text *out);
 
-/* A further case of the same name: only the lines in which it differs from `previous`, which is
+/* A further case of a sweep: only the lines in which it differs from `previous`, which is
  * what report_check() wrote for the case before it. */
 void report_check_changes(const char *previous, const char *current, struct text *out);
 

@@ -221,20 +221,6 @@ static void exceptions_write(const struct rules *rules, const struct mask *mask,
     arena_free(&arena);
 }
 
-static void title_write(const struct scenario *scenario, const struct mask *mask, struct text *out)
-{
-    struct text title = {0};
-    text_add(&title, scenario->name);
-    for (size_t i = 0; i < scenario->params.count; i++)
-        text_format(&title, " %s=%s", scenario->params.items[i].key,
-                    scenario->params.items[i].value);
-    struct arena arena = {0};
-    layout_line(out, 2, "%s is valid",
-                mask_string(mask, MASK_SENTENCE, text_string(&title), &arena));
-    arena_free(&arena);
-    text_free(&title);
-}
-
 static void requests_write(const struct scenario *scenario, const struct mask *mask,
                            struct text *out)
 {
@@ -283,7 +269,8 @@ void report_check(const struct scenario *scenario, const struct plan *plan, stru
 {
     struct mask mask = {0};
     mask_add_scenario(&mask, scenario);
-    title_write(scenario, &mask, out);
+    layout_line(out, 4, "%s is valid",
+                mask_string(&mask, MASK_SENTENCE, scenario->name, &mask.arena));
     struct text hypothesis = {0};
     words_add(&hypothesis, &mask, "", scenario->hypothesis);
     field_flush(out, "hypothesis", &hypothesis);

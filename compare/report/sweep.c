@@ -27,10 +27,11 @@ static void params_write(const struct pairs *params, struct text *out)
                     params->items[i].value ? params->items[i].value : "");
 }
 
-void sweep_name_case(const struct result_case *source, struct text *out)
+/* A case with parameters is named "scenario [key=value]". */
+static size_t scenario_name_length(const struct result_case *source)
 {
-    text_add(out, source->name);
-    params_write(&source->params, out);
+    const char *bracket = source->params.count ? strstr(source->name, " [") : NULL;
+    return bracket ? (size_t)(bracket - source->name) : strlen(source->name);
 }
 
 static bool case_is_excepted(const struct judgement *judgement)
@@ -73,7 +74,7 @@ static void row_name(const struct table *table, const struct result_case *source
     if (table->shares_name)
         params_write(&source->params, out);
     else
-        sweep_name_case(source, out);
+        text_add(out, source->name);
 }
 
 static struct table table_plan(const struct result *result, const struct judgement *judgements)
@@ -92,9 +93,13 @@ static struct table table_plan(const struct result *result, const struct judgeme
             room -= cell_width(metric) + 2;
         }
     }
-    for (size_t i = 0; i < result->case_count; i++)
-        table.shares_name &= result->cases[i].params.count > 0 &&
-                             strcmp(result->cases[i].name, result->cases[0].name) == 0;
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct result_case *source = &result->cases[i];
+        size_t length = scenario_name_length(source);
+        table.shares_name &= source->params.count > 0 &&
+                             length == scenario_name_length(result->cases) &&
+                             strncmp(source->name, result->cases->name, length) == 0;
+    }
     for (size_t i = 0; i < result->case_count; i++) {
         struct text name = {0};
         row_name(&table, &result->cases[i], &name);
@@ -168,8 +173,7 @@ void sweep_write(const struct result *result, const struct judgement *judgements
         text_format(&labels, "  %*s", cell_width(table.columns[i]),
                     metric_info(table.columns[i])->label);
     text_add(out, "\n");
-    layout_line(out, 4, "  %-*s%s  verdict", table.name_width,
-                table.shares_name ? result->cases[0].name : "case", text_string(&labels));
+    layout_line(out, 4, "  %-*s%s  verdict", table.name_width, "case", text_string(&labels));
     text_free(&labels);
     for (size_t i = 0; i < result->case_count; i++)
         row_write(&table, &result->cases[i], &judgements[i], out);

@@ -3,9 +3,6 @@
 
 #include "compare/judge/judgement.h"
 
-/* A case's name and parameters: "checkout connections=8". */
-void sweep_name_case(const struct result_case *source, struct text *out);
-
 /* Whether a case is worth reading in full: it did not pass, or only by an exception. */
 bool sweep_needs_attention(const struct judgement *judgement);
 

@@ -102,7 +102,7 @@ static void secret_add(struct mask *mask, const char *value, bool is_switch)
         text_append(&decoded, taken ? &byte : at, 1);
         at += taken ? taken : 1;
     }
-    if (form_add(mask, text_string(&decoded), decoded.length, false))
+    if (decoded.bytes && form_add(mask, decoded.bytes, decoded.length, false))
         base64_add(mask, decoded.bytes, decoded.length);
     text_free(&decoded);
     /* A server may echo a token without its scheme, one cookie, or one line of a key. */

@@ -1,5 +1,4 @@
 #include <stdio.h>
-#include <string.h>
 
 #include "compare/report/report.h"
 #include "driver/cli/commands.h"
@@ -25,8 +24,7 @@ int command_check(const struct invocation *invocation)
         const struct scenario *scenario = &invocation->scenarios[i];
         struct text current = {0};
         report_check(scenario, &plan, &current);
-        bool is_further =
-            i > 0 && scenario->params.count > 0 && strcmp(scenario->name, scenario[-1].name) == 0;
+        bool is_further = i > 0 && scenario->params.count > 0 && scenario[-1].params.count > 0;
         report_check_changes(is_further ? text_string(&previous) : "", text_string(&current), &out);
         text_free(&previous);
         previous = current;
