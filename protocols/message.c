@@ -25,7 +25,9 @@ struct builder {
     uint8_t *next;
     const char *authority;
     const char *content_length; /* NULL when there is none */
-    char digits[24];
+    char digits[LENGTH_DIGITS_SIZE];
+    struct varying varying_authority, varying_length;
+    size_t hole_bytes; /* the most that all holes take */
 };
 
 static bool word_is_among(const char *word, const char *const *words,
@@ -76,27 +78,42 @@ static bool header_suits_h2(const struct message_parts *parts, const struct head
            !connection_has_option(parts, header->name);
 }
 
-static const char *authority_choose(const struct message_parts *parts)
+static struct varying header_varying(const struct message_parts *parts, size_t index)
 {
-    for (size_t i = parts->header_count; i-- > 0;)
-        if (strcasecmp(parts->headers[i].name, "host") == 0)
-            return parts->headers[i].value;
-    return parts->authority;
+    return parts->varying_headers ? parts->varying_headers[index] : (struct varying){0};
+}
+
+static void builder_choose_authority(struct builder *builder)
+{
+    const struct message_parts *parts = builder->parts;
+    builder->authority = parts->authority;
+    for (size_t i = 0; i < parts->header_count; i++) {
+        if (strcasecmp(parts->headers[i].name, "host") == 0) {
+            builder->authority = parts->headers[i].value;
+            builder->varying_authority = header_varying(parts, i);
+        }
+    }
 }
 
 static void builder_choose_length(struct builder *builder)
 {
     static const char *const methods_with_body[] = {"POST", "PUT", "PATCH", NULL};
     size_t length = builder->parts->body.length;
-    if (length == 0 && !word_is_among(builder->parts->method, methods_with_body, strcmp))
+    if (builder->parts->varying_body.part) {
+        builder->content_length = "";
+        builder->varying_length.max_bytes = LENGTH_DIGITS_SIZE;
+    } else if (length > 0 || word_is_among(builder->parts->method, methods_with_body, strcmp)) {
+        builder->content_length = length_spell(length, builder->digits);
+    }
+}
+
+static void builder_add_hole(struct builder *builder, struct varying varying, size_t position)
+{
+    struct message *message = builder->message;
+    if (!varying.part && !varying.max_bytes)
         return;
-    char *digit = &builder->digits[sizeof builder->digits - 1];
-    *digit = '\0';
-    do {
-        *--digit = (char)('0' + length % 10);
-        length /= 10;
-    } while (length > 0);
-    builder->content_length = digit;
+    message->holes[message->hole_count++] = (struct hole){varying.part, position};
+    builder->hole_bytes += varying.max_bytes;
 }
 
 static uint8_t *builder_copy(struct builder *builder, const void *bytes, size_t length)
@@ -113,11 +130,19 @@ static uint8_t *builder_add(struct builder *builder, const char *text)
     return builder_copy(builder, text, strlen(text));
 }
 
-static void builder_add_line(struct builder *builder, const char *name, const char *value)
+static void builder_add_h1_hole(struct builder *builder, struct varying varying)
+{
+    builder_add_hole(builder, varying, (size_t)(builder->next - builder->message->h1_start.bytes));
+    builder->message->h1_hole_count = builder->message->hole_count;
+}
+
+static void builder_add_line(struct builder *builder, const char *name, const char *value,
+                             struct varying varying)
 {
     builder_add(builder, name);
     builder_add(builder, ": ");
     builder_add(builder, value);
+    builder_add_h1_hole(builder, varying);
     builder_add(builder, "\r\n");
 }
 
@@ -127,28 +152,35 @@ static void builder_add_h1_head(struct builder *builder, bool is_upgrade)
     builder_add(builder, parts->method);
     builder_add(builder, " ");
     builder_add(builder, builder->message->is_connect ? builder->authority : parts->path);
+    builder_add_h1_hole(builder, parts->varying_path);
     builder_add(builder, " HTTP/1.1\r\n");
-    builder_add_line(builder, "Host", builder->authority);
+    builder_add_line(builder, "Host", builder->authority, builder->varying_authority);
     for (size_t i = 0; i < parts->header_count; i++) {
         const struct header *header = &parts->headers[i];
         if (!header_is_ours(header) && (!is_upgrade || header_suits_h2(parts, header)))
-            builder_add_line(builder, header->name, header->value);
+            builder_add_line(builder, header->name, header->value, header_varying(parts, i));
     }
     if (builder->content_length)
-        builder_add_line(builder, "Content-Length", builder->content_length);
+        builder_add_line(builder, "Content-Length", builder->content_length,
+                         builder->varying_length);
     if (is_upgrade)
         builder_add(builder, UPGRADE_HEADERS);
     builder_add(builder, "\r\n");
 }
 
-static void builder_add_field(struct builder *builder, const char *name, const char *value)
+static void builder_add_field(struct builder *builder, const char *name, const char *value,
+                              struct varying varying)
 {
+    builder_add_hole(builder, varying, builder->message->field_count);
     nghttp2_nv *field = &builder->message->fields[builder->message->field_count++];
     field->namelen = strlen(name);
     field->name = builder_copy(builder, name, field->namelen);
     field->valuelen = strlen(value);
     field->value = builder_copy(builder, value, field->valuelen);
     field->flags = NGHTTP2_NV_FLAG_NO_COPY_NAME | NGHTTP2_NV_FLAG_NO_COPY_VALUE;
+    /* Values that change would only push the others out of the compression table. */
+    if (varying.part)
+        field->flags |= NGHTTP2_NV_FLAG_NO_INDEX;
     for (size_t i = 0; i < field->namelen; i++)
         if (field->name[i] >= 'A' && field->name[i] <= 'Z')
             field->name[i] += 'a' - 'A';
@@ -157,26 +189,28 @@ static void builder_add_field(struct builder *builder, const char *name, const c
 static void builder_add_h2_fields(struct builder *builder)
 {
     const struct message_parts *parts = builder->parts;
-    builder_add_field(builder, ":method", parts->method);
-    builder_add_field(builder, ":authority", builder->authority);
+    builder_add_field(builder, ":method", parts->method, (struct varying){0});
+    builder_add_field(builder, ":authority", builder->authority, builder->varying_authority);
     if (!builder->message->is_connect) {
-        builder_add_field(builder, ":scheme", parts->is_tls ? "https" : "http");
-        builder_add_field(builder, ":path", parts->path);
+        builder_add_field(builder, ":scheme", parts->is_tls ? "https" : "http",
+                          (struct varying){0});
+        builder_add_field(builder, ":path", parts->path, parts->varying_path);
     }
     for (size_t i = 0; i < parts->header_count; i++) {
         const struct header *header = &parts->headers[i];
         if (!header_is_ours(header) && header_suits_h2(parts, header))
-            builder_add_field(builder, header->name, header->value);
+            builder_add_field(builder, header->name, header->value, header_varying(parts, i));
     }
     if (builder->content_length)
-        builder_add_field(builder, "content-length", builder->content_length);
+        builder_add_field(builder, "content-length", builder->content_length,
+                          builder->varying_length);
 }
 
 /* A small body lies right after the HTTP/1.1 head, so that the two are sent as one piece. */
 static void builder_add_forms(struct builder *builder, enum wire wire)
 {
     struct message *message = builder->message;
-    const uint8_t *start = builder->next;
+    const uint8_t *start = message->h1_start.bytes = builder->next;
     if (wire != WIRE_H2)
         builder_add_h1_head(builder, wire == WIRE_H2_UPGRADE);
     message->body = builder->parts->body;
@@ -187,6 +221,20 @@ static void builder_add_forms(struct builder *builder, enum wire wire)
     message->h1_start = (struct span){start, (size_t)(builder->next - start)};
     if (wire != WIRE_H1)
         builder_add_h2_fields(builder);
+}
+
+static void builder_plan_room(struct builder *builder)
+{
+    struct message *message = builder->message;
+    struct varying body = builder->parts->varying_body;
+    if (message->hole_count == 0)
+        return;
+    message->body_part = body.part;
+    message->body_offset = sizeof *message + message->field_count * sizeof(nghttp2_nv) +
+                           builder->hole_bytes +
+                           (message->h1_hole_count ? message->h1_start.length : 0);
+    message->room_bytes =
+        ((message->body_offset + body.max_bytes) / sizeof(void *) + 1) * sizeof(void *);
 }
 
 static void builder_add_search(struct builder *builder, size_t length)
@@ -219,16 +267,19 @@ struct message *message_create(enum wire wire, const struct message_parts *parts
 {
     static const char *const idempotent[] = {"GET",     "HEAD",  "PUT", "DELETE",
                                              "OPTIONS", "TRACE", NULL};
-    struct builder builder = {.parts = parts, .authority = authority_choose(parts)};
+    struct builder builder = {.parts = parts};
+    builder_choose_authority(&builder);
     builder_choose_length(&builder);
 
     size_t field_room = wire == WIRE_H1 ? 0 : OWN_FIELD_COUNT + parts->header_count;
+    size_t hole_room = 2 * (OWN_FIELD_COUNT + parts->header_count);
     size_t expected_length = parts->expected_body ? strlen(parts->expected_body) : 0;
     size_t text_bytes = builder_form_bytes(&builder) * (wire == WIRE_H2_UPGRADE ? 2 : 1) +
                         (parts->body.length <= MESSAGE_SMALL_BODY_MAX ? parts->body.length : 0) +
                         expected_length;
-    struct message *message = malloc(sizeof *message + field_room * sizeof(nghttp2_nv) +
-                                     expected_length * sizeof(uint32_t) + text_bytes);
+    struct message *message =
+        malloc(sizeof *message + field_room * sizeof(nghttp2_nv) + hole_room * sizeof(struct hole) +
+               expected_length * sizeof(uint32_t) + text_bytes);
     if (!message)
         return NULL;
     *message = (struct message){
@@ -239,10 +290,12 @@ struct message *message_create(enum wire wire, const struct message_parts *parts
         .is_idempotent = word_is_among(parts->method, idempotent, strcmp),
         .asks_to_close = connection_has_option(parts, "close"),
     };
-    message->fallbacks = (uint32_t *)(message->fields + field_room);
+    message->holes = (struct hole *)(message->fields + field_room);
+    message->fallbacks = (uint32_t *)(message->holes + hole_room);
     builder.message = message;
     builder.next = (uint8_t *)(message->fallbacks + expected_length);
     builder_add_forms(&builder, wire);
+    builder_plan_room(&builder);
     builder_add_search(&builder, expected_length);
     return message;
 }

@@ -17,6 +17,13 @@ enum wire {
     WIRE_H2_UPGRADE
 };
 
+/* Stands for a path, a value or a body that differs between requests, and whose text in the
+ * message's parts is then empty. Zeroed for one that does not. */
+struct varying {
+    const void *part; /* for the part_writer */
+    size_t max_bytes;
+};
+
 struct header {
     const char *name;
     const char *value;
@@ -33,6 +40,8 @@ struct message_parts {
     size_t header_count;
     struct span body;
     const char *expected_body; /* a substring to look for in the reply, or NULL */
+    struct varying varying_path, varying_body;
+    const struct varying *varying_headers; /* NULL, or one for each header */
 };
 
 /* A body of more bytes than this is large. */
@@ -46,6 +55,18 @@ struct message;
 /* NULL when memory runs out. */
 struct message *message_create(enum wire wire, const struct message_parts *parts);
 void message_destroy(struct message *message);
+
+/* The memory that message_fill() needs, a multiple of a pointer's size; 0 if nothing varies. */
+size_t message_room_bytes(const struct message *message);
+
+/* Writes a varying part, which must be valid where it goes, and returns its end. It must write the
+ * same each time that it has the same context. */
+typedef uint8_t *part_writer(const void *part, const void *context, uint8_t *out);
+
+/* Makes the message to send from one that varies, with no allocation. It lies in `room`, which is
+ * in use until its exchange has ended or is abandoned. */
+const struct message *message_fill(const struct message *form, void *room, part_writer *write,
+                                   const void *context);
 
 /* Whether the method may be sent twice (RFC 9110, 9.2.2). */
 bool message_is_idempotent(const struct message *message);

@@ -5,6 +5,12 @@
 
 #include "protocols/message.h"
 
+/* Where a varying part goes. */
+struct hole {
+    const void *part; /* NULL for the body's length */
+    size_t position;  /* an offset in `h1_start`, or an index in `fields` */
+};
+
 struct message {
     /* HTTP/1.1: the head with a small body, and then a large body. */
     struct span h1_start, h1_rest;
@@ -18,7 +24,29 @@ struct message {
     uint32_t *fallbacks;
 
     bool is_tls, is_head, is_connect, is_idempotent, asks_to_close;
+
+    /* Of a message that varies. */
+    uint32_t h1_hole_count, hole_count; /* those of HTTP/1.1 come first */
+    struct hole *holes;
+    const void *body_part;
+    size_t body_offset, room_bytes;
 };
+
+enum {
+    LENGTH_DIGITS_SIZE = 24
+};
+
+/* Writes a string that ends where `digits` does, and returns its start. */
+static inline const char *length_spell(size_t length, char digits[LENGTH_DIGITS_SIZE])
+{
+    char *digit = &digits[LENGTH_DIGITS_SIZE - 1];
+    *digit = '\0';
+    do {
+        *--digit = (char)('0' + length % 10);
+        length /= 10;
+    } while (length > 0);
+    return digit;
+}
 
 /* Clears what an earlier use left in the exchange. */
 static inline void exchange_begin(struct exchange *exchange)

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "scenarios/traffic/table.h"
+
 const char *protocol_name(enum protocol protocol)
 {
     static const char *const names[] = {"h1", "h2", "h2c", "h2c-upgrade"};
@@ -170,6 +172,13 @@ static void request_hold(struct pairs *held, const struct scenario *scenario, si
                     digest_text(request->expected_body, strlen(request->expected_body), arena));
 }
 
+static void table_hold(struct pairs *held, const char *key, const struct table *table,
+                       uint64_t hash, struct arena *arena)
+{
+    pairs_add(held, arena, key,
+              arena_format(arena, "(%zu rows, hash %016" PRIx64 ")", table->row_count, hash));
+}
+
 struct pairs scenario_held_fixed(const struct scenario *scenario, struct arena *arena)
 {
     struct pairs held = {0};
@@ -182,5 +191,9 @@ struct pairs scenario_held_fixed(const struct scenario *scenario, struct arena *
     experiment_hold(&held, &scenario->experiment, arena);
     for (size_t i = 0; i < scenario->request_count; i++)
         request_hold(&held, scenario, i, arena);
+    if (scenario->data)
+        table_hold(&held, "data", scenario->data, scenario->data_hash, arena);
+    if (scenario->urls)
+        table_hold(&held, "urls", scenario->urls, scenario->urls->columns[0].hash, arena);
     return held;
 }

@@ -80,6 +80,10 @@ struct request {
     size_t body_length;
     bool expected_statuses[STATUS_LIMIT];
     const char *expected_body; /* a substring that is not empty, or NULL */
+    bool is_body_verbatim;     /* it came from a file */
+    /* The text above is as it was written. Where it has a template, that is what is sent. */
+    const struct template *path_template, *body_template;
+    const struct template **header_templates; /* NULL, or one for each header */
 };
 
 struct load_settings {
@@ -154,6 +158,8 @@ struct scenario {
     struct request *requests; /* at least one */
     size_t request_count;
     const char *data_path, *urls_path;
+    const struct table *data, *urls; /* what those files hold; NULL where no request uses them */
+    uint64_t data_hash;              /* of the columns in use */
     struct rules rules;
     struct strings secrets; /* values that must reach no result or report */
     struct pairs labels;

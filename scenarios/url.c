@@ -69,7 +69,44 @@ static bool scheme_refuse(const char *string, struct error *error)
     return error_set(error, "the URL has no scheme; did you mean http://%s?", string);
 }
 
-bool url_parse(struct url *url, const char *string, struct arena *arena, struct error *error)
+/* How many bytes at the start of `text` are a template's own. One that is not closed is kept too,
+ * to be refused when it is parsed. */
+static size_t template_length(const char *text)
+{
+    if (strncmp(text, "$${", 3) == 0)
+        return 3;
+    if (strncmp(text, "${", 2) != 0)
+        return 0;
+    size_t length = strcspn(text, "}");
+    return length + (text[length] != '\0');
+}
+
+static bool path_encode(const char **encoded, const char *path, bool keeps_templates,
+                        struct arena *arena, struct error *error)
+{
+    for (const char *at = path; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            return error_set(error, "a path cannot hold a line break or other control character");
+    struct text text = {0};
+    for (const unsigned char *at = (const unsigned char *)path; *at && *at != '#'; at++) {
+        bool is_stray_percent = *at == '%' && !(isxdigit(at[1]) && isxdigit(at[2]));
+        size_t kept = keeps_templates ? template_length((const char *)at) : 0;
+        if (kept) {
+            text_append(&text, at, kept);
+            at += kept - 1;
+        } else if (*at >= 0x80 || strchr(" \"<>\\^`{|}", *at) || is_stray_percent) {
+            text_format(&text, "%%%02X", *at);
+        } else {
+            text_append(&text, at, 1);
+        }
+    }
+    *encoded = arena_string(arena, text_string(&text));
+    text_free(&text);
+    return true;
+}
+
+static bool url_read(struct url *url, const char *string, bool keeps_templates, struct arena *arena,
+                     struct error *error)
 {
     struct url parsed = {.is_tls = strncasecmp(string, "https://", 8) == 0};
     if (!parsed.is_tls && strncasecmp(string, "http://", 7) != 0)
@@ -78,30 +115,34 @@ bool url_parse(struct url *url, const char *string, struct arena *arena, struct 
     size_t length = 2 + strcspn(authority + 2, "/?#");
     const char *rest = authority + length;
     if (!authority_read(&parsed, arena_copy(arena, authority, length), arena, error) ||
-        !url_encode_path(&parsed.path, *rest == '/' ? rest : arena_format(arena, "/%s", rest),
-                         arena, error))
+        !path_encode(&parsed.path, *rest == '/' ? rest : arena_format(arena, "/%s", rest),
+                     keeps_templates, arena, error))
         return false;
     *url = parsed;
     return true;
 }
 
+bool url_parse(struct url *url, const char *string, struct arena *arena, struct error *error)
+{
+    return url_read(url, string, false, arena, error);
+}
+
+bool url_parse_template(struct url *url, const char *string, struct arena *arena,
+                        struct error *error)
+{
+    return url_read(url, string, true, arena, error);
+}
+
 bool url_encode_path(const char **encoded, const char *path, struct arena *arena,
                      struct error *error)
 {
-    for (const char *at = path; *at; at++)
-        if (iscntrl((unsigned char)*at))
-            return error_set(error, "a path cannot hold a line break or other control character");
-    struct text text = {0};
-    for (const unsigned char *at = (const unsigned char *)path; *at && *at != '#'; at++) {
-        bool is_stray_percent = *at == '%' && !(isxdigit(at[1]) && isxdigit(at[2]));
-        if (*at >= 0x80 || strchr(" \"<>\\^`{|}", *at) || is_stray_percent)
-            text_format(&text, "%%%02X", *at);
-        else
-            text_append(&text, at, 1);
-    }
-    *encoded = arena_string(arena, text_string(&text));
-    text_free(&text);
-    return true;
+    return path_encode(encoded, path, false, arena, error);
+}
+
+bool url_encode_template(const char **encoded, const char *path, struct arena *arena,
+                         struct error *error)
+{
+    return path_encode(encoded, path, true, arena, error);
 }
 
 const char *url_address(const char *string, struct arena *arena)

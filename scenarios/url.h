@@ -7,10 +7,11 @@
 
 struct url {
     bool is_tls;
-    const char *host;     /* a name or an address, without brackets */
-    uint16_t port;        /* 0 stands for ${PORT}: any free port */
-    const char *path;     /* with its query, percent-encoded, never empty */
-    const char *userinfo; /* "user:password", decoded; or NULL */
+    const char *host;                     /* a name or an address, without brackets */
+    uint16_t port;                        /* 0 stands for ${PORT}: any free port */
+    const char *path;                     /* with its query, percent-encoded, never empty */
+    const char *userinfo;                 /* "user:password", decoded; or NULL */
+    const struct template *path_template; /* what is sent, if an arm's path has templates */
 };
 
 MUST_CHECK bool url_parse(struct url *url, const char *string, struct arena *arena,
@@ -26,6 +27,12 @@ char *url_public(const struct url *url, struct arena *arena);
  * fragment is dropped. Control characters are refused. */
 MUST_CHECK bool url_encode_path(const char **encoded, const char *path, struct arena *arena,
                                 struct error *error);
+
+/* Like url_parse() and url_encode_path(), but ${...} and $${ in the path stay as they are. */
+MUST_CHECK bool url_parse_template(struct url *url, const char *string, struct arena *arena,
+                                   struct error *error);
+MUST_CHECK bool url_encode_template(const char **encoded, const char *path, struct arena *arena,
+                                    struct error *error);
 
 /* An IPv4 or IPv6 address without its brackets, or NULL if `string` is not one. */
 const char *url_address(const char *string, struct arena *arena);

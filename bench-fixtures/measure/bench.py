@@ -64,6 +64,23 @@ class Bench:
                         [peers.abload(url), peers.wrk(url), peers.floor(self.nginx, "/large")],
                         {"wrk": 0.45})
 
+    def mix(self) -> Workload:
+        url = self.nginx.url()
+        (self.folder / "users.csv").write_text(
+            "id,name\n" + "".join(f"{row},user {row}\n" for row in range(10_000)))
+        values = ("${seq}", "${random:1-10000}", "${uuid}", "${data:id}", "${data:name}")
+        requests = [{"name": f"request {number}", "weight": number + 1,
+                     "path": f"/?{number}={values[number % len(values)]}",
+                     "headers": {"X-Request": "${seq}"} if number % 2 else {}}
+                    for number in range(10)]
+        scenario = self.folder / "mix.yaml"
+        scenario.write_text(
+            json.dumps({"target": {"url": url}, "data": "users.csv", "requests": requests}))
+        return Workload(
+            "h1, a mix of 10 requests with templates",
+            [peers.abload(scenario), peers.abload(url, name="one static request")],
+            {"one static request": 1.10})
+
     # --- Single figures: each gives its title, what was measured, its target, and if it is met ---
 
     def result(self, *options: object) -> tuple[Json, rig.Run]:
@@ -160,7 +177,8 @@ class Bench:
 
 
 WORKLOADS: dict[str, Callable[[Bench], Workload]] = {
-    row.__name__: row for row in (Bench.h1, Bench.tls, Bench.h2c, Bench.h2, Bench.large)}
+    row.__name__: row for row in (Bench.h1, Bench.tls, Bench.h2c, Bench.h2, Bench.large,
+                                  Bench.mix)}
 FIGURES: dict[str, Callable[[Bench], tuple[str, str, str, bool]]] = {
     row.__name__: row for row in (Bench.memory, Bench.pacing, Bench.switch, Bench.syscalls,
                                   Bench.connections, Bench.duration, Bench.instructions)}

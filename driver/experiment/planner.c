@@ -17,6 +17,9 @@
 /* Short slices overstate stalls that come on a clock, and those decide a tail. */
 #define TAIL_SLICE_NS NS_PER_S
 #define TAIL_QUANTILE 0.9
+/* Round numbers, which tell in a log where a request belongs, and stay below 2^53. */
+#define SEQ_BLOCK UINT64_C(10000000000)
+#define SEQ_PILOT (100000 * SEQ_BLOCK)
 
 enum {
     PHASE_MIN_REQUESTS = 200,
@@ -97,9 +100,22 @@ bool planner_is_cold(const struct plan *plan)
 struct schedule planner_schedule(const struct plan *plan, enum phase phase, uint64_t round_key,
                                  uint64_t duration_ns)
 {
-    return (struct schedule){random_at(round_key, phase),
-                             phase == PHASE_EQUAL_LOAD ? plan->rate : 0, plan->arrivals,
-                             duration_ns, NEVER};
+    return (struct schedule){.key = random_at(round_key, phase),
+                             .rate = phase == PHASE_EQUAL_LOAD ? plan->rate : 0,
+                             .arrivals = plan->arrivals,
+                             .duration_ns = duration_ns,
+                             .requests = NEVER};
+}
+
+uint64_t planner_first_seq(const struct plan *plan, size_t round, enum phase phase, bool is_warmup)
+{
+    uint64_t block = (round - 1) * 2 * PHASE_COUNT + (phase != planner_first_phase(plan));
+    return (is_warmup ? block + PHASE_COUNT : block) * SEQ_BLOCK;
+}
+
+uint64_t planner_pilot_seq(uint32_t trial)
+{
+    return SEQ_PILOT + trial * SEQ_BLOCK;
 }
 
 static uint64_t planner_slice_ns(enum phase phase, double latency_ns)

@@ -45,3 +45,8 @@ bool planner_is_cold(const struct plan *plan);
 /* A phase's kind of load, for a time. */
 struct schedule planner_schedule(const struct plan *plan, enum phase phase, uint64_t round_key,
                                  uint64_t duration_ns);
+
+/* Where ${seq} starts, so that no server sees a value twice. Rounds count from 1, and the first
+ * one's first measured phase starts at 0. */
+uint64_t planner_first_seq(const struct plan *plan, size_t round, enum phase phase, bool is_warmup);
+uint64_t planner_pilot_seq(uint32_t trial);

@@ -24,6 +24,8 @@ struct probe *probe_create(const struct load_setup *setup, struct error *error)
         if (strcasecmp(headers->items[i].key, "Host") == 0) {
             probe->host = headers->items[i];
             probe->request.headers = (struct pairs){&probe->host, 1};
+            if (asked->requests[0].header_templates)
+                probe->request.header_templates = &asked->requests[0].header_templates[i];
         }
     }
     probe->scenario = *asked;

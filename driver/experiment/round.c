@@ -70,6 +70,7 @@ static bool round_measure(struct stage *stage, const struct cast *cast, enum pha
     const struct plan *plan = &stage->record->plan;
     struct schedule schedule =
         planner_schedule(plan, phase, stage->round_key, plan->phases[phase].duration_ns);
+    schedule.first_seq = planner_first_seq(plan, stage->record->round_count, phase, false);
     if (plan->requests > 0) {
         schedule.requests = plan->requests;
         schedule.duration_ns = NEVER;
@@ -110,6 +111,7 @@ static bool round_warm_up(struct stage *stage, const struct cast *cast, enum pha
         return true;
     struct schedule schedule =
         planner_schedule(plan, phase, random_at(stage->round_key, STREAM_WARMUP), plan->warmup_ns);
+    schedule.first_seq = planner_first_seq(plan, stage->record->round_count, phase, true);
     for (size_t i = 0; i < cast->count; i++)
         stage_prepare(stage, cast->arms[i], &schedule, false);
     struct slicer slicer;

@@ -42,7 +42,8 @@ struct stage {
 
     struct round *round; /* where fates and samples go */
     uint32_t round_number;
-    uint64_t round_key; /* seeds all that is random in the round */
+    uint64_t round_key;              /* seeds all that is random in the round */
+    uint32_t trial_counts[ARMS_MAX]; /* the schedules that the pilot has begun */
 };
 
 /* `stage` has its first three fields and the stop descriptor. Call stage_close() either way. */

@@ -15,6 +15,12 @@ enum {
     OVERRUN_MAX = 10
 };
 
+static void trial_prepare(struct stage *stage, size_t arm, struct schedule schedule)
+{
+    schedule.first_seq = planner_pilot_seq(stage->trial_counts[arm]++);
+    stage_prepare(stage, arm, &schedule, false);
+}
+
 void trial_begin(struct trial *trial, struct stage *stage, const struct cast *cast,
                  enum phase phase, uint64_t requests)
 {
@@ -22,7 +28,7 @@ void trial_begin(struct trial *trial, struct stage *stage, const struct cast *ca
     trial->schedule = planner_schedule(&stage->record->plan, phase, stage->round_key, NEVER);
     trial->schedule.requests = requests;
     for (size_t i = 0; i < cast->count; i++)
-        stage_prepare(stage, cast->arms[i], &trial->schedule, false);
+        trial_prepare(stage, cast->arms[i], trial->schedule);
 }
 
 static void trial_read_cpu(const struct trial *trial, double cpu_ns[ARMS_MAX])
@@ -38,7 +44,7 @@ bool trial_slice(struct trial *trial, size_t arm, uint64_t length_ns)
         struct schedule schedule = trial->schedule;
         schedule.duration_ns = OVERRUN_MAX * length_ns;
         schedule.requests = NEVER;
-        stage_prepare(trial->stage, arm, &schedule, false);
+        trial_prepare(trial->stage, arm, schedule);
     }
     double before_ns[ARMS_MAX];
     double after_ns[ARMS_MAX];

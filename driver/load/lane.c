@@ -17,6 +17,10 @@ struct flight *lane_take_one(struct lane *lane)
     struct flight *flight = flights_pop(&lane->unused);
     flight->request = schedule_pick(&lane->pacer.schedule, ticket.index, mix->bounds, mix->count);
     flight->exchange.message = mix->messages[flight->request];
+    if (lane->rooms)
+        flight->exchange.message =
+            mix_message(mix, flight->request, &lane->pacer.schedule, ticket.index,
+                        lane->rooms + (size_t)(flight - lane->flights) * mix->room_bytes);
     flight->due_ns = ticket.due_ns;
     flight->quarter = (uint8_t)ticket.quarter;
     flight->sent_ns = 0;
@@ -165,6 +169,8 @@ void lane_init(struct lane *lane, uint32_t streams, enum wire wire)
     lane->sweep_ns = NEVER;
     lane->flight_count = lane->pool.wanted * streams;
     lane->flights = memory_allocate(lane->flight_count, sizeof *lane->flights);
+    if (lane->mix->room_bytes)
+        lane->rooms = memory_allocate(lane->flight_count, lane->mix->room_bytes);
     for (uint32_t i = 0; i < lane->flight_count; i++)
         flights_push(&lane->unused, &lane->flights[i]);
 }
@@ -173,4 +179,5 @@ void lane_free(struct lane *lane)
 {
     pool_free(&lane->pool);
     free(lane->flights);
+    free(lane->rooms);
 }

@@ -20,6 +20,7 @@ struct lane {
     bool can_drop_bodies;
 
     struct flight *flights;
+    uint8_t *rooms; /* for each flight, the mix's `room_bytes`; NULL if that is 0 */
     uint32_t flight_count;
     struct flights unused;
     struct flights waiting;
@@ -36,7 +37,7 @@ struct lane {
     uint64_t frozen_ns, thawed_ns;
 };
 
-/* Call once `pool` is set up as pool_init() needs, but for its callbacks. */
+/* Call once `mix` is set, and `pool` is set up as pool_init() needs, but for its callbacks. */
 void lane_init(struct lane *lane, uint32_t streams, enum wire wire);
 void lane_free(struct lane *lane);
 

@@ -1,6 +1,7 @@
 /* A scenario's requests, prepared for one server. It is immutable, so workers share it. */
 #pragma once
 
+#include "driver/load/schedule.h"
 #include "protocols/message.h"
 #include "scenarios/scenario.h"
 
@@ -8,7 +9,8 @@ struct mix {
     uint32_t count;
     const struct request *requests;
     struct message **messages;
-    uint64_t *bounds; /* the running totals of the weights */
+    uint64_t *bounds;  /* the running totals of the weights */
+    size_t room_bytes; /* what a flight needs to hold any of them; 0 if none varies */
     struct arena arena;
 };
 
@@ -18,3 +20,7 @@ enum wire mix_wire(enum protocol protocol);
 void mix_prepare(struct mix *mix, const struct scenario *scenario, const struct url *url,
                  uint16_t port);
 void mix_free(struct mix *mix);
+
+/* The message for one of the requests, as the schedule has it at `index`. It may lie in `room`. */
+const struct message *mix_message(const struct mix *mix, uint32_t request,
+                                  const struct schedule *schedule, uint64_t index, void *room);

@@ -7,7 +7,8 @@
 
 enum {
     STREAM_GAPS,
-    STREAM_MIX
+    STREAM_MIX,
+    STREAM_VALUES
 };
 
 static uint64_t schedule_gaps_ns(const struct schedule *schedule, double gaps)
@@ -44,6 +45,11 @@ uint64_t schedule_span_ns(const struct schedule *schedule)
     if (schedule->requests == NEVER)
         return schedule->duration_ns;
     return schedule_gaps_ns(schedule, (double)schedule->requests);
+}
+
+uint64_t schedule_request_key(const struct schedule *schedule, uint64_t index)
+{
+    return random_at(random_at(schedule->key, STREAM_VALUES), schedule->first_seq + index);
 }
 
 uint32_t schedule_pick(const struct schedule *schedule, uint64_t index, const uint64_t *bounds,

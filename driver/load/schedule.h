@@ -12,6 +12,7 @@ struct schedule {
     enum arrivals arrivals;
     uint64_t duration_ns; /* or NEVER */
     uint64_t requests;    /* or NEVER */
+    uint64_t first_seq;   /* ${seq} at index 0 */
 };
 
 /* A place in a schedule. A zeroed cursor is at its start. */
@@ -30,6 +31,9 @@ void schedule_leap(const struct schedule *schedule, struct schedule_cursor *curs
 
 /* How long an open loop is meant to take. */
 uint64_t schedule_span_ns(const struct schedule *schedule);
+
+/* Seeds the random values in the request with this index. */
+uint64_t schedule_request_key(const struct schedule *schedule, uint64_t index);
 
 /* The position of the request with this index in a mix. `bounds` are the running totals of the
  * weights. */

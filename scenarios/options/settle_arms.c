@@ -139,6 +139,7 @@ static void exclusive_settle(struct draft *draft)
 void settle_arms(struct draft *draft)
 {
     struct scenario *scenario = draft->scenario;
+    settle_url_list(draft);
     for (size_t i = 0; i < scenario->arm_count; i++)
         url_settle(draft, i);
     redirects_settle(draft);

@@ -13,6 +13,9 @@ static void length_settle(struct draft *draft, struct request *request)
         struct pair header = headers->items[i];
         if (strcasecmp(header.key, "Content-Length") != 0)
             headers->items[kept++] = header;
+        else if (request->body && !request->is_body_verbatim && strstr(request->body, "${"))
+            problems_add(draft->problems, draft_place(draft, header.key, NULL),
+                         "Content-Length follows the body's templates; leave the header out");
         else if (strcmp(header.value, length) != 0 && !draft_is_refused(draft, &request->body))
             problems_add(draft->problems, draft_place(draft, header.key, NULL),
                          "Content-Length is %s but the body has %s bytes; leave the header out",
@@ -58,6 +61,8 @@ void settle_requests(struct draft *draft)
             problems_add(draft->problems, draft_place(draft, &request->expected_body, NULL),
                          "a reply to HEAD has no body to expect");
         length_settle(draft, request);
-        name_settle(draft, i);
     }
+    settle_traffic(draft);
+    for (size_t i = 0; i < draft->scenario->request_count; i++)
+        name_settle(draft, i);
 }

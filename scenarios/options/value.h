@@ -28,6 +28,3 @@ const struct word *word_find(const struct word *words, const char *text);
 
 /* The value as a path to open: one in a scenario is relative to that file. */
 const char *value_locate(const struct value *value);
-
-/* Refuses ${seq} and its kin, which would otherwise be sent as they are. */
-MUST_CHECK bool template_refuse(const char *text, size_t length, struct error *error);

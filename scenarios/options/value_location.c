@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "scenarios/input/file.h"
+#include "scenarios/options/secrets.h"
 #include "scenarios/options/value.h"
 
 const char *value_locate(const struct value *value)
@@ -59,14 +60,19 @@ bool value_socket(const struct value *value, struct error *error)
 
 bool value_url(const struct value *value, struct error *error)
 {
-    return template_refuse(value->text, value->length, error) &&
-           url_parse(value->field, value->text, value->draft->arena, error);
+    if (!url_parse_template(value->field, value->text, value->draft->arena, error))
+        return false;
+    secrets_add_url(value->draft, value->text, value->field);
+    return true;
 }
 
 bool value_url_text(const struct value *value, struct error *error)
 {
     struct url url;
-    return url_parse(&url, value->text, value->draft->arena, error) && value_text(value, error);
+    if (!url_parse(&url, value->text, value->draft->arena, error))
+        return false;
+    secrets_add_url(value->draft, value->text, &url);
+    return value_text(value, error);
 }
 
 bool value_address(const struct value *value, struct error *error)

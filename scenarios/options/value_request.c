@@ -12,23 +12,15 @@ enum {
     HEADERS_MAX = 200
 };
 
-bool template_refuse(const char *text, size_t length, struct error *error)
-{
-    static const char *const forms[] = {
-        "${seq}", "${uuid}", "${random:", "${data:", "${env:", "${matrix:"};
-    for (size_t i = 0; i < COUNT_OF(forms); i++)
-        if (memmem(text, length, forms[i], strlen(forms[i])))
-            return error_set(error, "templates such as %s%s are not supported; write the value",
-                             forms[i], strchr(forms[i], ':') ? "...}" : "");
-    return true;
-}
-
 bool value_path(const struct value *value, struct error *error)
 {
     if (value->text[0] != '/' && strcmp(value->text, "*") != 0)
         return error_set(error, "a path starts with /");
-    return template_refuse(value->text, value->length, error) &&
-           url_encode_path(value->field, value->text, value->draft->arena, error);
+    if (value->option->scope == SCOPE_REQUEST)
+        return url_encode_template(value->field, value->text, value->draft->arena, error);
+    if (strstr(value->text, "${"))
+        return error_set(error, "only a request's path can hold templates");
+    return url_encode_path(value->field, value->text, value->draft->arena, error);
 }
 
 static bool is_token(const char *text)
@@ -85,7 +77,7 @@ static bool header_check(const struct value *value, struct error *error)
             return error_set(error, "Host is given twice");
     if (headers->count == HEADERS_MAX)
         return error_set(error, "a request can have at most %d headers", HEADERS_MAX);
-    return template_refuse(value->text, value->length, error);
+    return true;
 }
 
 bool value_header(const struct value *value, struct error *error)
@@ -114,13 +106,13 @@ static bool body_store(const struct value *value, const char *bytes, size_t leng
         return error_set(error, "give a body or a body file, not both");
     request->body = arena_copy(value->draft->arena, bytes, length);
     request->body_length = length;
+    request->is_body_verbatim = value->option->type == TYPE_BODY_FILE;
     return true;
 }
 
 bool value_body(const struct value *value, struct error *error)
 {
-    return template_refuse(value->text, value->length, error) &&
-           body_store(value, value->text, value->length, error);
+    return body_store(value, value->text, value->length, error);
 }
 
 bool value_body_file(const struct value *value, struct error *error)
@@ -129,7 +121,6 @@ bool value_body_file(const struct value *value, struct error *error)
     struct text contents = {0};
     bool is_set = (file_read(path, BODY_MAX_MIB, &contents, error) ||
                    error_prefix(error, "cannot read %s", path)) &&
-                  template_refuse(text_string(&contents), contents.length, error) &&
                   body_store(value, text_string(&contents), contents.length, error);
     text_free(&contents);
     return is_set;

@@ -26,7 +26,8 @@ static struct strings words_read(const uint8_t *bytes, size_t length, struct are
 static void request_check(const struct request *request)
 {
     fuzz_require(request->method[0] && !strpbrk(request->method, " \r\n"));
-    fuzz_require(!request->path || !strpbrk(request->path, " \r\n"));
+    fuzz_require(!request->path ||
+                 !strpbrk(request->path, request->path_template ? "\r\n" : " \r\n"));
     for (size_t i = 0; i < request->headers.count; i++) {
         const struct pair *header = &request->headers.items[i];
         fuzz_require(header->key[0] && !strpbrk(header->key, ": \r\n"));

@@ -1,0 +1,149 @@
+/* From the requests' text, the data file and the list of URLs to templates. */
+#include <strings.h>
+
+#include "scenarios/base/random.h"
+#include "scenarios/input/file.h"
+#include "scenarios/options/settle.h"
+#include "scenarios/traffic/template.h"
+
+enum {
+    PART_PATH,
+    PART_BODY,
+    PART_FIRST_HEADER
+};
+
+/* Reads a file once, however many cases name it. `column` is NULL for a list. */
+static const struct table *table_share(struct draft *draft, const char *path, const char *column)
+{
+    size_t found = 0;
+    for (const struct table *table = *draft->tables; table; table = table->next)
+        if (table->is_list == !column && file_is_same(table->path, path) &&
+            (!column || !table->row_count || table_find(table, column, &found)))
+            return table;
+    struct table *table = column ? csv_read(path, column, draft->arena, draft->problems)
+                                 : url_list_read(path, draft->arena, draft->problems);
+    table->next = *draft->tables;
+    *draft->tables = table;
+    return table;
+}
+
+static const struct table *data_get(void *owner, const char *column)
+{
+    static const struct table refused = {0};
+    struct draft *draft = owner;
+    struct scenario *scenario = draft->scenario;
+    if (draft_is_refused(draft, &scenario->data_path))
+        return &refused;
+    if (!scenario->data && scenario->data_path)
+        scenario->data = table_share(draft, scenario->data_path, column);
+    return scenario->data;
+}
+
+void settle_url_list(struct draft *draft)
+{
+    struct scenario *scenario = draft->scenario;
+    struct arm *arm = &scenario->arms[0];
+    const struct origin *given = draft_origin(draft, &scenario->urls_path);
+    if (!given)
+        return;
+    struct origin origin = *given;
+    if (!origin.is_refused)
+        scenario->urls = table_share(draft, scenario->urls_path, NULL);
+    if (scenario->arm_count > 1 || arm->start || arm->unix_socket || draft_origin(draft, &arm->url))
+        return;
+    origin.field = &arm->url;
+    origin.is_refused |= !scenario->urls || !scenario->urls->row_count;
+    if (!origin.is_refused)
+        arm->url = scenario->urls->origin;
+    if (origin.is_refused || arm->url.host)
+        draft_record(draft, origin);
+}
+
+/* Only what is sent makes results comparable: other columns, and their order, do not. */
+static void data_hash_extend(struct scenario *scenario, const struct template *template)
+{
+    for (const struct piece *piece = template->pieces; piece->kind != HOLE_NONE; piece++)
+        if (piece->kind == HOLE_CELL)
+            scenario->data_hash =
+                random_at(scenario->data_hash, piece->table->columns[piece->column].hash);
+}
+
+/* NULL for text that is sent as it is. `field` is what the draft knows the text by. */
+static const struct template *text_settle(struct draft *draft, const void *field, const char *text,
+                                          size_t length, enum template_use use, size_t part)
+{
+    if (!text || !memmem(text, length, "${", 2))
+        return NULL;
+    struct template_source source = {draft->arena, &draft->scenario->secrets, data_get, draft};
+    struct error error;
+    const struct template *template =
+        template_parse(text, length, use, (uint32_t)part, &source, &error);
+    if (template)
+        data_hash_extend(draft->scenario, template);
+    else
+        problems_add(draft->problems, draft_place(draft, field, NULL), "%s", error.message);
+    return template;
+}
+
+static const struct template *path_settle(struct draft *draft, const void *field, const char *path)
+{
+    return text_settle(draft, field, path, path ? strlen(path) : 0, USE_PATH, PART_PATH);
+}
+
+static enum template_use body_use(const struct request *request)
+{
+    for (size_t i = 0; i < request->headers.count; i++) {
+        struct pair header = request->headers.items[i];
+        if (strcasecmp(header.key, "Content-Type") != 0)
+            continue;
+        if (strcasestr(header.value, "x-www-form-urlencoded"))
+            return USE_FORM_BODY;
+        return strcasestr(header.value, "json") ? USE_JSON_BODY : USE_BODY;
+    }
+    char first = request->body[strspn(request->body, " \t\r\n")];
+    return first == '{' || first == '[' ? USE_JSON_BODY : USE_BODY;
+}
+
+static void headers_settle(struct draft *draft, struct request *request)
+{
+    request->header_templates =
+        arena_allocate(draft->arena, request->headers.count + 1, sizeof(struct template *));
+    for (size_t i = 0; i < request->headers.count; i++) {
+        struct pair header = request->headers.items[i];
+        const struct template *template =
+            text_settle(draft, header.key, header.value, strlen(header.value), USE_HEADER,
+                        PART_FIRST_HEADER + i);
+        if (template && template_varies(template) &&
+            (strcasecmp(header.key, "Connection") == 0 || strcasecmp(header.key, "TE") == 0))
+            problems_add(draft->problems, draft_place(draft, header.key, NULL),
+                         "%s must be the same in every request", header.key);
+        request->header_templates[i] = template;
+    }
+}
+
+void settle_traffic(struct draft *draft)
+{
+    struct scenario *scenario = draft->scenario;
+    bool lacks_path = false;
+    for (size_t i = 0; i < scenario->request_count; i++) {
+        struct request *request = &scenario->requests[i];
+        lacks_path |= !request->path;
+        request->path_template = path_settle(draft, &request->path, request->path);
+        if (!request->path && scenario->urls) {
+            request->path = "(urls)";
+            request->path_template = template_of_list(scenario->urls, draft->arena);
+        }
+        headers_settle(draft, request);
+        if (request->body && !request->is_body_verbatim)
+            request->body_template =
+                text_settle(draft, &request->body, request->body, request->body_length,
+                            body_use(request), PART_BODY);
+    }
+    if (scenario->urls && !lacks_path)
+        problems_add(draft->problems, draft_place(draft, &scenario->urls_path, NULL),
+                     "`urls` is for requests without a `path`, but every request has one");
+    for (size_t i = 0; i < scenario->arm_count && lacks_path && !scenario->urls; i++) {
+        struct url *url = &scenario->arms[i].url;
+        url->path_template = path_settle(draft, url, url->path);
+    }
+}

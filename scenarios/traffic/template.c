@@ -1,0 +1,204 @@
+#include "scenarios/traffic/template.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum {
+    HOLE_MAX_BYTES = 256, /* as written */
+    VALUE_MAX_BYTES = 36, /* of a number or a UUID */
+    COLUMNS_LISTED = 12
+};
+
+/* Up to here, JSON holds a number exactly, and a remainder of 64 bits is as good as uniform. */
+#define RANDOM_MAX (UINT64_C(1) << 53)
+
+struct parser {
+    const struct template_source *source;
+    enum template_use use;
+    uint32_t part;
+    struct template *template;
+    struct text fixed; /* since the last hole */
+    bool is_in_string, is_after_backslash;
+};
+
+static enum escape parser_escape(const struct parser *parser)
+{
+    if (parser->use == USE_PATH || parser->use == USE_FORM_BODY)
+        return ESCAPE_PERCENT;
+    return parser->use == USE_JSON_BODY && parser->is_in_string ? ESCAPE_JSON : ESCAPE_NONE;
+}
+
+static void parser_add_byte(struct parser *parser, char byte)
+{
+    parser->is_in_string ^= byte == '"' && !parser->is_after_backslash;
+    parser->is_after_backslash = byte == '\\' && !parser->is_after_backslash;
+    if (byte == '{' && parser->use == USE_PATH)
+        text_add(&parser->fixed, "%7B");
+    else
+        text_append(&parser->fixed, &byte, 1);
+}
+
+static bool parser_add_piece(struct parser *parser, struct piece piece, size_t hole_bytes)
+{
+    struct template *template = parser->template;
+    struct arena *arena = parser->source->arena;
+    piece.length = parser->fixed.length;
+    piece.text = arena_copy(arena, text_string(&parser->fixed), piece.length);
+    piece.stream = (uint64_t)parser->part << 32 | template->piece_count;
+    template->pieces = arena_extend(arena, template->pieces, template->piece_count, sizeof piece);
+    template->pieces[template->piece_count++] = piece;
+    template->max_bytes += piece.length + hole_bytes;
+    parser->fixed.length = 0;
+    return true;
+}
+
+static bool random_parse(struct parser *parser, const char *range, struct error *error)
+{
+    char *end = NULL;
+    uint64_t first = strtoull(range, &end, 10);
+    bool has_dash = isdigit((unsigned char)*range) && *end == '-' && isdigit((unsigned char)end[1]);
+    uint64_t last = has_dash ? strtoull(end + 1, &end, 10) : 0;
+    if (!has_dash || *end || last < first || last > RANDOM_MAX)
+        return error_set(error,
+                         "${random:%s} needs two whole numbers from 0 to 2^53, the lower first, "
+                         "such as ${random:1-100}",
+                         range);
+    struct piece piece = {.kind = HOLE_RANDOM, .first = first, .count = last - first + 1};
+    return parser_add_piece(parser, piece, VALUE_MAX_BYTES);
+}
+
+static void secret_add(const struct template_source *source, const char *value)
+{
+    for (size_t i = 0; i < source->secrets->count; i++)
+        if (strcmp(source->secrets->items[i], value) == 0)
+            return;
+    if (*value)
+        strings_add(source->secrets, source->arena, value);
+}
+
+static bool env_parse(struct parser *parser, const char *name, struct error *error)
+{
+    const char *value = getenv(name); /* NOLINT(concurrency-mt-unsafe): before any thread */
+    if (!value)
+        return error_set(error, "${env:%s}: the environment has no such variable", name);
+    for (const char *at = value; *at && parser->use == USE_HEADER; at++)
+        if (byte_breaks_header((unsigned char)*at))
+            return error_set(error,
+                             "${env:%s} holds a line break or other control character, which a "
+                             "header cannot",
+                             name);
+    enum escape escape = parser_escape(parser);
+    char *escaped = memory_allocate(strlen(value) + 1, escape_growth(escape));
+    escape_write(escape, value, strlen(value), (uint8_t *)escaped);
+    text_add(&parser->fixed, escaped);
+    secret_add(parser->source, value);
+    secret_add(parser->source, escaped);
+    free(escaped);
+    return true;
+}
+
+static bool column_refuse(const struct table *table, const char *name, struct error *error)
+{
+    struct text names = {0};
+    for (size_t i = 0; i < table->column_count && i < COLUMNS_LISTED; i++)
+        text_format(&names, "%s\"%.40s\"", i ? ", " : "", table->columns[i].name);
+    error_set(error, "${data:%s}: %s has no such column; its header has %s%s", name, table->path,
+              text_string(&names), table->column_count > COLUMNS_LISTED ? " and more" : "");
+    text_free(&names);
+    return false;
+}
+
+static bool cell_parse(struct parser *parser, const char *name, struct error *error)
+{
+    const struct table *table = parser->source->table_get(parser->source->owner, name);
+    struct piece piece = {.kind = HOLE_CELL, .table = table};
+    if (!table)
+        return error_set(error, "${data:%s} needs a CSV file: give `data` or --data", name);
+    if (!table->row_count)
+        return true; /* the file is already a problem */
+    size_t matches = table_find(table, name, &piece.column);
+    if (matches == 0)
+        return column_refuse(table, name, error);
+    if (matches > 1)
+        return error_set(error, "${data:%s}: %s has %zu columns of that name", name, table->path,
+                         matches);
+    const struct column *column = &table->columns[piece.column];
+    if (parser->use == USE_HEADER && column->control_line)
+        return error_set(error,
+                         "${data:%s} is in a header, but %s:%u has a line break or other control "
+                         "character in that column",
+                         name, table->path, column->control_line);
+    piece.escape = column->needs_escapes ? parser_escape(parser) : ESCAPE_NONE;
+    return parser_add_piece(parser, piece, column->longest_bytes * escape_growth(piece.escape));
+}
+
+static const char *argument_after(const char *hole, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return strncmp(hole, prefix, length) == 0 && hole[length] ? hole + length : NULL;
+}
+
+static bool hole_parse(struct parser *parser, const char *hole, struct error *error)
+{
+    if (strcmp(hole, "seq") == 0)
+        return parser_add_piece(parser, (struct piece){.kind = HOLE_SEQ}, VALUE_MAX_BYTES);
+    if (strcmp(hole, "uuid") == 0)
+        return parser_add_piece(parser, (struct piece){.kind = HOLE_UUID}, VALUE_MAX_BYTES);
+    if (argument_after(hole, "random:"))
+        return random_parse(parser, argument_after(hole, "random:"), error);
+    if (argument_after(hole, "env:"))
+        return env_parse(parser, argument_after(hole, "env:"), error);
+    if (argument_after(hole, "data:"))
+        return cell_parse(parser, argument_after(hole, "data:"), error);
+    return error_set(error,
+                     "${%.40s} is not one of ${seq}, ${uuid}, ${random:A-B}, ${data:COLUMN} and "
+                     "${env:NAME}; write $${ for a literal ${",
+                     hole);
+}
+
+static bool parser_run(struct parser *parser, const char *at, const char *end, struct error *error)
+{
+    while (at < end) {
+        if (end - at >= 3 && memcmp(at, "$${", 3) == 0) {
+            parser_add_byte(parser, '$');
+            parser_add_byte(parser, '{');
+            at += 3;
+        } else if (end - at >= 2 && memcmp(at, "${", 2) == 0) {
+            char hole[HOLE_MAX_BYTES] = "";
+            size_t length = 0;
+            for (at += 2; at < end && *at && *at != '}' && length + 1 < sizeof hole; at++)
+                hole[length++] = *at;
+            if (at == end || *at++ != '}')
+                return error_set(error, "a ${ is not closed; write $${ for a literal ${");
+            if (!hole_parse(parser, hole, error))
+                return false;
+        } else {
+            parser_add_byte(parser, *at++);
+        }
+    }
+    parser_add_piece(parser, (struct piece){.kind = HOLE_NONE}, 0);
+    return !template_varies(parser->template) ||
+           parser->template->max_bytes <= TEMPLATE_MAX_BYTES ||
+           error_set(error, "with its longest values, the text could exceed 1 MiB");
+}
+
+const struct template *template_parse(const char *text, size_t length, enum template_use use,
+                                      uint32_t part, const struct template_source *source,
+                                      struct error *error)
+{
+    struct parser parser = {.source = source, .use = use, .part = part};
+    parser.template = arena_allocate(source->arena, 1, sizeof *parser.template);
+    bool is_parsed = parser_run(&parser, text, text + length, error);
+    text_free(&parser.fixed);
+    return is_parsed ? parser.template : NULL;
+}
+
+const struct template *template_of_list(const struct table *list, struct arena *arena)
+{
+    struct template *template = arena_allocate(arena, 1, sizeof *template);
+    struct piece *pieces = arena_allocate(arena, 2, sizeof *pieces);
+    pieces[0] = (struct piece){.text = "", .kind = HOLE_CELL, .table = list};
+    pieces[1] = (struct piece){.text = ""};
+    *template = (struct template){pieces, 2, list->columns[0].longest_bytes};
+    return template;
+}

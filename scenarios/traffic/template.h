@@ -1,0 +1,96 @@
+/* A path, a header's value or a body with holes such as ${seq}: parsed once, rendered often. */
+#pragma once
+
+#include <string.h>
+
+#include "scenarios/traffic/table.h"
+
+enum {
+    TEMPLATE_MAX_BYTES = 1 << 20 /* rendered, of one that varies */
+};
+
+/* Where the text goes, which decides how values are escaped. */
+enum template_use {
+    USE_PATH,
+    USE_HEADER,
+    USE_BODY,
+    USE_JSON_BODY,
+    USE_FORM_BODY
+};
+
+enum escape {
+    ESCAPE_NONE,
+    ESCAPE_PERCENT,
+    ESCAPE_JSON
+};
+
+enum hole_kind {
+    HOLE_NONE,
+    HOLE_SEQ,
+    HOLE_RANDOM,
+    HOLE_UUID,
+    HOLE_CELL
+};
+
+/* Fixed text, and the hole after it. */
+struct piece {
+    const char *text;
+    size_t length;
+    enum hole_kind kind;
+    enum escape escape;
+    uint64_t stream;       /* of randomness; no two holes of a request share one */
+    uint64_t first, count; /* of a range */
+    const struct table *table;
+    size_t column;
+};
+
+/* The last piece, and only that, has no hole. */
+struct template
+{
+    struct piece *pieces;
+    size_t piece_count;
+    size_t max_bytes;
+};
+
+/* What templates draw on while they are parsed. */
+struct template_source {
+    struct arena *arena;
+    struct strings *secrets; /* gets the values of ${env:NAME} */
+    /* The data file, which should have this column; NULL if there is none. */
+    const struct table *(*table_get)(void *owner, const char *column);
+    void *owner;
+};
+
+/* `part` is a number that no other template of the request has. NULL on failure. */
+const struct template *template_parse(const char *text, size_t length, enum template_use use,
+                                      uint32_t part, const struct template_source *source,
+                                      struct error *error);
+
+/* The path that walks a list. */
+const struct template *template_of_list(const struct table *list, struct arena *arena);
+
+/* If not, its whole text is that of its only piece, with a NUL after it. */
+static inline bool template_varies(const struct template *template)
+{
+    return template->piece_count > 1;
+}
+
+/* All that one request's values depend on. */
+struct draw {
+    uint64_t index; /* in its phase, which picks the row */
+    uint64_t seq;
+    uint64_t key; /* its own randomness */
+};
+
+/* Writes at most `max_bytes`, and returns their end. Allocates nothing. */
+uint8_t *template_render(const struct template *template, const struct draw *draw, uint8_t *out);
+
+/* Writes at most escape_growth() bytes for each one, and returns their end. */
+uint8_t *escape_write(enum escape escape, const char *bytes, size_t length, uint8_t *out);
+
+static inline size_t escape_growth(enum escape escape)
+{
+    if (escape == ESCAPE_NONE)
+        return 1;
+    return escape == ESCAPE_PERCENT ? strlen("%00") : strlen("\\u0000");
+}
