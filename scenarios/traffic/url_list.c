@@ -27,7 +27,7 @@ static bool line_add(struct table_builder *builder, const char *line, struct are
 {
     struct url *origin = &builder->table->origin;
     struct arena scratch = {0};
-    struct url url = {0};
+    struct url url = {.path = ""};
     bool is_added = line_parse(&url, line, &scratch, error);
     if (is_added && url.host && !origin->host) {
         *origin = url;
