@@ -2,6 +2,7 @@
  * and is the same for both arms. */
 #pragma once
 
+#include "scenarios/ramp.h"
 #include "scenarios/scenario.h"
 
 /* Changes whenever figures stop being comparable with those of earlier releases. */
@@ -55,7 +56,8 @@ struct plan {
     uint64_t warmup_ns;
     bool warmup_gave_up; /* an automatic warm-up met its limit before the arms were steady */
     struct phase_plan phases[PHASE_COUNT];
-    double rate; /* of the equal-load phase */
+    double rate;      /* of the equal-load phase */
+    struct ramp ramp; /* if it has stages, `rate` is their mean */
     bool rate_from_pilot;
     enum arrivals arrivals;
     uint64_t requests; /* fixed work per arm, phase and round; or 0 */

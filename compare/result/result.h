@@ -20,6 +20,12 @@ struct request_sample {
     struct distribution latency;
 };
 
+/* The requests that were due in one stretch of a sample's time. */
+struct moment {
+    uint64_t ok, failed;
+    uint64_t latency_sum_ns, latency_max_ns; /* of the successes */
+};
+
 /* One arm in one phase of one round. */
 struct sample {
     bool is_present;
@@ -29,6 +35,13 @@ struct sample {
     size_t status_count;
     struct request_sample *requests; /* as many as the case has request names */
     struct distribution service, send_lag, failure;
+    struct distribution connect, handshake; /* of the connections that it counts as opened */
+    struct request_sample *stages;          /* by when each request was due; one per plan's stage */
+    size_t stage_count;
+    struct moment *timeline; /* empty unless the arm had one whole turn */
+    size_t moment_count;
+    uint64_t moment_ns; /* the length of each; the last ends with the turn */
+    uint64_t start_ns;  /* of the phase, from the result's `started` */
 
     uint64_t measured_ns; /* throughput is the successes over this */
     uint64_t phase_ns;    /* from the first slice of any arm to the end of the last */
@@ -109,9 +122,11 @@ struct host {
 };
 
 struct result {
-    struct arena arena;  /* owns everything below */
-    const char *command; /* "run" or "compare" */
-    const char *started; /* ISO 8601, UTC */
+    struct arena arena;       /* owns everything below */
+    const char *command;      /* "run" or "compare" */
+    const char *started;      /* ISO 8601, UTC */
+    const char *command_line; /* that repeats it, quoted for a shell */
+    bool is_rejudged;         /* `report` has replaced the rules that it ran with */
     const char *version;
     uint32_t method_version;
     struct pairs libraries; /* name to version */

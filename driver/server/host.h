@@ -6,7 +6,8 @@
 /* Nothing in it names the host or the user. Call before the thread is pinned. */
 struct host host_describe(struct arena *arena);
 
-/* Running totals over some CPUs, to the nearest clock tick, for taking differences; NaN when they cannot be read. */
+/* Running totals over some CPUs, to the nearest clock tick, for taking differences; NaN when they
+ * cannot be read. */
 struct host_times {
     double total_ns, busy_ns, stolen_ns;
 };
