@@ -6,6 +6,9 @@
 enum command {
     COMMAND_RUN,
     COMMAND_COMPARE,
+    COMMAND_CAPACITY,
+    COMMAND_REPORT,
+    COMMAND_DIFF,
     COMMAND_DEMO,
     COMMAND_CHECK,
     COMMAND_INIT,
@@ -16,6 +19,11 @@ enum command {
 enum output_format {
     OUTPUT_TEXT,
     OUTPUT_JSON,
+    OUTPUT_MARKDOWN,
+    OUTPUT_JUNIT,
+    OUTPUT_HTML,
+    OUTPUT_CSV,
+    OUTPUT_HLOG,
     OUTPUT_COUNT
 };
 

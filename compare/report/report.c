@@ -170,12 +170,8 @@ static void tally_write(const struct judgement *judgements, size_t count, struct
     text_free(&tally);
 }
 
-void report_render(const struct result *result, enum output_format format, struct text *out)
+static void report_text(const struct result *result, struct text *out)
 {
-    if (format == OUTPUT_JSON) {
-        report_json(result, out);
-        return;
-    }
     size_t count = result->case_count;
     struct judgement *judgements = memory_allocate(count + 1, sizeof *judgements);
     for (size_t i = 0; i < count; i++)
@@ -192,6 +188,16 @@ void report_render(const struct result *result, enum output_format format, struc
         judgement_free(&judgements[i]);
     }
     free(judgements);
+}
+
+void report_render(const struct result *result, enum output_format format, struct text *out)
+{
+    static void (*const renderers[OUTPUT_COUNT])(const struct result *, struct text *) = {
+        [OUTPUT_TEXT] = report_text,
+        [OUTPUT_JSON] = report_json,
+    };
+    if (renderers[format])
+        renderers[format](result, out);
 }
 
 void report_progress(const struct result *result, size_t index, struct text *out)

@@ -20,9 +20,11 @@ static void fill_standard_descriptors(void)
 int main(int argc, char **argv)
 {
     static int (*const commands[COMMAND_COUNT])(const struct invocation *) = {
-        [COMMAND_RUN] = command_measure, [COMMAND_COMPARE] = command_measure,
-        [COMMAND_DEMO] = command_demo,   [COMMAND_CHECK] = command_check,
-        [COMMAND_INIT] = command_init,   [COMMAND_SCHEMA] = command_schema,
+        [COMMAND_RUN] = command_measure,      [COMMAND_COMPARE] = command_measure,
+        [COMMAND_DEMO] = command_demo,        [COMMAND_CHECK] = command_check,
+        [COMMAND_INIT] = command_init,        [COMMAND_SCHEMA] = command_schema,
+        [COMMAND_CAPACITY] = command_measure, [COMMAND_REPORT] = command_measure,
+        [COMMAND_DIFF] = command_measure,
     };
     server_keeper_main(argc, argv);
     fill_standard_descriptors();

@@ -27,6 +27,15 @@ static const struct {
          "  abload compare --baseline-start './old --port $PORT' "
          "--candidate-start './new --port $PORT'\n"
          "  abload compare checkout.yaml --gate cpu_per_request=2% --json result.json\n"},
+    [COMMAND_CAPACITY] = {"  abload capacity URL|SCENARIO --limit 'METRIC<VALUE' [FLAGS]\n",
+                          "find the highest rate that keeps within the limits",
+                          "  abload capacity --limit 'latency_p99<50ms' http://127.0.0.1:8080/\n"},
+    [COMMAND_REPORT] = {"  abload report RESULT [FLAGS]\n",
+                        "render a stored result in any format, or judge it by other rules",
+                        "  abload report result.json --html report.html\n"},
+    [COMMAND_DIFF] = {"  abload diff BASELINE_RESULT CANDIDATE_RESULT [FLAGS]\n",
+                      "set two stored runs side by side, unpaired",
+                      "  abload diff monday.json tuesday.json --drift 10%\n"},
     [COMMAND_DEMO] = {"  abload demo [FLAGS]\n",
                       "compare the bundled server with a costlier variant of it",
                       "  abload demo --protocol h2c\n"},

@@ -59,7 +59,11 @@ enum {
     FOR_RUN = 1 << COMMAND_RUN,
     FOR_COMPARE = 1 << COMMAND_COMPARE,
     FOR_DEMO = 1 << COMMAND_DEMO,
-    FOR_CHECK = 1 << COMMAND_CHECK
+    FOR_CHECK = 1 << COMMAND_CHECK,
+    FOR_CAPACITY = 1 << COMMAND_CAPACITY,
+    FOR_REPORT = 1 << COMMAND_REPORT,
+    FOR_DIFF = 1 << COMMAND_DIFF,
+    FOR_RESULTS = FOR_RUN | FOR_COMPARE | FOR_DEMO | FOR_CAPACITY | FOR_REPORT | FOR_DIFF
 };
 
 /* A word that stands for a value. A list of them ends with a NULL name. */
