@@ -21,3 +21,17 @@ struct ramp {
     struct ramp_stage stages[RAMP_STAGES_MAX];
     size_t count;
 };
+
+uint64_t ramp_duration_ns(const struct ramp *ramp);
+
+struct ramp_point {
+    uint32_t stage;
+    double rate;
+    double requests; /* due until then */
+};
+
+/* The ramp must have a stage. Past its end, it stays at its end. */
+struct ramp_point ramp_at(const struct ramp *ramp, uint64_t time_ns);
+
+/* When this many requests have been due; the ramp's duration if they never are. */
+uint64_t ramp_time_ns(const struct ramp *ramp, double requests);

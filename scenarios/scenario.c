@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "scenarios/options/secrets.h"
 #include "scenarios/traffic/table.h"
 
 const char *protocol_name(enum protocol protocol)
@@ -52,6 +53,13 @@ static void load_hold(struct pairs *held, const struct load_settings *load, stru
     pairs_add(held, arena, "load.streams", count_text(load->streams, "0", arena));
     pairs_add(held, arena, "load.threads", count_text(load->threads, "auto", arena));
     pairs_add(held, arena, "load.rate", rate);
+    for (size_t i = 0; i < load->ramp.count; i++) {
+        const struct ramp_stage *stage = &load->ramp.stages[i];
+        pairs_add(held, arena, arena_format(arena, "load.stages[%zu]", i),
+                  arena_format(arena, "%s from %.15g to %.15g",
+                               time_text(stage->duration_ns, arena), stage->from_rate,
+                               stage->to_rate));
+    }
     pairs_add(held, arena, "load.arrivals",
               load->arrivals == ARRIVALS_POISSON ? "poisson" : "uniform");
     if (load->requests)
@@ -87,16 +95,6 @@ static void experiment_hold(struct pairs *held, const struct experiment_settings
     pairs_add(held, arena, "experiment.restart",
               experiment->restart == RESTART_ROUND ? "round" : "never");
     pairs_add(held, arena, "experiment.exclusive", switch_text(experiment->exclusive));
-}
-
-static bool header_is_credential(const char *name)
-{
-    static const char *const parts[] = {"auth",    "cookie",    "key",        "token", "secret",
-                                        "session", "signature", "credential", "passw", "jwt"};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strcasestr(name, parts[i]))
-            return true;
-    return false;
 }
 
 static const char *path_text(const char *path, struct arena *arena)
@@ -141,7 +139,7 @@ static void header_hold(struct pairs *held, size_t index, const struct pair *hea
     for (unsigned repeat = 2; pairs_find(held, unique); repeat++)
         unique = arena_format(arena, "%s[%u]", key, repeat);
     pairs_add(held, arena, unique,
-              header_is_credential(header->key)
+              secrets_header_is_credential(header->key)
                   ? "(secret)"
                   : digest_text(header->value, strlen(header->value), arena));
 }

@@ -8,6 +8,7 @@
 #include "scenarios/base/text.h"
 #include "scenarios/cpus.h"
 #include "scenarios/metric.h"
+#include "scenarios/ramp.h"
 #include "scenarios/url.h"
 
 enum {
@@ -97,7 +98,8 @@ struct load_settings {
     uint64_t warmup_ns;   /* or TIME_AUTO */
     uint64_t timeout_ns;
     uint32_t requests_per_connection; /* 0: unlimited */
-    struct strings source_addresses;  /* IP addresses to connect from, in turn */
+    struct ramp ramp; /* with stages, `rate` is their mean and `duration_ns` their sum */
+    struct strings source_addresses; /* IP addresses to connect from, in turn */
 };
 
 struct tls_settings {

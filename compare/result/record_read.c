@@ -178,6 +178,15 @@ static bool items_read(struct reader *reader, const struct shape *item, json_t *
     return true;
 }
 
+static bool few_read(struct reader *reader, const struct shape *shape, json_t *json, void *value)
+{
+    size_t count = json_array_size(json);
+    if (count > shape->count)
+        return error_set(reader->error, "expected an array of at most %zu", shape->count);
+    *schema_few_count(shape, value) = count;
+    return items_read(reader, shape->item, json, value, count);
+}
+
 static bool list_read(struct reader *reader, const struct shape *shape, json_t *json, void *value)
 {
     if (!json_is_array(json))
@@ -215,6 +224,8 @@ static bool value_read(struct reader *reader, const struct shape *shape, json_t 
         return !given || pairs_read(reader, given, value);
     case KIND_OBJECT:
         return object_read(reader, shape, given, value);
+    case KIND_FEW:
+        return few_read(reader, shape, json, value);
     case KIND_ARRAY:
         return items_read(reader, shape->item, given, value, shape->count);
     case KIND_NAMED:

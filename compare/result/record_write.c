@@ -50,6 +50,7 @@ static bool is_default(const struct shape *shape, const json_t *json)
             if (!is_default(shape->item, json_array_get(json, i)))
                 return false;
         return true;
+    case KIND_FEW:
     case KIND_LIST:
         return json_array_size(json) == 0;
     default:
@@ -114,6 +115,8 @@ static json_t *value_write(struct writer writer, const struct shape *shape, cons
     case KIND_CHARS:
         text_append(&text, value, strnlen(value, shape->size));
         return text_write(&text);
+    case KIND_FEW:
+        return items_write(writer, shape->item, value, *schema_few_count(shape, (void *)value));
     case KIND_ENUM:
         return json_string(schema_name(shape, unsigned_load(value, shape->size), NULL));
     case KIND_CPUS:

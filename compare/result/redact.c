@@ -1,5 +1,6 @@
 #include "compare/result/redact.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "compare/result/schema.h"
@@ -86,6 +87,14 @@ static void value_redact(struct redactor *redactor, const struct shape *shape, v
     case KIND_OBJECT:
         for (size_t i = 0; i < shape->count; i++)
             value_redact(redactor, shape->fields[i].shape, (char *)value + shape->fields[i].offset);
+        break;
+    case KIND_CHARS:
+        if (shape->wording == WORDING_NAME)
+            snprintf(value, shape->size, "%s",
+                     name_redact(redactor, MASK_SENTENCE, arena_string(redactor->arena, value)));
+        break;
+    case KIND_FEW:
+        items_redact(redactor, shape->item, value, *schema_few_count(shape, value));
         break;
     case KIND_ARRAY:
     case KIND_NAMED:

@@ -23,6 +23,16 @@ static void statuses_pack(struct sample *sample, const struct tally *tally, stru
     }
 }
 
+static struct request_sample *requests_pack(const struct request_tally *tallies, size_t count,
+                                            struct arena *arena)
+{
+    struct request_sample *samples = arena_allocate(arena, count, sizeof *samples);
+    for (size_t i = 0; i < count; i++)
+        samples[i] = (struct request_sample){tallies[i].outcomes,
+                                             histogram_pack(&tallies[i].latency, arena)};
+    return samples;
+}
+
 void sample_pack(struct sample *sample, const struct tally *tally, struct arena *arena)
 {
     *sample = sample_absent();
@@ -35,12 +45,18 @@ void sample_pack(struct sample *sample, const struct tally *tally, struct arena 
             sample->causes[i] = arena_copy(arena, cause, strnlen(cause, CAUSE_SIZE));
     }
     statuses_pack(sample, tally, arena);
-    sample->requests = arena_allocate(arena, tally->request_count, sizeof *sample->requests);
-    for (size_t i = 0; i < tally->request_count; i++) {
-        sample->requests[i].outcomes = tally->requests[i].outcomes;
-        sample->requests[i].latency = histogram_pack(&tally->requests[i].latency, arena);
+    sample->requests = requests_pack(tally->requests, tally->request_count, arena);
+    for (size_t i = 0; i < tally->request_count; i++)
         outcomes_merge(&sample->counts.outcomes, &tally->requests[i].outcomes);
-    }
+    sample->stage_count = tally->stage_count;
+    sample->stages =
+        requests_pack(tally->requests + tally->request_count, tally->stage_count, arena);
+    sample->moment_count = timeline_length(&tally->timeline);
+    sample->moment_ns = sample->moment_count ? MOMENT_SHORTEST_NS << tally->timeline.doublings : 0;
+    sample->timeline = (struct moment *)arena_copy(arena, tally->timeline.moments,
+                                                   sample->moment_count * sizeof(struct moment));
+    sample->connect = histogram_pack(&tally->connect, arena);
+    sample->handshake = histogram_pack(&tally->handshake, arena);
     sample->service = histogram_pack(&tally->service, arena);
     sample->send_lag = histogram_pack(&tally->send_lag, arena);
     sample->failure = histogram_pack(&tally->failure, arena);

@@ -20,12 +20,6 @@ struct request_sample {
     struct distribution latency;
 };
 
-/* The requests that were due in one stretch of a sample's time. */
-struct moment {
-    uint64_t ok, failed;
-    uint64_t latency_sum_ns, latency_max_ns; /* of the successes */
-};
-
 /* One arm in one phase of one round. */
 struct sample {
     bool is_present;
@@ -125,6 +119,7 @@ struct result {
     struct arena arena;       /* owns everything below */
     const char *command;      /* "run" or "compare" */
     const char *started;      /* ISO 8601, UTC */
+    uint64_t clock_ns;        /* the driver's monotonic clock then; it is not stored */
     const char *command_line; /* that repeats it, quoted for a shell */
     bool is_rejudged;         /* `report` has replaced the rules that it ran with */
     const char *version;

@@ -49,6 +49,8 @@ static const char *protocol_key(size_t index) { return protocol_name((enum proto
                    "a list's count follows its pointer")
 LIST_IS_COUNTED(strings, items, count);
 LIST_IS_COUNTED(sample, statuses, status_count);
+LIST_IS_COUNTED(sample, stages, stage_count);
+LIST_IS_COUNTED(sample, timeline, moment_count);
 LIST_IS_COUNTED(result_case, rounds, round_count);
 LIST_IS_COUNTED(rules, exceptions, exception_count);
 LIST_IS_COUNTED(result, cases, case_count);
@@ -125,6 +127,13 @@ static const struct field request_sample_fields[] = {
     SHAPED(request_sample, latency, &distribution),
 };
 
+static const struct field moment_fields[] = {
+    FIELD(moment, ok),
+    FIELD(moment, failed),
+    FIELD(moment, latency_sum_ns),
+    FIELD(moment, latency_max_ns),
+};
+
 static const struct field sample_fields[] = {
     FIELD(sample, is_present),
     FIELD(sample, measured_ns),
@@ -140,6 +149,12 @@ static const struct field sample_fields[] = {
     SHAPED(sample, service, &distribution),
     SHAPED(sample, send_lag, &distribution),
     SHAPED(sample, failure, &distribution),
+    SHAPED(sample, connect, &distribution),
+    SHAPED(sample, handshake, &distribution),
+    SHAPED(sample, stages, MANY(KIND_LIST, STRUCT(request_sample, request_sample_fields))),
+    FIELD(sample, start_ns),
+    FIELD(sample, moment_ns),
+    SHAPED(sample, timeline, MANY(KIND_LIST, STRUCT(moment, moment_fields))),
 };
 
 static const char *const fates[] = {[FATE_RAN] = "ran",
@@ -184,6 +199,17 @@ static const char *const turns[] = {[TURNS_SLICED] = "sliced",
                                     [TURNS_ASKED] = "asked",
                                     [TURNS_EXCLUSIVE] = "exclusive",
                                     [TURNS_REFILLS] = "refills"};
+static const struct shape stage_name = {
+    .kind = KIND_CHARS, .size = RAMP_NAME_SIZE, .wording = WORDING_NAME};
+static const struct field ramp_stage_fields[] = {
+    SHAPED(ramp_stage, name, &stage_name),
+    FIELD(ramp_stage, duration_ns),
+    SHAPED(ramp_stage, from_rate, &number),
+    SHAPED(ramp_stage, to_rate, &number),
+};
+static const struct shape stages = {
+    .kind = KIND_FEW, .count = RAMP_STAGES_MAX, .item = STRUCT(ramp_stage, ramp_stage_fields)};
+
 static const struct field plan_fields[] = {
     SHAPED(plan, protocol, &protocol),
     FIELD(plan, is_tls),
@@ -199,6 +225,7 @@ static const struct field plan_fields[] = {
     FIELD(plan, warmup_gave_up),
     SHAPED(plan, phases, NAMED(PHASE_COUNT, phase_key, STRUCT(phase_plan, phase_plan_fields))),
     FIELD(plan, rate),
+    {"stages", offsetof(struct plan, ramp), &stages, false},
     FIELD(plan, rate_from_pilot),
     SHAPED(plan, arrivals, ENUM(arrivals)),
     FIELD(plan, requests),

@@ -18,6 +18,7 @@ enum kind {
     KIND_BINS,     /* the buckets of a struct distribution */
     KIND_OBJECT,   /* a struct with `count` fields */
     KIND_ARRAY,    /* an array of `count` items */
+    KIND_FEW,      /* the same, and after it a size_t that counts those in use */
     KIND_NAMED,    /* the same, as an object with a name for each */
     KIND_ARMS,     /* the same, with as many as the case has arms */
     KIND_LIST,     /* a pointer to items, and after it a size_t that counts them */
@@ -71,3 +72,9 @@ const char *schema_name(const struct shape *shape, size_t index, const struct re
 
 /* "baseline" and "candidate", or "target". */
 const char *schema_arm_name(const struct result_case *within, size_t arm);
+
+/* Of a KIND_FEW: where its count is. */
+static inline size_t *schema_few_count(const struct shape *shape, void *items)
+{
+    return (size_t *)((char *)items + shape->count * shape->item->size);
+}

@@ -114,11 +114,12 @@ void counts_merge(struct counts *into, const struct counts *from)
     into->driver_cpu_ns += from->driver_cpu_ns;
 }
 
-struct tally *tally_create(size_t request_count)
+struct tally *tally_create(size_t request_count, size_t stage_count)
 {
     struct tally *tally =
-        memory_allocate(1, sizeof *tally + request_count * sizeof *tally->requests);
+        memory_allocate(1, sizeof *tally + (request_count + stage_count) * sizeof *tally->requests);
     tally->request_count = request_count;
+    tally->stage_count = stage_count;
     return tally;
 }
 
@@ -132,7 +133,10 @@ void tally_merge(struct tally *into, const struct tally *from)
     histogram_merge(&into->service, &from->service);
     histogram_merge(&into->send_lag, &from->send_lag);
     histogram_merge(&into->failure, &from->failure);
-    for (size_t i = 0; i < from->request_count; i++) {
+    histogram_merge(&into->connect, &from->connect);
+    histogram_merge(&into->handshake, &from->handshake);
+    timeline_merge(&into->timeline, &from->timeline);
+    for (size_t i = 0; i < from->request_count + from->stage_count; i++) {
         outcomes_merge(&into->requests[i].outcomes, &from->requests[i].outcomes);
         histogram_merge(&into->requests[i].latency, &from->requests[i].latency);
     }
@@ -147,7 +151,10 @@ void tally_clear(struct tally *tally)
     histogram_clear(&tally->service);
     histogram_clear(&tally->send_lag);
     histogram_clear(&tally->failure);
-    for (size_t i = 0; i < tally->request_count; i++) {
+    histogram_clear(&tally->connect);
+    histogram_clear(&tally->handshake);
+    tally->timeline = (struct timeline){0};
+    for (size_t i = 0; i < tally->request_count + tally->stage_count; i++) {
         tally->requests[i].outcomes = (struct outcomes){0};
         histogram_clear(&tally->requests[i].latency);
     }

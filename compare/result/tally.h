@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compare/result/histogram.h"
+#include "compare/result/timeline.h"
 #include "scenarios/scenario.h"
 
 enum error_class {
@@ -91,11 +92,13 @@ struct tally {
     struct histogram service;  /* successes, from the send */
     struct histogram send_lag; /* the driver's own lateness */
     struct histogram failure;  /* failures other than timeouts, from when each was due */
-    size_t request_count;
-    struct request_tally requests[];
+    struct histogram connect, handshake;
+    struct timeline timeline;
+    size_t request_count, stage_count;
+    struct request_tally requests[]; /* by name, and after those by stage */
 };
 
 /* Empty; free it with free(). */
-struct tally *tally_create(size_t request_count);
+struct tally *tally_create(size_t request_count, size_t stage_count);
 void tally_merge(struct tally *into, const struct tally *from);
 void tally_clear(struct tally *tally);

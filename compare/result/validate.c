@@ -52,8 +52,14 @@ bool validate_limit(const void *value, struct error *error)
     return true;
 }
 
-static bool validate_sample(const struct sample *sample, size_t request_count, struct error *error)
+static bool validate_sample(const struct sample *sample, const struct result_case *result_case,
+                            struct error *error)
 {
+    size_t request_count = result_case->request_names.count;
+    if (sample->stage_count > 0 && sample->stage_count != result_case->plan.ramp.count)
+        return error_set(error, "the figures by stage do not fit the plan's stages");
+    if (sample->moment_count > MOMENTS_MAX || (sample->moment_count > 0 && sample->moment_ns == 0))
+        return error_set(error, "the timeline is too long, or its moments have no length");
     for (size_t i = 0; i < sample->status_count; i++) {
         const struct status_count *status = &sample->statuses[i];
         if (status->status >= STATUS_LIMIT || (i && status->status <= status[-1].status))
@@ -76,8 +82,7 @@ static bool validate_round(const struct round *round, const struct result_case *
 {
     for (size_t arm = 0; arm < result_case->arm_count; arm++)
         for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-            if (!validate_sample(&round->arms[arm].phases[phase], result_case->request_names.count,
-                                 error))
+            if (!validate_sample(&round->arms[arm].phases[phase], result_case, error))
                 return error_prefix(error, "%s, %s", result_case->arms[arm].name,
                                     phase_name(phase));
     return true;

@@ -1,5 +1,6 @@
 #include "driver/cli/progress.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,42 +8,28 @@
 #include <unistd.h>
 
 #include "compare/report/report.h"
+#include "scenarios/base/units.h"
 
-/* A log gets a line for every few rounds; a terminal has one line, redrawn. */
+/* A terminal has one line, redrawn. A log gets a line now and then. Neither has colour. */
 enum {
-    ROUNDS_PER_LOG_LINE = 4
+    TICKS_PER_LOG_LINE = 20,
+    WIDTH_IF_UNKNOWN = 80
 };
 
 /* The width of the terminal, or 0 for a log. */
-static int progress_width(void)
+static size_t progress_width(void)
 {
     const char *term = getenv("TERM");
     struct winsize size;
     if ((term && strcmp(term, "dumb") == 0) || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
         return 0;
-    return size.ws_col;
+    return size.ws_col > 0 ? size.ws_col : WIDTH_IF_UNKNOWN;
 }
 
 void progress_end(void)
 {
     if (progress_width() > 0)
         fputs("\r\033[K", stderr);
-}
-
-static void progress_show(const char *line)
-{
-    int width = progress_width();
-    if (width > 0)
-        fprintf(stderr, "\r\033[K%.*s", width - 1, line);
-    else
-        fprintf(stderr, "%s\n", line);
-}
-
-static void progress_on_pilot(const struct result *result, size_t index)
-{
-    (void)result;
-    (void)index;
-    progress_show("pilot: warming up, and finding the plan");
 }
 
 static void progress_on_plan(const struct result *result, size_t index)
@@ -54,15 +41,40 @@ static void progress_on_plan(const struct result *result, size_t index)
     text_free(&plan);
 }
 
-static void progress_on_round(const struct result *result, size_t index)
+static void progress_on_round(const struct result *result, size_t index, struct text *standing)
 {
-    const struct result_case *current = &result->cases[index];
-    bool is_log = progress_width() == 0;
-    if (current->plan.rounds == 1 || (is_log && current->round_count % ROUNDS_PER_LOG_LINE != 0))
+    if (result->cases[index].plan.rounds != 1)
+        report_progress(result, index, standing);
+}
+
+/* The most telling parts come first, since a narrow terminal cuts the line. */
+static void progress_describe(const struct tick *tick, struct text *line)
+{
+    uint64_t left_s = (tick->left_ns + NS_PER_S - 1) / NS_PER_S;
+    text_add(line, tick->standing[0] ? tick->standing : tick->activity);
+    if (left_s > 0)
+        text_format(line, " | %u:%02u left", (unsigned)(left_s / 60), (unsigned)(left_s % 60));
+    if (tick->ok + tick->failed == 0)
+        return;
+    text_format(line, " | %s/s", units_number(tick->rate).text);
+    if (!tick->standing[0])
+        text_format(line, ", %s ok, %s failed", units_count(tick->ok).text,
+                    units_count(tick->failed).text);
+    if (!isnan(tick->latency_ns))
+        text_format(line, ", mean %s", units_time(tick->latency_ns).text);
+}
+
+static void progress_on_tick(const struct tick *tick)
+{
+    size_t width = progress_width();
+    if (width == 0 && tick->count % TICKS_PER_LOG_LINE != 0)
         return;
     struct text line = {0};
-    report_progress(result, index, &line);
-    progress_show(text_string(&line));
+    progress_describe(tick, &line);
+    if (width > 0)
+        fprintf(stderr, "\r\033[K%.*s", (int)width - 1, text_string(&line));
+    else
+        fprintf(stderr, "%s\n", text_string(&line));
     text_free(&line);
 }
 
@@ -81,9 +93,9 @@ static void progress_on_warning(const char *message)
 const struct observer progress_observer = {
     .on_warning = progress_on_warning,
     .on_build = progress_on_build,
-    .on_pilot = progress_on_pilot,
     .on_plan = progress_on_plan,
     .on_round = progress_on_round,
+    .on_tick = progress_on_tick,
 };
 
 const struct observer progress_quiet_observer = {.on_warning = progress_on_warning};

@@ -6,6 +6,7 @@
 
 #include "driver/cli/commands.h"
 #include "scenarios/options/exceptions.h"
+#include "scenarios/options/stages.h"
 
 static json_t *defined(const char *name)
 {
@@ -88,6 +89,16 @@ static json_t *limit_schema(void)
     return either(section, json_pack("{ss ss}", "type", "string", "pattern", "^[<>$]"));
 }
 
+static void option_add(json_t *section, const struct option *option);
+
+static json_t *keys_schema(const struct option *(*key_at)(size_t))
+{
+    json_t *section = section_new();
+    for (size_t i = 0; key_at(i); i++)
+        option_add(section, key_at(i));
+    return section;
+}
+
 static json_t *option_schema(const struct option *option)
 {
     switch (option->type) {
@@ -98,6 +109,8 @@ static json_t *option_schema(const struct option *option)
     case TYPE_TIME:
     case TYPE_RATE:
         return quantity_schema(option);
+    case TYPE_STAGES:
+        return list_of(keys_schema(stage_key_at));
     case TYPE_GATES:
         return metrics_schema(defined("value"));
     case TYPE_LIMITS:
@@ -137,14 +150,12 @@ static json_t *scope_schema(enum option_scope scope)
 
 static json_t *exception_schema(void)
 {
-    json_t *section = section_new();
+    json_t *section = keys_schema(exception_key_at);
     json_t *required = json_array();
     const struct option *option = NULL;
-    for (size_t i = 0; (option = exception_key_at(i)); i++) {
-        option_add(section, option);
+    for (size_t i = 0; (option = exception_key_at(i)); i++)
         if (option->type == TYPE_TEXT)
             json_array_append_new(required, json_string(option->key));
-    }
     json_object_set_new(section, "required", required);
     return section;
 }

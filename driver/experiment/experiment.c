@@ -24,6 +24,7 @@ void experiment_open_result(struct result *result, const char *command, size_t c
     time_t now = time(NULL);
     strftime(started, sizeof started, "%FT%TZ", gmtime_r(&now, &parts));
     result->started = arena_string(arena, started);
+    result->clock_ns = clock_now_ns();
     result->libraries = libraries_list(arena);
     result->host = host_describe(arena);
     result->planned_cases = (uint32_t)case_count;
@@ -130,9 +131,9 @@ static bool experiment_plan(struct stage *stage, const struct builds *builds,
     struct pilot_extras extras = {NAN, NAN, 0};
     bool goes_on = stage_may_go_on(stage) && experiment_is_built(stage, builds);
     if (goes_on && planner_needs_pilot(stage->scenario)) {
-        if (observer->on_pilot)
-            observer->on_pilot(result, index);
+        ticker_set_activity(stage->ticker, "pilot");
         goes_on = pilot_run(stage, &extras);
+        ticker_set_activity(stage->ticker, NULL);
     }
     struct plan *plan = &stage->record->plan;
     planner_finish(plan, stage->scenario, &extras);
@@ -143,15 +144,31 @@ static bool experiment_plan(struct stage *stage, const struct builds *builds,
     return goes_on;
 }
 
+/* The time until the planned end, or else until the next look that can pass. */
+static uint64_t experiment_left_ns(const struct result_case *record, uint64_t round_ns)
+{
+    size_t rounds = record->plan.rounds ? record->plan.rounds : LOOK_PASS_ROUNDS;
+    while (!record->plan.rounds && rounds <= record->round_count && rounds < LOOK_LAST_ROUNDS)
+        rounds *= 2;
+    return elapsed(record->round_count, rounds) * round_ns;
+}
+
 static void experiment_run_rounds(struct stage *stage, const struct result *result, size_t index,
                                   const struct observer *observer, uint64_t end_ns)
 {
+    const struct result_case *record = stage->record;
+    ticker_set_standing(stage->ticker, "",
+                        experiment_left_ns(record, record->plan.round_estimate_ns));
     for (;;) {
         uint64_t start_ns = clock_now_ns();
         if (!round_run(stage))
             return;
+        struct text standing = {0};
         if (observer->on_round)
-            observer->on_round(result, index);
+            observer->on_round(result, index, &standing);
+        ticker_set_standing(stage->ticker, text_string(&standing),
+                            experiment_left_ns(record, clock_now_ns() - start_ns));
+        text_free(&standing);
         if (verdict_is_reached(result, index))
             return;
         uint64_t now_ns = clock_now_ns();
@@ -173,6 +190,8 @@ void experiment_run(const struct scenario *scenario, const struct builds *builds
         .record = &result->cases[index],
         .arena = &result->arena,
         .observer = observer,
+        .ticker = ticker_start(observer),
+        .origin_ns = result->clock_ns,
         .stop_descriptor = stop_descriptor,
         /* A lone arm gets the duration that was asked for, however long. */
         .deadline_ns = scenario->arm_count > 1 ? end_ns : NEVER,
@@ -191,5 +210,6 @@ void experiment_run(const struct scenario *scenario, const struct builds *builds
     if (stage.record->ending == ENDING_NONE)
         stage.record->ending = ENDING_DECIDED;
     stage_close(&stage);
+    ticker_stop(stage.ticker);
     stage.record->elapsed_ns = clock_now_ns() - start_ns;
 }

@@ -48,7 +48,7 @@ static void hook_record_failure(struct stage *stage, size_t arm, enum hook hook,
         stage_has_a_fate(stage)) {
         if (output.length > 0)
             text_format(&message, ":\n%.*s", (int)output.length - 1, output.bytes);
-        stage->observer->on_warning(message.bytes);
+        stage_warn(stage, message.bytes);
     } else {
         record->ending = ENDING_FAILED;
         record->failure = arena_string(stage->arena, message.bytes);

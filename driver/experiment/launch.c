@@ -183,7 +183,7 @@ void launch_take_down(struct stage *stage, size_t index)
         struct error warning;
         error_set(&warning, "the %s's `stop` command %s", stage->scenario->arms[index].name,
                   how.message);
-        stage->observer->on_warning(warning.message);
+        stage_warn(stage, warning.message);
     }
     *contender = (struct contender){.is_identified = contender->is_identified,
                                     .has_failed_stop = contender->has_failed_stop,

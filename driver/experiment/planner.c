@@ -55,6 +55,7 @@ struct plan planner_draft(const struct scenario *scenario, const struct pinning 
         .warmup_ns = load->warmup_ns,
         .rate = load->rate_mode == RATE_FIXED ? load->rate : NAN,
         .rate_from_pilot = load->rate_mode == RATE_BOTH_PHASES,
+        .ramp = load->ramp,
         .arrivals = load->arrivals,
         .requests = load->requests,
         .turns = planner_turns(scenario),
@@ -97,11 +98,22 @@ bool planner_is_cold(const struct plan *plan)
     return plan->requests > 0 && plan->warmup_ns == 0 && plan->restarts;
 }
 
+/* A warm-up must not be harder than the first stage. */
+static double planner_opening_rate(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->ramp.count; i++) {
+        const struct ramp_stage *stage = &plan->ramp.stages[i];
+        if (stage->from_rate + stage->to_rate > 0)
+            return stage->from_rate > 0 ? stage->from_rate : stage->to_rate / 2;
+    }
+    return plan->rate;
+}
+
 struct schedule planner_schedule(const struct plan *plan, enum phase phase, uint64_t round_key,
                                  uint64_t duration_ns)
 {
     return (struct schedule){.key = random_at(round_key, phase),
-                             .rate = phase == PHASE_EQUAL_LOAD ? plan->rate : 0,
+                             .rate = phase == PHASE_EQUAL_LOAD ? planner_opening_rate(plan) : 0,
                              .arrivals = plan->arrivals,
                              .duration_ns = duration_ns,
                              .requests = NEVER};
@@ -189,8 +201,9 @@ static void planner_finish_phase(struct plan *plan, enum phase phase,
         double requests = fmax(PHASE_MIN_REQUESTS, SAMPLES_BEYOND_QUANTILE / (1 - quantile));
         uint64_t shortest_ns = planner_burns_at_rest(plan) ? PHASE_MIN_DEFERRING_NS : PHASE_MIN_NS;
         double length_ns = fmax(requests * gap_ns, (double)shortest_ns);
-        length_ns = fmax(length_ns, (double)(plan->warmup_ns + extras->startup_ns / ARMS_MAX) /
-                                        OVERHEAD_PER_PHASE);
+        length_ns =
+            fmax(length_ns, ((double)plan->warmup_ns + (double)extras->startup_ns / ARMS_MAX) /
+                                OVERHEAD_PER_PHASE);
         if (gives_latency)
             length_ns = fmax(length_ns, PHASE_MIN_RESOLUTIONS * extras->resolution_ns);
         own->duration_ns = planner_round_up(length_ns, slice_ns);

@@ -31,12 +31,14 @@ struct probe *probe_create(const struct load_setup *setup, struct error *error)
     probe->scenario = *asked;
     probe->scenario.requests = &probe->request;
     probe->scenario.request_count = 1;
+    probe->scenario.load.ramp.count = 0;
     probe->scenario.load.connections = probe->scenario.load.streams = 1;
     probe->scenario.load.timeout_ns = least(asked->load.timeout_ns, asked->ready.timeout_ns);
 
     struct load_setup own = *setup;
     own.scenario = &probe->scenario;
     own.threads = 1;
+    own.pulse = NULL;
     probe->load = load_create(&own, error);
     if (probe->load)
         return probe;
@@ -56,7 +58,7 @@ static bool probe_request(struct probe *probe, size_t arm, struct error *why)
     struct load_slice slice = {arm, {0, NEVER, NEVER}, true, NEVER};
     if (load_run_slice(probe->load, &slice).ok > 0)
         return true;
-    struct tally *tally = tally_create(1);
+    struct tally *tally = tally_create(1, 0);
     load_collect(probe->load, arm, tally);
     error_set(why, "no reply");
     for (size_t class = 0; class < ERROR_CLASS_COUNT; class ++)

@@ -71,6 +71,7 @@ static bool round_measure(struct stage *stage, const struct cast *cast, enum pha
     struct schedule schedule =
         planner_schedule(plan, phase, stage->round_key, plan->phases[phase].duration_ns);
     schedule.first_seq = planner_first_seq(plan, stage->record->round_count, phase, false);
+    schedule.ramp = plan->ramp;
     if (plan->requests > 0) {
         schedule.requests = plan->requests;
         schedule.duration_ns = NEVER;
@@ -84,6 +85,7 @@ static bool round_measure(struct stage *stage, const struct cast *cast, enum pha
 
     struct slicer slicer;
     slicer_init(&slicer, &schedule, cast, &plan->phases[phase]);
+    ticker_set_activity(stage->ticker, "measuring");
     uint64_t start_ns = clock_now_ns();
     bool is_complete = round_run_slices(stage, &slicer);
     uint64_t phase_ns = clock_now_ns() - start_ns;
@@ -97,7 +99,12 @@ static bool round_measure(struct stage *stage, const struct cast *cast, enum pha
         stage_collect(stage, arm, sample);
         sample->usage = meter_difference(&before[i], &after);
         sample->machine = machine;
+        sample->start_ns = start_ns - stage->origin_ns;
         sample->phase_ns = phase_ns;
+        /* No figure comes from these once there is an equal load, and they are a third of a file.
+         */
+        if (phase == PHASE_SATURATION && plan->phases[PHASE_EQUAL_LOAD].is_run)
+            sample->service = sample->send_lag = (struct distribution){0};
         round_note_slices(sample, &slicer, arm);
     }
     return stage_may_go_on(stage) && is_complete;
@@ -109,6 +116,7 @@ static bool round_warm_up(struct stage *stage, const struct cast *cast, enum pha
     const struct plan *plan = &stage->record->plan;
     if (plan->warmup_ns == 0)
         return true;
+    ticker_set_activity(stage->ticker, "warming up");
     struct schedule schedule =
         planner_schedule(plan, phase, random_at(stage->round_key, STREAM_WARMUP), plan->warmup_ns);
     schedule.first_seq = planner_first_seq(plan, stage->record->round_count, phase, true);
@@ -150,6 +158,7 @@ static bool round_play(struct stage *stage, const struct cast *cast)
 {
     if (!stage_may_go_on(stage))
         return false;
+    ticker_set_activity(stage->ticker, "starting");
     bool goes_on =
         hooks_run(stage, cast, HOOK_BEFORE_ROUND, PHASE_COUNT) && round_run_phases(stage, cast);
     return hooks_run(stage, cast, HOOK_AFTER_ROUND, PHASE_COUNT) && goes_on;

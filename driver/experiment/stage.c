@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compare/result/mask.h"
 #include "driver/experiment/hooks.h"
 #include "driver/experiment/launch.h"
 #include "driver/experiment/planner.h"
@@ -24,6 +25,7 @@ bool stage_open(struct stage *stage, struct error *error)
         .threads = stage->pinning.threads,
         .cpus = stage->pinning.driver,
         .may_spin = cpus_count(&stage->pinning.usable) > stage->pinning.threads,
+        .pulse = ticker_pulse(stage->ticker),
         .stop_descriptor = stage->stop_descriptor,
     };
     stage->load = load_create(&setup, error);
@@ -64,6 +66,14 @@ size_t stage_casts(const struct stage *stage, struct cast casts[ARMS_MAX])
 }
 
 /* ---- What can end a round ---- */
+
+void stage_warn(const struct stage *stage, const char *message)
+{
+    struct mask mask = {0};
+    mask_add_scenario(&mask, stage->scenario);
+    stage->observer->on_warning(mask_string(&mask, MASK_TEXT, message, &mask.arena));
+    mask_free(&mask);
+}
 
 bool stage_fail(struct stage *stage, const struct error *error)
 {
@@ -176,7 +186,8 @@ bool stage_run_slice(struct stage *stage, struct load_slice slice, struct load_p
 
 void stage_collect(struct stage *stage, size_t arm, struct sample *sample)
 {
-    struct tally *tally = tally_create(stage->scenario->request_count);
+    struct tally *tally =
+        tally_create(stage->scenario->request_count, stage->scenario->load.ramp.count);
     load_collect(stage->load, arm, tally);
     sample_pack(sample, tally, stage->arena);
     free(tally);

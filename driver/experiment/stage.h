@@ -4,6 +4,7 @@
 
 #include "compare/result/result.h"
 #include "driver/experiment/observer.h"
+#include "driver/experiment/ticker.h"
 #include "driver/load/load.h"
 #include "driver/server/meter.h"
 #include "driver/server/pinning.h"
@@ -37,6 +38,8 @@ struct stage {
     struct server **hook_jobs; /* hooks that may have left something running */
     size_t hook_job_count;
     const struct observer *observer;
+    struct ticker *ticker; /* or NULL */
+    uint64_t origin_ns;    /* the clock at the result's start */
     int stop_descriptor;
     uint64_t deadline_ns;
 
@@ -90,6 +93,9 @@ bool stage_has_a_fate(const struct stage *stage);
 
 /* Sleeps, unless a stop comes first. */
 void stage_sleep(const struct stage *stage, uint64_t time_ns);
+
+/* Tells the observer, with the scenario's secrets masked. */
+void stage_warn(const struct stage *stage, const char *message);
 
 /* Records that the driver cannot go on. Always returns false. */
 bool stage_fail(struct stage *stage, const struct error *error);

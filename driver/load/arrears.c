@@ -22,7 +22,11 @@ static bool lane_shed(struct lane *lane, struct flight *flight)
         lane_drop(lane, flight, FAULT_BEHIND);
         return true;
     }
-    if (!lane_is_overdue(lane, flight))
+    /* With less time left than the quickest reply took, it would only be sent to be cancelled, and
+     * an overloaded server would get a storm of resets on top. */
+    uint64_t quickest_ns =
+        least(lane->recorder.tally->service.min_ns, lane->recorder.timeout_ns / 8);
+    if (!lane_is_overdue_in(lane, flight, quickest_ns))
         return false;
     lane_fail(lane, flight, ERROR_TIMEOUT, NULL);
     return true;
@@ -33,7 +37,10 @@ static bool lane_shed(struct lane *lane, struct flight *flight)
 static uint64_t lane_skip(struct lane *lane, uint64_t before_ns, enum driver_fault fault)
 {
     const struct mix *mix = lane->mix;
+    struct request_tally *stage = recorder_stage(&lane->recorder, pacer_due_ns(&lane->pacer));
     uint64_t count = pacer_skip(&lane->pacer, before_ns);
+    if (stage)
+        stage->outcomes.unsent[fault] += count;
     uint64_t weight = mix->bounds[mix->count - 1];
     uint64_t shared = 0;
     for (uint32_t i = 0; i < mix->count; i++) {

@@ -315,7 +315,7 @@ void connection_flush(struct connection *connection)
 static void connection_on_connected(struct connection *connection)
 {
     struct route *route = connection->route;
-    route->desk->now_ns = clock_now_ns();
+    connection->connected_ns = route->desk->now_ns = clock_now_ns();
     if (!dial_finish(route, connection->descriptor)) {
         connection_end(connection, route->setback.cause);
         return;

@@ -58,6 +58,7 @@ struct connection {
     enum connection_state state;
     bool has_session;
     bool awaits_room; /* polling for writability too */
+    uint64_t connected_ns;
     uv_poll_t poll;
 };
 

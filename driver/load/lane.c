@@ -155,6 +155,7 @@ void lane_start(struct lane *lane, struct stretch stretch, uint64_t start_ns, st
     pacer_start(&lane->pacer, stretch, start_ns, quorum);
     lane->recorder.totals = (struct slice_totals){0};
     lane->recorder.is_open_loop = pacer_is_open_loop(&lane->pacer);
+    lane->recorder.origin_ns = lane->pacer.origin_ns;
     lane->recorder.start_ns = lane->last_send_ns = lane->awake_ns = start_ns;
     lane->is_saturated = false;
 }
@@ -166,6 +167,7 @@ void lane_init(struct lane *lane, uint32_t streams, enum wire wire)
     pool_init(&lane->pool, wire != WIRE_H1);
     lane->can_drop_bodies = wire == WIRE_H1 && !lane->pool.route.tls_peer;
     lane->pacer.is_stopped = true;
+    lane->recorder.ramp = &lane->pacer.schedule.ramp;
     lane->sweep_ns = NEVER;
     lane->flight_count = lane->pool.wanted * streams;
     lane->flights = memory_allocate(lane->flight_count, sizeof *lane->flights);

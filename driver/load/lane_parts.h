@@ -29,7 +29,12 @@ void lane_drop(struct lane *lane, struct flight *flight, enum driver_fault fault
 void lane_strand(struct lane *lane, struct flight *flight);
 
 void lane_notice_freeze(struct lane *lane);
-bool lane_is_overdue(struct lane *lane, const struct flight *flight);
+bool lane_is_overdue_in(struct lane *lane, const struct flight *flight, uint64_t ahead_ns);
+
+static inline bool lane_is_overdue(struct lane *lane, const struct flight *flight)
+{
+    return lane_is_overdue_in(lane, flight, 0);
+}
 
 /* Times out whatever is overdue, and sets `sweep_ns`. */
 void lane_sweep(struct lane *lane);

@@ -4,6 +4,7 @@
 
 #include "driver/load/address.h"
 #include "driver/load/pacer.h"
+#include "driver/load/pulse.h"
 #include "driver/load/setback.h"
 
 struct load_setup {
@@ -11,6 +12,7 @@ struct load_setup {
     uint32_t threads;
     struct cpus cpus;    /* one for each thread, in turn; empty: not pinned */
     bool may_spin;       /* there is a core to spare for the last microseconds before a request */
+    struct pulse *pulse; /* or NULL */
     int stop_descriptor; /* once it is readable, slices end early */
 };
 

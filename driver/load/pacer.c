@@ -106,7 +106,7 @@ uint64_t pacer_skip(struct pacer *pacer, uint64_t before_ns)
     if (pacer_due_ns(pacer) >= before_ns)
         return 0;
     uint64_t until_ns = least(before_ns - pacer->origin_ns, pacer->schedule.duration_ns);
-    double gaps = (double)until_ns * pacer->schedule.rate / (double)NS_PER_S - pacer->next.gaps;
+    double gaps = schedule_at(&pacer->schedule, until_ns).requests - pacer->next.gaps;
     uint64_t indexes = gaps > 0 ? (uint64_t)gaps : 0;
     uint64_t count = least(indexes, pacer->schedule.requests - pacer->next.index) / pacer->stride;
     schedule_leap(&pacer->schedule, &pacer->next, count * pacer->stride);
@@ -121,7 +121,8 @@ static bool pacer_has_caught_up(struct pacer *pacer, uint64_t offset_ns, uint64_
     bool is_on_time = elapsed(pacer->next.offset_ns, offset_ns) <= TIMER_SLACK_NS;
     bool is_through = pacer->next.offset_ns >= pacer->stretch.until_ns;
     pacer_owe(pacer, is_on_time && is_through ? outstanding : DEBT_BEHIND);
-    double allowed = 2 * pacer->schedule.rate * (double)fastest_ns / (double)NS_PER_S;
+    double allowed =
+        2 * schedule_at(&pacer->schedule, offset_ns).rate * (double)fastest_ns / (double)NS_PER_S;
     if ((double)atomic_load(&quorum->debt) <= allowed)
         atomic_store(&quorum->is_reached, true);
     return atomic_load(&quorum->is_reached);

@@ -81,7 +81,7 @@ void pool_free(struct pool *pool)
 static void pool_count_member(struct pool *pool, struct member *member)
 {
     const struct connection *connection = &member->connection;
-    struct counts *counts = pool->counts;
+    struct counts *counts = &pool->tally->counts;
     struct negotiated *negotiated = &counts->negotiated;
     uint32_t streams = session_streams(connection->session);
     if (streams > 0 && (negotiated->streams == 0 || streams < negotiated->streams))
@@ -90,6 +90,10 @@ static void pool_count_member(struct pool *pool, struct member *member)
     bool is_new = pool->is_measured && !member->is_counted;
     member->is_counted |= is_new;
     counts->connections_opened += is_new;
+    if (is_new)
+        histogram_record(&pool->tally->connect, connection->connected_ns - member->attempt_ns);
+    if (is_new && connection->tls)
+        histogram_record(&pool->tally->handshake, member->opened_ns - connection->connected_ns);
     if (!connection->tls || (!is_new && negotiated->tls_version[0]))
         return;
     struct tls_agreement agreement = tls_agreement(connection->tls);
@@ -188,6 +192,7 @@ static void pool_review_opening(struct pool *pool, struct member *member)
     if (is_open) {
         member->standing = STANDING_ACTIVE;
         pool->active++;
+        member->opened_ns = pool->progress_ns;
         pool->has_opened = true;
         pool->failures_in_a_row = 0;
         pool_count_member(pool, member);
@@ -197,9 +202,9 @@ static void pool_review_opening(struct pool *pool, struct member *member)
     if (pool->failures_in_a_row++ == 0)
         pool->failing_since_ns = pool->progress_ns;
     if (pool->route.setback.is_drivers)
-        pool->counts->faults[pool->route.setback.fault]++;
+        pool->tally->counts.faults[pool->route.setback.fault]++;
     else
-        pool->counts->connects_failed++;
+        pool->tally->counts.connects_failed++;
     pool->on_setback(pool);
 }
 
@@ -247,7 +252,7 @@ bool pool_open_one(struct pool *pool)
     member->standing = STANDING_OPENING;
     member->submitted = 0;
     member->is_counted = member->has_served = false;
-    pool->progress_ns = member->attempt_ns = pool->route.desk->now_ns;
+    pool->progress_ns = member->attempt_ns = pool->route.desk->now_ns = clock_now_ns();
     connection_open(&member->connection);
     pool_review(pool, member);
     return true;

@@ -21,7 +21,7 @@ struct member {
     struct member *next_with_room, *next_parked;
     struct flight *batch; /* submitted, and about to be written */
     uint64_t since_ns;    /* when it last came to have room */
-    uint64_t attempt_ns;
+    uint64_t attempt_ns, opened_ns;
     struct connection connection; /* its session lies right behind it */
 };
 
@@ -31,7 +31,7 @@ struct pool {
     uint32_t streams;                 /* what one connection is expected to carry at once */
     uint32_t requests_per_connection; /* 0: unlimited */
     uint64_t timeout_ns;
-    struct counts *counts;
+    struct tally *tally;
     bool is_measured; /* connections are counted in the first measured phase that has them */
     /* Called when a connection did not open; `route.setback` says why. */
     void (*on_setback)(struct pool *pool);

@@ -22,6 +22,9 @@ static void recorder_latency(struct recorder *recorder, const struct flight *fli
 {
     histogram_record(&recorder->tally->requests[flight->request].latency, latency_ns);
     if (recorder->is_open_loop) {
+        struct request_tally *stage = recorder_stage(recorder, flight->due_ns);
+        if (stage)
+            histogram_record(&stage->latency, latency_ns);
         uint64_t *floor_ns = &recorder->tally->counts.latency_floor_ns[flight->quarter];
         if (*floor_ns == 0 || latency_ns < *floor_ns)
             *floor_ns = latency_ns;
@@ -60,6 +63,11 @@ void recorder_failure(struct recorder *recorder, const struct flight *flight,
     struct tally *tally = recorder->tally;
     recorder_occupy(recorder, flight, now_ns);
     tally->requests[flight->request].outcomes.errors[class]++;
+    struct request_tally *stage = recorder_stage(recorder, flight->due_ns);
+    if (stage)
+        stage->outcomes.errors[class]++;
+    if (recorder->keeps_timeline)
+        timeline_at(&tally->timeline, flight->due_ns - recorder->origin_ns)->failed++;
     if (class == ERROR_TIMEOUT)
         recorder_latency(recorder, flight, recorder->timeout_ns);
     else
@@ -85,6 +93,17 @@ void recorder_reply(struct recorder *recorder, const struct flight *flight,
     outcomes->body_bytes += exchange->body_bytes;
     tally->ok_statuses[status]++;
     recorder->totals.ok++;
+    struct request_tally *stage = recorder_stage(recorder, flight->due_ns);
+    if (stage) {
+        stage->outcomes.ok++;
+        stage->outcomes.body_bytes += exchange->body_bytes;
+    }
+    if (recorder->keeps_timeline) {
+        struct moment *moment = timeline_at(&tally->timeline, flight->due_ns - recorder->origin_ns);
+        moment->ok++;
+        moment->latency_sum_ns += now_ns - flight->due_ns;
+        moment->latency_max_ns = greatest(moment->latency_max_ns, now_ns - flight->due_ns);
+    }
     recorder_occupy(recorder, flight, now_ns);
     recorder_latency(recorder, flight, now_ns - flight->due_ns);
     histogram_record(&tally->service, now_ns - flight->sent_ns);
@@ -95,4 +114,7 @@ void recorder_unsent(struct recorder *recorder, const struct flight *flight,
 {
     recorder_occupy(recorder, flight, now_ns);
     recorder->tally->requests[flight->request].outcomes.unsent[fault]++;
+    struct request_tally *stage = recorder_stage(recorder, flight->due_ns);
+    if (stage)
+        stage->outcomes.unsent[fault]++;
 }

@@ -19,7 +19,10 @@ struct recorder {
     struct tally *tally;
     uint64_t timeout_ns;
     bool is_open_loop;
-    uint64_t start_ns; /* of the slice */
+    const struct ramp *ramp;
+    bool keeps_timeline;
+    uint64_t origin_ns; /* the clock's reading at the schedule's zero */
+    uint64_t start_ns;  /* of the slice */
     struct slice_totals totals;
 };
 
@@ -30,6 +33,16 @@ void recorder_reply(struct recorder *recorder, const struct flight *flight,
 /* `cause` is kept if it is the first of its class; NULL words a timeout from the flight. */
 void recorder_failure(struct recorder *recorder, const struct flight *flight,
                       enum error_class class, const char *cause, uint64_t now_ns);
+
+/* The account of the stage in which a request was due; NULL without stages. */
+static inline struct request_tally *recorder_stage(const struct recorder *recorder, uint64_t due_ns)
+{
+    struct tally *tally = recorder->tally;
+    if (recorder->ramp->count == 0)
+        return NULL;
+    return &tally->requests[tally->request_count +
+                            ramp_at(recorder->ramp, due_ns - recorder->origin_ns).stage];
+}
 
 void recorder_unsent(struct recorder *recorder, const struct flight *flight,
                      enum driver_fault fault, uint64_t now_ns);

@@ -13,6 +13,8 @@ enum {
 
 static uint64_t schedule_gaps_ns(const struct schedule *schedule, double gaps)
 {
+    if (schedule->ramp.count > 0)
+        return ramp_time_ns(&schedule->ramp, gaps);
     /* Later than any run lasts, with room left to add a clock reading. */
     const double latest_ns = 0x1p62;
     return (uint64_t)llround(fmin(gaps * (double)NS_PER_S / schedule->rate, latest_ns));
@@ -38,6 +40,14 @@ void schedule_leap(const struct schedule *schedule, struct schedule_cursor *curs
     cursor->index += count;
     cursor->gaps += (double)count;
     cursor->offset_ns = schedule_gaps_ns(schedule, cursor->gaps);
+}
+
+struct ramp_point schedule_at(const struct schedule *schedule, uint64_t offset_ns)
+{
+    if (schedule->ramp.count > 0)
+        return ramp_at(&schedule->ramp, offset_ns);
+    return (struct ramp_point){0, schedule->rate,
+                               (double)offset_ns * schedule->rate / (double)NS_PER_S};
 }
 
 uint64_t schedule_span_ns(const struct schedule *schedule)

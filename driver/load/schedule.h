@@ -13,6 +13,7 @@ struct schedule {
     uint64_t duration_ns; /* or NEVER */
     uint64_t requests;    /* or NEVER */
     uint64_t first_seq;   /* ${seq} at index 0 */
+    struct ramp ramp;     /* with stages, these set the pace in place of `rate` */
 };
 
 /* A place in a schedule. A zeroed cursor is at its start. */
@@ -28,6 +29,9 @@ void schedule_seek(const struct schedule *schedule, struct schedule_cursor *curs
 /* Moves an open loop forward by `count` requests in one step. Poisson arrivals take their mean gap
  * meanwhile, so later due times are no longer those that schedule_seek() gives. */
 void schedule_leap(const struct schedule *schedule, struct schedule_cursor *cursor, uint64_t count);
+
+/* The stage, the rate and the mean number of requests so far, at a time in an open loop. */
+struct ramp_point schedule_at(const struct schedule *schedule, uint64_t offset_ns);
 
 /* How long an open loop is meant to take. */
 uint64_t schedule_span_ns(const struct schedule *schedule);

@@ -21,12 +21,13 @@ static uint64_t lane_deadline_ns(const struct lane *lane, const struct flight *f
     return flight->due_ns + lane->recorder.timeout_ns + excused_ns;
 }
 
-bool lane_is_overdue(struct lane *lane, const struct flight *flight)
+bool lane_is_overdue_in(struct lane *lane, const struct flight *flight, uint64_t ahead_ns)
 {
-    if (lane_now_ns(lane) - flight->due_ns < lane->recorder.timeout_ns)
+    uint64_t then_ns = lane_now_ns(lane) + ahead_ns;
+    if (then_ns - flight->due_ns < lane->recorder.timeout_ns)
         return false;
     lane_notice_freeze(lane);
-    return lane_now_ns(lane) >= lane_deadline_ns(lane, flight);
+    return then_ns >= lane_deadline_ns(lane, flight);
 }
 
 static void lane_recall(struct lane *lane, struct flight *flight)

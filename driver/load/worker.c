@@ -34,7 +34,7 @@ int worker_init(struct worker *worker, const struct load_shared *shared, uint32_
     worker->position = position;
     worker->times_descriptor = -1;
     for (size_t arm = 0; arm < scenario->arm_count; arm++)
-        worker->tallies[arm] = tally_create(scenario->request_count);
+        worker->tallies[arm] = tally_create(scenario->request_count, scenario->load.ramp.count);
     worker->desk.sessions = session_context_create(mix_wire(scenario->protocol),
                                                    scenario->load.streams, lane_on_exchange_end);
     if (!worker->desk.sessions)
@@ -116,7 +116,7 @@ void worker_attach(struct worker *worker, size_t arm, const struct address *addr
         .streams = quota ? (uint32_t)least(load->streams, quota) : load->streams,
         .requests_per_connection = quota,
         .timeout_ns = load->timeout_ns,
-        .counts = &worker->tallies[arm]->counts,
+        .tally = worker->tallies[arm],
     };
     lane_init(lane, load->streams, mix_wire(scenario->protocol));
     worker->lanes[arm] = lane;
@@ -175,7 +175,21 @@ struct effort {
     struct thread_times start, tick;
     uint64_t spun_ns, spun_at_tick_ns;
     uint64_t frozen_ns;
+    struct slice_totals told; /* to the pulse */
 };
+
+static void worker_tell(const struct worker *worker, const struct lane *lane, struct effort *effort)
+{
+    struct pulse *pulse = worker->shared->setup.pulse;
+    const struct slice_totals *totals = &lane->recorder.totals;
+    if (!pulse)
+        return;
+    uint64_t ok = totals->ok - effort->told.ok;
+    atomic_fetch_add(&pulse->ok, ok);
+    atomic_fetch_add(&pulse->failed, totals->all.count - effort->told.all.count - ok);
+    atomic_fetch_add(&pulse->latency_sum_ns, totals->all.sum_ns - effort->told.all.sum_ns);
+    effort->told = *totals;
+}
 
 static void worker_tick(struct worker *worker, struct lane *lane, struct effort *effort)
 {
@@ -184,6 +198,7 @@ static void worker_tick(struct worker *worker, struct lane *lane, struct effort 
     wanted_ns = elapsed(effort->spun_ns - effort->spun_at_tick_ns, wanted_ns);
     lane->is_saturated = wanted_ns * 10 >= (now.wall_ns - effort->tick.wall_ns) * 9;
     effort->frozen_ns += elapsed(effort->tick.wall_ns + 2 * TICK_NS, now.wall_ns);
+    worker_tell(worker, lane, effort);
     effort->tick = now;
     effort->spun_at_tick_ns = effort->spun_ns;
 }
@@ -247,6 +262,7 @@ void worker_run_slice(struct worker *worker, const struct load_slice *slice, uin
     bool shares_schedule = pacer_is_open_loop(&lane->pacer) && worker->shared->setup.threads > 1;
     lane_start(lane, slice->stretch, shares_schedule ? start_ns : desk->now_ns, quorum);
 
+    lane->recorder.keeps_timeline = slice->is_whole;
     uint64_t abandon_ns = NEVER;
     bool was_cut_short = lane->is_unreached;
     for (lane_advance(lane); !lane_is_drained(lane); lane_advance(lane)) {
@@ -274,5 +290,6 @@ void worker_run_slice(struct worker *worker, const struct load_slice *slice, uin
         .is_spent = pacer_is_spent(&lane->pacer),
         .was_cut_short = was_cut_short,
     };
+    worker_tell(worker, lane, &effort);
     worker_bill(worker, &lane->recorder.tally->counts, &effort);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "scenarios/options/environment.h"
+#include "scenarios/options/stages.h"
 #include "scenarios/options/value.h"
 
 /* How a type may be written. */
@@ -20,6 +21,7 @@ static const struct shape shapes[] = {
     [TYPE_COUNT] = {.read = value_count},
     [TYPE_TIME] = {.read = value_time},
     [TYPE_RATE] = {.read = value_rate},
+    [TYPE_STAGES] = {.is_list = true}, /* of maps, which stages_read() takes apart */
     [TYPE_PIN] = {.read = value_pin, .is_list = true},
     [TYPE_TEXT] = {.read = value_text},
     [TYPE_COMMAND] = {.read = value_text},
@@ -152,7 +154,7 @@ void draft_set(struct draft *draft, const struct option *option, void *owner,
                const struct node *value, struct place place)
 {
     const struct shape *shape = &shapes[option->type];
-    if (!shape->read)
+    if (!shape->read && option->type != TYPE_STAGES)
         return;
     struct value target = {.draft = draft,
                            .option = option,
@@ -164,8 +166,26 @@ void draft_set(struct draft *draft, const struct option *option, void *owner,
         if (!earlier || earlier->layer != draft->layer)
             memset(target.field, 0, option->size);
     }
-    bool is_set = node_set(target, value, 0);
+    bool is_set =
+        shape->read ? node_set(target, value, 0) : stages_read(draft, value, place, target.field);
     draft_record(draft, (struct origin){target.field, option, place, draft->layer, !is_set});
+}
+
+void draft_set_members(struct draft *draft, const struct option *(*key_at)(size_t), void *owner,
+                       const struct node *map, const char *what)
+{
+    for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++) {
+        const struct member *member = &map->members[i];
+        struct suggestion suggestion = {.typed = member->key};
+        const struct option *key = NULL;
+        for (size_t at = 0; (key = key_at(at)) && strcmp(key->key, member->key) != 0; at++)
+            suggestion_offer(&suggestion, key->key);
+        if (key)
+            draft_set(draft, key, owner, member->value, member->place);
+        else
+            problems_add(draft->problems, member->place, "unknown key \"%s\" in %s%s", member->key,
+                         what, suggestion_hint(&suggestion, "", "").text);
+    }
 }
 
 void draft_set_text(struct draft *draft, const struct option *option, void *owner, const char *text,

@@ -57,6 +57,9 @@ struct request *draft_add_request(struct draft *draft, size_t capacity);
 /* Sets an option from what was written at `place`, or adds problems. */
 void draft_set(struct draft *draft, const struct option *option, void *owner,
                const struct node *value, struct place place);
+/* The same for each member of a map that has keys of its own. `what` is the map, as "a stage". */
+void draft_set_members(struct draft *draft, const struct option *(*key_at)(size_t), void *owner,
+                       const struct node *map, const char *what);
 void draft_set_text(struct draft *draft, const struct option *option, void *owner, const char *text,
                     struct place place);
 

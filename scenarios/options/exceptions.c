@@ -32,20 +32,6 @@ const struct option *exception_key_at(size_t index)
     return index < COUNT_OF(keys) ? &keys[index] : NULL;
 }
 
-static void member_read(struct draft *draft, struct written *written, const struct member *member)
-{
-    struct suggestion suggestion = {.typed = member->key};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (strcmp(keys[i].key, member->key) == 0) {
-            draft_set(draft, &keys[i], written, member->value, member->place);
-            return;
-        }
-        suggestion_offer(&suggestion, keys[i].key);
-    }
-    problems_add(draft->problems, member->place, "unknown key \"%s\" in an exception%s",
-                 member->key, suggestion_hint(&suggestion, "", "").text);
-}
-
 static bool metric_read(const struct draft *draft, const char *name, enum metric *metric,
                         struct error *error)
 {
@@ -108,8 +94,7 @@ static struct exception item_read(struct draft *draft, const struct member *item
 {
     struct written *written = arena_allocate(draft->arena, 1, sizeof *written);
     const struct node *map = item->value;
-    for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++)
-        member_read(draft, written, &map->members[i]);
+    draft_set_members(draft, exception_key_at, written, map, "an exception");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i].type == TYPE_TEXT && !node_member(map, keys[i].key))
             problems_add(draft->problems, item->place, "an exception needs `%s`: %s", keys[i].key,

@@ -54,6 +54,8 @@ static const struct option options[] = {
      IN_SCENARIO(load.rate_mode), .words = rates, .fallback = "auto", .run_fallback = "max",
      .group = GROUP_LOAD,
      .help = "requests per second in total; auto compares at max, and then at an equal rate"},
+    {.key = "load.stages", .type = TYPE_STAGES, IN_SCENARIO(load.ramp), .group = GROUP_LOAD,
+     .help = "ramps and bursts, in place of a rate and a duration"},
     {.key = "load.arrivals", .flag = "arrivals", .argument = "KIND", .type = TYPE_CHOICE,
      IN_SCENARIO(load.arrivals), .words = arrivals, .fallback = "uniform", .group = GROUP_LOAD,
      .help = "uniform or poisson, at a fixed rate"},

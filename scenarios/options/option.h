@@ -18,6 +18,7 @@ enum option_type {
     TYPE_COUNT,
     TYPE_TIME,
     TYPE_RATE,
+    TYPE_STAGES,
     TYPE_PIN,
     TYPE_TEXT,
     TYPE_COMMAND, /* for the shell */

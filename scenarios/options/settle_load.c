@@ -1,5 +1,6 @@
 #include "scenarios/base/units.h"
 #include "scenarios/options/settle.h"
+#include "scenarios/options/stages.h"
 
 enum {
     IN_FLIGHT_MAX = 1 << 22
@@ -65,6 +66,7 @@ void settle_load(struct draft *draft)
 {
     struct scenario *scenario = draft->scenario;
     struct load_settings *load = &scenario->load;
+    stages_settle(draft);
     amount_settle(draft, load);
     concurrency_check(draft, load);
     arrivals_settle(draft, load);

@@ -45,7 +45,7 @@ static void figures_fill(struct dice *dice, void *start, size_t size)
 static void sample_invent(struct dice *dice, struct sample *sample, size_t request_count,
                           struct arena *arena)
 {
-    struct tally *tally = tally_create(request_count);
+    struct tally *tally = tally_create(request_count, 0);
     counters_fill(dice, &tally->counts, sizeof tally->counts);
     tally->counts.negotiated = (struct negotiated){"h2", "TLSv1.3", "AES", "X25519", 100, 65535};
     for (size_t i = 0; i < request_count; i++) {

@@ -10,7 +10,8 @@ static const struct phase_plan phase = {true, NS_PER_S + 7, 20 * NS_PER_MS};
 static uint64_t slicer_play(uint64_t key, double rate)
 {
     struct slicer slicer;
-    struct schedule schedule = {key, rate, ARRIVALS_UNIFORM, phase.duration_ns, NEVER, 0};
+    struct schedule schedule = {key,   rate,          ARRIVALS_UNIFORM, phase.duration_ns,
+                                NEVER, .first_seq = 0};
     slicer_init(&slicer, &schedule, &both, &phase);
     uint64_t order = 0;
     uint64_t reached_ns = 0;
@@ -53,8 +54,10 @@ static void an_arm_that_ran_on_sits_out(void **state)
 {
     (void)state;
     struct slicer slicer;
-    slicer_init(&slicer, &(struct schedule){1, 70, ARRIVALS_UNIFORM, phase.duration_ns, NEVER, 0},
-                &both, &phase);
+    slicer_init(
+        &slicer,
+        &(struct schedule){1, 70, ARRIVALS_UNIFORM, phase.duration_ns, NEVER, .first_seq = 0},
+        &both, &phase);
     for (struct load_slice slice; slicer_next(&slicer, &slice);) {
         uint64_t reached_ns = greatest(slice.stretch.until_ns, slice.arm * 210 * NS_PER_MS);
         assert_int_equal(slice.stretch.from_ns, slicer.arms[slice.arm].reached_ns);
@@ -87,8 +90,8 @@ static void paced_fixed_work_runs_out_in_its_last_slice(void **state)
 {
     (void)state;
     struct slicer slicer;
-    slicer_init(&slicer, &(struct schedule){1, 100, ARRIVALS_POISSON, NEVER, 100, 0}, &both,
-                &phase);
+    slicer_init(&slicer, &(struct schedule){1, 100, ARRIVALS_POISSON, NEVER, 100, .first_seq = 0},
+                &both, &phase);
     for (struct load_slice slice; slicer_next(&slicer, &slice);) {
         uint64_t until_ns = slice.stretch.until_ns;
         assert_int_equal(until_ns == NEVER, slicer.arms[slice.arm].slices == 49);

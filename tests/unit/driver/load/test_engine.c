@@ -33,7 +33,7 @@ static struct trip trip_vary(uint64_t seed, enum deed worst)
         .threads = seed & 2 ? 3 : 1,
         .schedule = {seed, seed & 4 ? RATE : 0, ARRIVALS_UNIFORM,
                      is_fixed_work ? NEVER : REQUESTS * NS_PER_S / RATE,
-                     is_fixed_work ? REQUESTS : NEVER, 0},
+                     is_fixed_work ? REQUESTS : NEVER, .first_seq = 0},
         .timeout_ns = worst == DEED_STALL ? 30 * NS_PER_MS : 60 * NS_PER_S,
     };
 }
@@ -99,7 +99,7 @@ static void trip_run(struct trip *trip)
     assert_true(addresses_resolve(&phase.addresses, "127.0.0.1", phase.port, &error));
     load_prepare(load, &phase);
     struct load_progress total = trip_run_slices(trip, load);
-    struct tally *tally = tally_create(1);
+    struct tally *tally = tally_create(1, 0);
     load_collect(load, 0, tally);
     load_destroy(load);
     faulty_stop(&trip->server);
@@ -177,7 +177,7 @@ static void a_dead_server_leaves_no_request_unsent(void **state)
     (void)state;
     struct trip trip = {.server.dies_after = 5,
                         .threads = 1,
-                        .schedule = {1, RATE, ARRIVALS_UNIFORM, NEVER, 100000, 0},
+                        .schedule = {1, RATE, ARRIVALS_UNIFORM, NEVER, 100000, .first_seq = 0},
                         .timeout_ns = 300 * NS_PER_MS};
     trip_run(&trip);
     assert_true(trip.outcomes.ok <= 5);

@@ -77,7 +77,7 @@ static void model_run(struct model *model, uint64_t slice_ns)
     assert_int_equal(model->reached_ns, model->schedule.duration_ns);
 }
 
-static const struct schedule steady = {1, 1000, ARRIVALS_UNIFORM, NS_PER_S, NEVER, 0};
+static const struct schedule steady = {1, 1000, ARRIVALS_UNIFORM, NS_PER_S, NEVER, .first_seq = 0};
 
 static void slices_continue_one_schedule(void **state)
 {
@@ -102,7 +102,7 @@ static void a_stall_prolongs_the_slice_until_the_server_has_caught_up(void **sta
 
 static void assert_overload_shows(uint32_t workers)
 {
-    struct model model = {{1, 100, ARRIVALS_UNIFORM, 4800 * NS_PER_MS, NEVER, 0},
+    struct model model = {{1, 100, ARRIVALS_UNIFORM, 4800 * NS_PER_MS, NEVER, .first_seq = 0},
                           workers,
                           .service_ns = 12 * NS_PER_MS};
     model_run(&model, 240 * NS_PER_MS);
@@ -130,7 +130,8 @@ static void a_quick_and_a_stalling_arm_get_the_same_count(void **state)
 {
     (void)state;
     for (uint32_t workers = 1; workers <= WORKERS_MAX; workers++) {
-        struct schedule schedule = {workers, 333, ARRIVALS_POISSON, NS_PER_S, NEVER, 0};
+        struct schedule schedule = {workers,  333,   ARRIVALS_POISSON,
+                                    NS_PER_S, NEVER, .first_seq = 0};
         struct model quick = {schedule, workers, .service_ns = 100 * NS_PER_US};
         struct model slow = {schedule, workers, 2 * NS_PER_MS, 50, .stall_ns = 150 * NS_PER_MS};
         model_run(&quick, 20 * NS_PER_MS);

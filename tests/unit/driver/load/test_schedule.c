@@ -36,7 +36,8 @@ static void a_uniform_schedule_holds_rate_times_duration(void **state)
     (void)state;
     uint64_t due_ns[TICKETS_MAX];
     for (size_t i = 0; i < sizeof rates / sizeof *rates; i++) {
-        struct schedule schedule = {1, rates[i], ARRIVALS_UNIFORM, 10 * NS_PER_S, NEVER, 0};
+        struct schedule schedule = {1,     rates[i],      ARRIVALS_UNIFORM, 10 * NS_PER_S,
+                                    NEVER, .first_seq = 0};
         uint64_t count = schedule_share_out(&schedule, 1, due_ns);
         assert_int_equal(count, (uint64_t)(rates[i] * 10));
         for (uint64_t index = 0; index < count; index++)
@@ -63,9 +64,11 @@ static void the_number_of_workers_changes_no_index_or_due_time(void **state)
     for (size_t i = 0; i < sizeof rates / sizeof *rates; i++) {
         for (enum arrivals kind = ARRIVALS_UNIFORM; kind <= ARRIVALS_POISSON; kind++) {
             assert_alike_for_any_workers(
-                &(struct schedule){i, rates[i], kind, 10 * NS_PER_S, NEVER, 0});
-            assert_alike_for_any_workers(&(struct schedule){i, rates[i], kind, NEVER, 3, 0});
-            assert_alike_for_any_workers(&(struct schedule){i, rates[i], kind, NEVER, 1001, 0});
+                &(struct schedule){i, rates[i], kind, 10 * NS_PER_S, NEVER, .first_seq = 0});
+            assert_alike_for_any_workers(
+                &(struct schedule){i, rates[i], kind, NEVER, 3, .first_seq = 0});
+            assert_alike_for_any_workers(
+                &(struct schedule){i, rates[i], kind, NEVER, 1001, .first_seq = 0});
         }
     }
 }
@@ -74,7 +77,7 @@ static void poisson_gaps_are_exponential(void **state)
 {
     (void)state;
     const uint64_t count = 100000;
-    struct schedule schedule = {7, 1000, ARRIVALS_POISSON, NEVER, count, 0};
+    struct schedule schedule = {7, 1000, ARRIVALS_POISSON, NEVER, count, .first_seq = 0};
     struct schedule_cursor cursor = {0};
     double long_gaps = 0;
     for (uint64_t index = 1; index <= count; index++) {
@@ -96,7 +99,7 @@ static void requests_are_picked_by_weight_and_key(void **state)
     double agreements = 0;
     for (uint64_t index = 0; index < count; index++) {
         uint32_t pick = schedule_pick(&(struct schedule){.key = 1}, index, bounds, 3);
-        struct schedule paced = {1, 70, ARRIVALS_POISSON, NEVER, count, 0};
+        struct schedule paced = {1, 70, ARRIVALS_POISSON, NEVER, count, .first_seq = 0};
         assert_int_equal(schedule_pick(&paced, index, bounds, 3), pick);
         picks[pick]++;
         agreements += schedule_pick(&(struct schedule){.key = 2}, index, bounds, 3) == pick;
