@@ -11,7 +11,7 @@ enum dimension {
     DIMENSION_STEP,           /* median time of "connect", "handshake" and "reply" */
     DIMENSION_CPU,            /* "user" and "system", per request */
     DIMENSION_PHASE,          /* median latency at "saturation" and at "equal load" */
-    DIMENSION_STAGE,          /* median latency by stage: "1", "2", ... */
+    DIMENSION_STAGE,          /* median latency by the stage's name */
     DIMENSION_COUNT
 };
 
@@ -36,6 +36,8 @@ struct portion {
     uint64_t ok, failed;
     double error_rate;
     double p50_ns, p90_ns, p99_ns, max_ns;
+    struct distribution latency; /* that they come from */
+    uint64_t timeouts;           /* how many of its entries are lower bounds */
     /* Of a stage only. */
     double from_rate, to_rate;
     uint64_t duration_ns;

@@ -1,6 +1,7 @@
 #include "compare/judge/detect.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "compare/judge/figure.h"
 #include "compare/judge/gates.h"
@@ -30,9 +31,22 @@ bool detect_crash(const struct inquiry *inquiry, struct text *out)
     return fate_detect(inquiry, FATE_CRASHED, out);
 }
 
+static bool build_has_failed(const struct inquiry *inquiry)
+{
+    static const char prefix[] = "its `build`";
+    const struct round_arm *mishap = evidence_mishap(inquiry->evidence, inquiry->arm);
+    return mishap && mishap->fate_detail &&
+           strncmp(mishap->fate_detail, prefix, sizeof prefix - 1) == 0;
+}
+
+bool detect_no_build(const struct inquiry *inquiry, struct text *out)
+{
+    return build_has_failed(inquiry) && fate_detect(inquiry, FATE_NOT_STARTED, out);
+}
+
 bool detect_no_start(const struct inquiry *inquiry, struct text *out)
 {
-    return fate_detect(inquiry, FATE_NOT_STARTED, out);
+    return !build_has_failed(inquiry) && fate_detect(inquiry, FATE_NOT_STARTED, out);
 }
 
 bool detect_unreachable(const struct inquiry *inquiry, struct text *out)
@@ -120,6 +134,15 @@ bool detect_backlog(const struct inquiry *inquiry, struct text *out)
     double rate = inquiry->evidence->source->plan.rate;
     text_format(out, "at %s", figure_value(METRIC_THROUGHPUT, rate).text);
     return strain_cannot_sustain(inquiry->evidence, inquiry->arm);
+}
+
+bool detect_stage_backlog(const struct inquiry *inquiry, struct text *out)
+{
+    const struct ramp *ramp = &inquiry->evidence->source->plan.ramp;
+    for (size_t i = 0; i < ramp->count; i++)
+        if (strain_stage_unsustained(inquiry->evidence, inquiry->arm, i))
+            text_format(out, "%s%s", out->length ? ", " : "", ramp->stages[i].name);
+    return out->length > 0;
 }
 
 /* One core is the yardstick, since a server with one thread is full whatever else it is given. */

@@ -20,6 +20,8 @@ static const struct kind {
 } kinds[] = {
     {"server_crashed", OF_ARM_WITH_LOG, detect_crash, "A server crashed",
      "Read the end of its log, and load it alone with `abload run`."},
+    {"server_not_started", OF_ARM_WITH_LOG, detect_no_build, "A server could not be built",
+     "Run its build command by hand; if it is only slow, raise build_timeout."},
     {"server_not_started", OF_ARM_WITH_LOG, detect_no_start, "A server did not start",
      "Run its start command by hand; if it is only slow, raise ready.timeout."},
     {"server_unreachable", OF_ARM_WITH_LOG, detect_unreachable, "No connection could be opened",
@@ -33,6 +35,9 @@ static const struct kind {
     {"cannot_sustain_rate", OF_ARM, detect_backlog,
      "The queue kept growing, so latency depends on the length of the run",
      "Lower --rate, or add connections if the server has CPU to spare."},
+    {"stages_not_sustained", OF_ARM, detect_stage_backlog,
+     "The queue kept growing in some stages, and later ones may have inherited it",
+     "If that is not meant, lower their rates, or add connections if the server has CPU to spare."},
     {"incomplete", OF_CASE, detect_incomplete, "The measurement ended early",
      "Run it again to the end."},
     {"profiled", OF_CASE, detect_profiled,

@@ -75,7 +75,70 @@ static bool sample_has_backlog(const struct sample *sample, const struct plan *p
 
 bool strain_cannot_sustain(const struct evidence *evidence, size_t arm)
 {
-    return evidence_mostly(evidence, arm, PHASE_EQUAL_LOAD, sample_has_backlog);
+    return evidence->source->plan.ramp.count == 0 &&
+           evidence_mostly(evidence, arm, PHASE_EQUAL_LOAD, sample_has_backlog);
+}
+
+/* The lowest mean latency of a moment in each quarter of the stage, so that a single stall does not
+ * look like a queue. False if a quarter has none. */
+static bool stage_floors(const struct sample *sample, const struct plan *plan, size_t stage,
+                         double floors_ns[QUARTERS])
+{
+    uint64_t start_ns = 0;
+    for (size_t i = 0; i < stage; i++)
+        start_ns += plan->ramp.stages[i].duration_ns;
+    uint64_t duration_ns = plan->ramp.stages[stage].duration_ns;
+    bool has_timeouts = sample->stages[stage].outcomes.errors[ERROR_TIMEOUT] > 0;
+    for (size_t i = 0; i < QUARTERS; i++)
+        floors_ns[i] = NAN;
+    for (size_t i = 0; i < sample->moment_count; i++) {
+        const struct moment *moment = &sample->timeline[i];
+        uint64_t middle_ns = i * sample->moment_ns + sample->moment_ns / 2;
+        if (middle_ns < start_ns || middle_ns - start_ns >= duration_ns)
+            continue;
+        double *floor_ns = &floors_ns[(middle_ns - start_ns) * QUARTERS / duration_ns];
+        if (moment->ok)
+            *floor_ns = fmin(*floor_ns, (double)moment->latency_sum_ns / (double)moment->ok);
+        else if (moment->failed && has_timeouts)
+            *floor_ns = fmin(*floor_ns, (double)plan->timeout_ns);
+    }
+    return !isnan(floors_ns[0] + floors_ns[1] + floors_ns[2] + floors_ns[3]);
+}
+
+static bool stage_has_backlog(const struct sample *sample, const struct plan *plan, size_t stage)
+{
+    const struct request_sample *part = &sample->stages[stage];
+    if (sample_is_driver_bound(sample, plan) || sample->counts.outcomes.ok == 0)
+        return false;
+    if (part->outcomes.errors[ERROR_TIMEOUT] > part->outcomes.ok)
+        return true;
+    double growth_ns = BACKLOG_SHARE * (double)plan->ramp.stages[stage].duration_ns;
+    double floors_ns[QUARTERS];
+    if (stage_floors(sample, plan, stage, floors_ns)) {
+        bool rises_throughout = floors_ns[0] < floors_ns[1] && floors_ns[1] < floors_ns[2];
+        /* A rising rate may pass the server's capacity late in the stage. */
+        bool rises_late = floors_ns[3] > 2 * fmin(floors_ns[1], floors_ns[2]);
+        return floors_ns[3] >= floors_ns[2] && (rises_throughout || rises_late) &&
+               floors_ns[3] - fmin(floors_ns[0], floors_ns[1]) > growth_ns;
+    }
+    /* Too short for the timeline: it must have left far longer waits than the stage before it. */
+    double before_ns =
+        stage ? distribution_quantile(&sample->stages[stage - 1].latency, 0.99) : NAN;
+    return distribution_quantile(&part->latency, 0.5) > 2 * before_ns + growth_ns;
+}
+
+bool strain_stage_unsustained(const struct evidence *evidence, size_t arm, size_t stage)
+{
+    size_t present = 0;
+    size_t holding = 0;
+    for (size_t i = 0; i < evidence->count; i++) {
+        const struct sample *sample = evidence_sample(evidence, i, arm, PHASE_EQUAL_LOAD);
+        if (!sample || stage >= sample->stage_count)
+            continue;
+        present++;
+        holding += stage_has_backlog(sample, &evidence->source->plan, stage);
+    }
+    return holding * 2 > present;
 }
 
 bool strain_burns_at_rest(const struct result_case *result_case, size_t arm)

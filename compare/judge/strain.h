@@ -13,8 +13,12 @@ sample_test sample_driver_is_starved;
 /* The arm's throughput is only a lower bound. */
 bool strain_driver_bound(const struct evidence *evidence, size_t arm);
 
-/* At the fixed rate, the arm's queue kept growing, and the driver was not the cause. */
+/* At the fixed rate, the arm's queue kept growing, and the driver was not the cause. Never
+ * with stages, where latency may rise with the rate. */
 bool strain_cannot_sustain(const struct evidence *evidence, size_t arm);
+
+/* The same, for one of the plan's stages. */
+bool strain_stage_unsustained(const struct evidence *evidence, size_t arm, size_t stage);
 
 /* The arm burns CPU while the other one is measured. */
 bool strain_burns_at_rest(const struct result_case *result_case, size_t arm);

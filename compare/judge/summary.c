@@ -133,6 +133,8 @@ struct arm_summary summary_pool(const struct result_case *result_case, size_t ar
         SERVICE,
         SEND_LAG,
         FAILURE,
+        CONNECT,
+        HANDSHAKE,
         LATENCY,
         ONE_NAME,
         KINDS
@@ -146,6 +148,13 @@ struct arm_summary summary_pool(const struct result_case *result_case, size_t ar
         histogram_add(&pools[SEND_LAG], &sample->send_lag);
         histogram_add(&pools[FAILURE], &sample->failure);
     }
+    for (size_t i = 0; i < evidence.count; i++) {
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+            histogram_add(&pools[CONNECT], &evidence.rounds[i]->arms[arm].phases[phase].connect);
+            histogram_add(&pools[HANDSHAKE],
+                          &evidence.rounds[i]->arms[arm].phases[phase].handshake);
+        }
+    }
     for (size_t name = 0; name < result_case->request_names.count; name++) {
         summary.requests[name].latency = latency_pool(&evidence, arm, name, &pools[ONE_NAME]);
         histogram_add(&pools[LATENCY], &summary.requests[name].latency);
@@ -153,6 +162,8 @@ struct arm_summary summary_pool(const struct result_case *result_case, size_t ar
     summary.service = histogram_pack(&pools[SERVICE], arena);
     summary.send_lag = histogram_pack(&pools[SEND_LAG], arena);
     summary.failure = histogram_pack(&pools[FAILURE], arena);
+    summary.connect = histogram_pack(&pools[CONNECT], arena);
+    summary.handshake = histogram_pack(&pools[HANDSHAKE], arena);
     summary.latency = histogram_pack(&pools[LATENCY], arena);
     free(pools);
     return summary;

@@ -16,8 +16,9 @@ struct arm_summary {
     double throughput;
     double cpu_per_request_ns;
     struct distribution latency, service, send_lag, failure;
-    uint64_t latency_timeouts; /* how many entries of `latency` are lower bounds */
-    struct usage usage;        /* sums, but for the peak memory, which is the highest */
+    struct distribution connect, handshake; /* of every phase, since connections are few */
+    uint64_t latency_timeouts;              /* how many entries of `latency` are lower bounds */
+    struct usage usage; /* sums, but for the peak memory, which is the highest */
 
     /* One per request name: outcomes as in `counts`, latency as in `latency`. */
     struct request_sample *requests;

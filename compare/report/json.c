@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "compare/judge/judgement.h"
+#include "compare/judge/breakdown.h"
+#include "compare/report/capacity.h"
 #include "compare/result/json.h"
 #include "compare/result/record.h"
 #include "compare/result/schema.h"
@@ -136,6 +137,8 @@ static void arm_fill(json_t *arm, const struct arm_summary *summary, const struc
     put_distribution(arm, "service_us", &summary->service);
     put_distribution(arm, "send_lag_us", &summary->send_lag);
     put_distribution(arm, "failure_latency_us", &summary->failure);
+    put_distribution(arm, "connect_us", &summary->connect);
+    put_distribution(arm, "handshake_us", &summary->handshake);
     put_usage(arm, &summary->usage);
     json_t *by_request = put_object(arm, "by_request");
     for (size_t i = 0; i < names->count; i++) {
@@ -178,11 +181,11 @@ static json_t *spread_json(enum metric metric, const struct metric_arm *arm)
     return json;
 }
 
-static json_t *interval_json(const struct metric_judgement *judged)
+static json_t *interval_json(double low, double high)
 {
-    if (isnan(judged->low) && isnan(judged->high))
+    if (isnan(low) && isnan(high))
         return json_null();
-    return json_pack("[oo]", figure_json(judged->low), figure_json(judged->high));
+    return json_pack("[oo]", figure_json(low), figure_json(high));
 }
 
 static json_t *waiver_json(const struct waiver *waiver)
@@ -220,7 +223,7 @@ static json_t *metric_json(enum metric metric, const struct metric_judgement *ju
             json_array_append_new(lower_bounds, json_string(name));
     }
     put_figure(json, "change", judged->change);
-    json_put(json, "interval", interval_json(judged));
+    json_put(json, "interval", interval_json(judged->low, judged->high));
     put_figure(json, "margin", judged->margin);
     put_string(json, "verdict", metric_verdict_name(judged->verdict));
     put_target(json, "target_met", judged->target_met);
@@ -251,6 +254,54 @@ static json_t *findings_json(const struct judgement *judgement)
     return findings;
 }
 
+static json_t *row_json(const struct breakdown_row *row)
+{
+    json_t *json = json_object();
+    put_string(json, "dimension", dimension_name(row->dimension));
+    put_string(json, "name", row->name);
+    put_string(json, "unit", row->metric == METRIC_ERROR_RATE ? "fraction" : "us");
+    put_value(json, "baseline", row->metric, row->baseline);
+    put_value(json, "candidate", row->metric, row->candidate);
+    put_figure(json, "change", row->change);
+    json_put(json, "interval", interval_json(row->low, row->high));
+    put_count(json, "rounds", row->rounds);
+    json_put(json, "stands_out", json_boolean(row->stands_out));
+    return json;
+}
+
+static json_t *stage_json(const struct portion *stage)
+{
+    json_t *json = json_object();
+    put_string(json, "name", stage->name);
+    put_count(json, "ok", stage->ok);
+    put_count(json, "failed", stage->failed);
+    put_figure(json, "error_rate", stage->error_rate);
+    put_distribution(json, "latency_us", &stage->latency);
+    put_count(json, "latency_timeouts", stage->timeouts);
+    json_put(json, "sustained",
+             stage->ok + stage->failed ? json_boolean(!stage->is_unsustained) : json_null());
+    return json;
+}
+
+static void put_breakdown(json_t *json, const struct result_case *result_case,
+                          const struct judgement *judgement)
+{
+    struct breakdown breakdown;
+    breakdown_make(&breakdown, result_case, judgement);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < breakdown.row_count; i++)
+        json_array_append_new(rows, row_json(&breakdown.rows[i]));
+    json_put(json, "breakdown", rows);
+    for (size_t arm = 0; arm < result_case->arm_count; arm++) {
+        json_t *stages = json_array();
+        for (size_t i = 0; i < breakdown.stage_count; i++)
+            json_array_append_new(stages, stage_json(&breakdown.stages[arm][i]));
+        json_put(json_object_get(json_object_get(json, "arms"), schema_arm_name(result_case, arm)),
+                 "by_stage", stages);
+    }
+    breakdown_free(&breakdown);
+}
+
 /* Members keep the place in which they were first set. So here and in report_json(), the nulls
  * hold places for what the record fills in, and the answer comes before the details. */
 static json_t *case_json(const struct result_case *result_case, const struct judgement *judgement,
@@ -268,11 +319,13 @@ static json_t *case_json(const struct result_case *result_case, const struct jud
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         json_put(metrics, metric_info(metric)->name,
                  metric_json(metric, &judgement->metrics[metric], result_case));
+    json_put(json, "breakdown", json_null());
     json_object_update(json, record);
     json_t *arms = json_object_get(json, "arms");
     for (size_t arm = 0; arm < result_case->arm_count; arm++)
         arm_fill(json_object_get(arms, schema_arm_name(result_case, arm)), &judgement->arms[arm],
                  &result_case->request_names);
+    put_breakdown(json, result_case, judgement);
     return json;
 }
 
@@ -282,16 +335,24 @@ void report_json(const struct result *result, struct text *out)
     json_object_update_new(json, result_to_json(result));
     json_t *cases = json_object_get(json, "cases");
     bool is_complete = true;
+    struct judgement *judgements = memory_allocate(result->case_count + 1, sizeof *judgements);
     for (size_t i = 0; i < result->case_count; i++) {
-        struct judgement judgement;
-        judgement_make(&judgement, result, i);
-        is_complete &= judgement.is_complete;
+        judgement_make(&judgements[i], result, i);
+        is_complete &= judgements[i].is_complete;
         json_array_set_new(cases, i,
-                           case_json(&result->cases[i], &judgement, json_array_get(cases, i)));
-        judgement_free(&judgement);
+                           case_json(&result->cases[i], &judgements[i], json_array_get(cases, i)));
     }
+    struct text loads = {0};
+    breakdown_describe_loads(result, judgements, &loads);
+    put_string(json, "loads", loads.bytes);
+    text_free(&loads);
+    for (size_t i = 0; i < result->case_count; i++)
+        judgement_free(&judgements[i]);
+    free(judgements);
     json_put(json, "complete", json_boolean(is_complete));
     put_string(json, "verdict", verdict_name(verdict_of(result)));
+    if (result_is_capacity(result))
+        capacity_fill_json(result, json);
     json_print(json, "rounds", out);
     json_decref(json);
 }

@@ -1,69 +1,48 @@
 #include "compare/report/report.h"
 
-#include <ctype.h>
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "compare/judge/exception.h"
 #include "compare/judge/figure.h"
 #include "compare/judge/judgement.h"
+#include "compare/report/capacity.h"
 #include "compare/report/connections.h"
+#include "compare/report/drawing.h"
+#include "compare/report/csv.h"
+#include "compare/report/hlog.h"
 #include "compare/report/json.h"
+#include "compare/report/junit.h"
 #include "compare/report/layout.h"
-#include "compare/report/setup.h"
+#include "compare/report/markdown.h"
+#include "compare/report/portions.h"
 #include "compare/report/sweep.h"
 #include "compare/report/tables.h"
+#include "compare/report/words.h"
 
 enum {
     LOG_LINES_SHOWN = 10
 };
 
-static struct quantity verdict_banner(enum verdict verdict)
-{
-    struct quantity banner;
-    snprintf(banner.text, sizeof banner.text, "%s", verdict_name(verdict));
-    for (char *letter = banner.text; *letter; letter++)
-        *letter = (char)toupper((unsigned char)*letter);
-    return banner;
-}
-
 static void subject_write(const struct judgement *judgement, const struct result_case *source,
                           struct text *out)
 {
     struct text line = {0};
-    text_add(&line, source->name);
-    text_add(&line, ": ");
-    setup_describe_load(&source->plan, &line);
-    /* A pilot that was cut short chose no real rate. */
-    bool has_rate = source->plan.rate > 0 && (!source->plan.rate_from_pilot || judgement->rounds);
-    if (source->plan.phases[PHASE_EQUAL_LOAD].is_run && has_rate)
-        text_format(&line, ", %s %s", source->arm_count > 1 ? "equal load" : "rate",
-                    figure_value(METRIC_THROUGHPUT, source->plan.rate).text);
-    text_add(&line, "; ");
-    if (source->arm_count > 1 || judgement->rounds > 1)
-        text_format(&line, "%zu round%s in ", judgement->rounds, figure_plural(judgement->rounds));
-    layout_line(out, 2, "%s%s%s", line.bytes, units_time((double)source->elapsed_ns).text,
-                source->ending == ENDING_MAX_TIME ? " (--max-time)" : "");
+    words_load(judgement, source, &line);
+    layout_line(out, 2, "%s: %s", source->name, line.bytes);
     text_free(&line);
 }
 
 static void limits_write(const struct judgement *judgement, const struct rules *rules,
                          struct text *out)
 {
-    static const char *const words[] = {
-        [TARGET_NONE] = "not measured", [TARGET_MET] = "met", [TARGET_MISSED] = "BROKEN"};
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &judgement->metrics[metric];
         if (!judged->has_limit)
             continue;
         struct text limit = {0};
-        setup_describe_limit(&rules->limits[metric], metric, &limit);
-        layout_line(out, 4, "  %s %s: %s (%s)", metric_info(metric)->label, text_string(&limit),
-                    words[judged->limit_met],
-                    judged->limit_met == TARGET_NONE
-                        ? judged->reason
-                        : figure_value(metric, judged->limit_value).text);
+        words_limit(judged, &rules->limits[metric], metric, &limit);
+        layout_line(out, 4, "  %s %s", metric_info(metric)->label, limit.bytes);
         text_free(&limit);
     }
 }
@@ -77,10 +56,7 @@ static void exceptions_write(const struct judgement *judgement, struct text *out
         struct text terms = {0};
         exception_describe(waiver->exception, &terms);
         layout_line(out, 4, "  %s, %s", metric_info(metric)->label, terms.bytes);
-        layout_line(out, 6, "    %s: %s",
-                    waiver->state == WAIVER_APPLIED ? "APPLIED, and the target is not met"
-                                                    : "not applied",
-                    waiver->why);
+        layout_line(out, 6, "    %s: %s", words_waiver(waiver), waiver->why);
         if (waiver->exception->reason)
             layout_line(out, 6, "    reason: %s", waiver->exception->reason);
         text_free(&terms);
@@ -124,16 +100,33 @@ static void section_flush(struct text *out, const char *title, struct text *body
     text_free(body);
 }
 
+static void figures_write(const struct judgement *judgement, const struct result_case *source,
+                          struct text *out)
+{
+    struct breakdown breakdown;
+    breakdown_make(&breakdown, source, judgement);
+    if (source->arm_count > 1) {
+        tables_write_comparison(judgement, out);
+        drawing_write_intervals(judgement, out);
+    } else if (outcomes_scheduled(&judgement->arms[0].counts.outcomes) > 0) {
+        tables_write_run(judgement, source, out);
+        drawing_write_histogram(&judgement->arms[0].latency, out);
+        portions_write_run(&breakdown, out);
+    }
+    struct text where = {0};
+    portions_write_where(&breakdown, &where);
+    section_flush(
+        out, "Where (descriptive: what changed by more than the rest, with 95% intervals)", &where);
+    tables_write_rounds(judgement, source, out);
+    breakdown_free(&breakdown);
+}
+
 static void case_write(const struct judgement *judgement, const struct result_case *source,
                        struct text *out)
 {
-    layout_line(out, 2, "%s: %s", verdict_banner(judgement->verdict).text, judgement->headline);
+    layout_line(out, 2, "%s: %s", words_banner(judgement->verdict).text, judgement->headline);
     subject_write(judgement, source, out);
-    if (source->arm_count > 1)
-        tables_write_comparison(judgement, out);
-    else
-        tables_write_run(judgement, source, out);
-    tables_write_rounds(judgement, source, out);
+    figures_write(judgement, source, out);
 
     struct text body = {0};
     exceptions_write(judgement, &body);
@@ -152,22 +145,21 @@ static void case_write(const struct judgement *judgement, const struct result_ca
     }
 }
 
-static void tally_write(const struct judgement *judgements, size_t count, struct text *out)
+static void summary_write(const struct result *result, const struct judgement *judgements,
+                          struct text *out)
 {
-    size_t cases[VERDICT_REGRESSION + 1] = {0};
-    enum verdict worst = count ? VERDICT_PASS : VERDICT_INVALID;
-    for (size_t i = 0; i < count; i++) {
-        cases[judgements[i].verdict]++;
-        worst = judgements[i].verdict > worst ? judgements[i].verdict : worst;
-    }
-    struct text tally = {0};
-    for (size_t verdict = COUNT_OF(cases); verdict-- > 0;)
-        if (cases[verdict])
-            text_format(&tally, "%s%zu %s", tally.length ? ", " : "", cases[verdict],
-                        verdict_name((enum verdict)verdict));
-    layout_line(out, 2, "%s: the worst of %zu cases (%s)", verdict_banner(worst).text, count,
-                text_string(&tally));
-    text_free(&tally);
+    struct text words = {0};
+    words_tally(judgements, result->case_count, &words);
+    layout_line(out, 2, "%s", words.bytes);
+    text_free(&words);
+    sweep_write(result, judgements, out);
+
+    struct text where = {0};
+    breakdown_describe_loads(result, judgements, &words);
+    for (const char *line = text_string(&words); *line; line += strcspn(line, "\n") + 1)
+        layout_line(&where, 4, "  %.*s", (int)strcspn(line, "\n"), line);
+    section_flush(out, "Where (descriptive)", &where);
+    text_free(&words);
 }
 
 static void report_text(const struct result *result, struct text *out)
@@ -176,10 +168,8 @@ static void report_text(const struct result *result, struct text *out)
     struct judgement *judgements = memory_allocate(count + 1, sizeof *judgements);
     for (size_t i = 0; i < count; i++)
         judgement_make(&judgements[i], result, i);
-    if (count != 1) {
-        tally_write(judgements, count, out);
-        sweep_write(result, judgements, out);
-    }
+    if (count != 1)
+        summary_write(result, judgements, out);
     for (size_t i = 0; i < count; i++) {
         if (count == 1 || sweep_needs_attention(&judgements[i])) {
             text_add(out, count > 1 ? "\n" : "");
@@ -188,6 +178,8 @@ static void report_text(const struct result *result, struct text *out)
         judgement_free(&judgements[i]);
     }
     free(judgements);
+    if (result->is_rejudged)
+        text_format(out, "\n%s\n", WORDS_REJUDGED);
 }
 
 void report_render(const struct result *result, enum output_format format, struct text *out)
@@ -195,7 +187,13 @@ void report_render(const struct result *result, enum output_format format, struc
     static void (*const renderers[OUTPUT_COUNT])(const struct result *, struct text *) = {
         [OUTPUT_TEXT] = report_text,
         [OUTPUT_JSON] = report_json,
+        [OUTPUT_JUNIT] = report_junit,
+        [OUTPUT_CSV] = report_csv,
+        [OUTPUT_HLOG] = report_hlog,
+        [OUTPUT_MARKDOWN] = report_markdown,
     };
+    if (capacity_render(result, format, out))
+        return;
     if (renderers[format])
         renderers[format](result, out);
 }

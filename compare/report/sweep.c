@@ -7,14 +7,13 @@
 #include "compare/report/layout.h"
 
 enum {
-    COLUMNS_MAX = 4,
     CELL_WIDTH_MIN = 9,
     NAME_WIDTH_MIN = 4,
     VERDICT_WIDTH = 17
 };
 
 struct table {
-    enum metric columns[COLUMNS_MAX];
+    enum metric columns[SWEEP_COLUMNS_MAX];
     size_t column_count;
     int name_width;
     bool shares_name; /* the parameters alone tell the rows apart */
@@ -55,7 +54,7 @@ static int metric_interest(const struct result *result, const struct judgement *
     for (size_t i = 0; i < result->case_count; i++) {
         const struct metric_judgement *judged = &judgements[i].metrics[metric];
         bool is_run = result->cases[i].arm_count == 1;
-        int interest = metric <= METRIC_CPU_PER_REQUEST || (is_run && metric == METRIC_LATENCY_P99);
+        int interest = metric <= METRIC_CPU_PER_REQUEST || metric == METRIC_LATENCY_P99;
         interest += 2 * (judged->is_gated || judged->has_limit);
         interest += 4 * (judged->target_met == TARGET_MISSED || judged->limit_met == TARGET_MISSED);
         if (!isnan(is_run ? judged->arms[0].value : judged->change) && interest > most)
@@ -77,22 +76,30 @@ static void row_name(const struct table *table, const struct result_case *source
         text_add(out, source->name);
 }
 
-static struct table table_plan(const struct result *result, const struct judgement *judgements)
+size_t sweep_choose_columns(const struct result *result, const struct judgement *judgements,
+                            enum metric columns[SWEEP_COLUMNS_MAX])
 {
-    struct table table = {.name_width = NAME_WIDTH_MIN, .shares_name = true};
+    size_t count = 0;
     int interests[METRIC_COUNT];
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         interests[metric] = metric_interest(result, judgements, metric);
-    int room = LAYOUT_COLUMNS - VERDICT_WIDTH - 4;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         size_t ahead = 0;
         for (enum metric other = 0; other < METRIC_COUNT; other++)
             ahead += interests[other] + (other < metric) > interests[metric];
-        if (interests[metric] > 0 && ahead < COLUMNS_MAX) {
-            table.columns[table.column_count++] = metric;
-            room -= cell_width(metric) + 2;
-        }
+        if (interests[metric] > 0 && ahead < SWEEP_COLUMNS_MAX)
+            columns[count++] = metric;
     }
+    return count;
+}
+
+static struct table table_plan(const struct result *result, const struct judgement *judgements)
+{
+    struct table table = {.name_width = NAME_WIDTH_MIN, .shares_name = true};
+    table.column_count = sweep_choose_columns(result, judgements, table.columns);
+    int room = LAYOUT_COLUMNS - VERDICT_WIDTH - 4;
+    for (size_t i = 0; i < table.column_count; i++)
+        room -= cell_width(table.columns[i]) + 2;
     for (size_t i = 0; i < result->case_count; i++) {
         const struct result_case *source = &result->cases[i];
         size_t length = scenario_name_length(source);

@@ -3,6 +3,14 @@
 
 #include "compare/judge/judgement.h"
 
+enum {
+    SWEEP_COLUMNS_MAX = 4
+};
+
+/* The metrics that say most about these cases; returns their number. */
+size_t sweep_choose_columns(const struct result *result, const struct judgement *judgements,
+                            enum metric columns[SWEEP_COLUMNS_MAX]);
+
 /* Whether a case is worth reading in full: it did not pass, or only by an exception. */
 bool sweep_needs_attention(const struct judgement *judgement);
 

@@ -12,8 +12,7 @@
 #define TIMES_ROW "  %-16s %10s %10s %10s %10s %10s %10s"
 
 enum {
-    ROW_INDENT = 19,
-    REQUESTS_SHOWN = 8
+    ROW_INDENT = 19
 };
 
 static struct quantity figure_bounded(enum metric metric, double value, bool is_lower_bound)
@@ -24,13 +23,13 @@ static struct quantity figure_bounded(enum metric metric, double value, bool is_
     return figure;
 }
 
-static struct quantity arm_figure(const struct judgement *judgement, enum metric metric, size_t arm)
+struct quantity tables_arm_figure(const struct judgement *judgement, enum metric metric, size_t arm)
 {
     const struct metric_arm *figures = &judgement->metrics[metric].arms[arm];
     return figure_bounded(metric, figures->value, figures->is_lower_bound);
 }
 
-static bool metric_is_shown(const struct metric_judgement *judged, enum metric metric)
+bool tables_show_metric(const struct metric_judgement *judged, enum metric metric)
 {
     if (judged->is_gated || judged->has_limit || metric <= METRIC_CPU_PER_REQUEST)
         return true;
@@ -44,7 +43,7 @@ static bool metric_is_shown(const struct metric_judgement *judged, enum metric m
 }
 
 /* Only a gate speaks of regressions; the rest is description. */
-static const char *verdict_word(const struct metric_judgement *judged)
+const char *tables_verdict_word(const struct metric_judgement *judged)
 {
     static const char *const gated[] = {[METRIC_NOT_MEASURED] = "not measured",
                                         [METRIC_REGRESSION] = "REGRESSION",
@@ -69,11 +68,11 @@ static void comparison_row(const struct judgement *judgement, enum metric metric
         text_format(&interval, "%s to %s", figure_change(metric, judged->low).text,
                     figure_change(metric, judged->high).text);
     layout_line(out, ROW_INDENT, COMPARISON_ROW, metric_info(metric)->label,
-                arm_figure(judgement, metric, ARM_BASELINE).text,
-                arm_figure(judgement, metric, ARM_CANDIDATE).text,
+                tables_arm_figure(judgement, metric, ARM_BASELINE).text,
+                tables_arm_figure(judgement, metric, ARM_CANDIDATE).text,
                 figure_change(metric, judged->change).text, text_string(&interval),
                 judged->is_gated ? figure_margin(metric, judged->margin).text : "",
-                verdict_word(judged));
+                tables_verdict_word(judged));
     text_free(&interval);
 }
 
@@ -87,7 +86,7 @@ static void reasons_write(const struct judgement *judgement, struct text *out)
         size_t sharing = 0;
         for (enum metric metric = first; reason && metric < METRIC_COUNT; metric++) {
             const struct metric_judgement *judged = &judgement->metrics[metric];
-            if (is_told[metric] || !metric_is_shown(judged, metric) || !judged->reason ||
+            if (is_told[metric] || !tables_show_metric(judged, metric) || !judged->reason ||
                 strcmp(judged->reason, reason) != 0)
                 continue;
             is_told[metric] = true;
@@ -111,7 +110,7 @@ void tables_write_comparison(const struct judgement *judgement, struct text *out
     layout_line(out, 0, COMPARISON_ROW, "", "baseline", "candidate", "change", "interval", "margin",
                 "verdict");
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (metric_is_shown(&judgement->metrics[metric], metric))
+        if (tables_show_metric(&judgement->metrics[metric], metric))
             comparison_row(judgement, metric, out);
     reasons_write(judgement, out);
 }
@@ -173,20 +172,12 @@ static void times_write(const struct arm_summary *summary, const struct result_c
     text_add(out, "\n");
     layout_line(out, 0, TIMES_ROW, "", "mean", "p50", "p90", "p99", "p99.9", "max");
     times_row("latency", &summary->latency, summary->latency_timeouts, out);
-    size_t names = source->request_names.count;
-    for (size_t i = 0; names > 1 && i < names && i < REQUESTS_SHOWN; i++) {
-        struct text label = {0};
-        text_format(&label, "  %s", source->request_names.items[i]);
-        times_row(label.bytes, &summary->requests[i].latency,
-                  summary->requests[i].outcomes.errors[ERROR_TIMEOUT], out);
-        text_free(&label);
-    }
-    if (names > REQUESTS_SHOWN)
-        layout_line(out, 0, "    and %zu more, which --json lists", names - REQUESTS_SHOWN);
     if (source->plan.phases[PHASE_EQUAL_LOAD].is_run) {
         times_row("service time", &summary->service, 0, out);
         times_row("driver's lag", &summary->send_lag, 0, out);
     }
+    times_row("connect", &summary->connect, 0, out);
+    times_row("TLS handshake", &summary->handshake, 0, out);
 }
 
 static void requests_write(const struct arm_summary *summary, struct text *out)
@@ -216,15 +207,16 @@ void tables_write_run(const struct judgement *judgement, const struct result_cas
     if (summary->throughput > 0) {
         double bytes = (double)outcomes->body_bytes / (double)outcomes->ok;
         layout_line(out, ROW_INDENT, "  %-16s %s, with %s/s of bodies", "throughput",
-                    arm_figure(judgement, METRIC_THROUGHPUT, 0).text,
+                    tables_arm_figure(judgement, METRIC_THROUGHPUT, 0).text,
                     units_size(bytes * summary->throughput).text);
     }
     for (enum metric metric = METRIC_ERROR_RATE; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &judgement->metrics[metric];
-        if (metric_is_shown(judged, metric) && metric_info(metric)->quantile == 0)
+        if (tables_show_metric(judged, metric) && metric_info(metric)->quantile == 0)
             layout_line(out, ROW_INDENT, "  %-16s %s", metric_info(metric)->label,
-                        judged->verdict == METRIC_MEASURED ? arm_figure(judgement, metric, 0).text
-                                                           : "not measured");
+                        judged->verdict == METRIC_MEASURED
+                            ? tables_arm_figure(judgement, metric, 0).text
+                            : "not measured");
     }
     times_write(summary, source, out);
 }

@@ -1,0 +1,169 @@
+#include "compare/judge/breakdown.h"
+#include "tests/unit/compare/judge/bench.h"
+
+enum {
+    NAMES = 10,
+    EVERY_NAME = NAMES
+};
+
+struct slowdown {
+    size_t name;
+    double factor;
+    double queue_ns; /* added to every name */
+};
+
+/* Ten requests that take from 0.1 ms to 1 ms, each with its own noise of 10%. */
+static void names_spread(struct bench *bench, struct slowdown slowdown, unsigned short seed)
+{
+    struct result_case *made = bench_compare(bench, healthy, healthy);
+    struct arena *arena = &bench->result.arena;
+    unsigned short noise[3] = {seed, 7, seed};
+    for (size_t name = 1; name < NAMES; name++)
+        strings_add(&made->request_names, arena, arena_format(arena, "n%zu", name));
+    for (size_t i = 0; i < made->round_count * ARMS_MAX * PHASE_COUNT; i++) {
+        size_t arm = i % 2;
+        struct sample *sample = synthetic_at(&bench->result, i / 4, arm, (enum phase)(i / 2 % 2));
+        sample->requests = arena_allocate(arena, NAMES, sizeof *sample->requests);
+        for (size_t name = 0; name < NAMES; name++) {
+            struct request_sample *request = &sample->requests[name];
+            double time_ns = 1e5 * (double)(name + 1) * (0.9 + 0.2 * erand48(noise));
+            if (arm && (slowdown.name == name || slowdown.name == EVERY_NAME))
+                time_ns *= slowdown.factor;
+            request->outcomes.ok = sample->counts.outcomes.ok / NAMES;
+            request->latency.bins = arena_allocate(arena, 1, sizeof(struct bin));
+            synthetic_record(&request->latency, (uint64_t)(time_ns + (arm ? slowdown.queue_ns : 0)),
+                             request->outcomes.ok);
+        }
+    }
+}
+
+static const char *names_standing_out(struct bench *bench, enum dimension dimension)
+{
+    bench_judge(bench);
+    struct breakdown breakdown;
+    breakdown_make(&breakdown, bench->result.cases, &bench->judgement);
+    text_free(&bench->text);
+    for (size_t i = 0; i < breakdown.row_count; i++)
+        if (breakdown.rows[i].dimension == dimension && breakdown.rows[i].stands_out)
+            text_format(&bench->text, "%s ", breakdown.rows[i].name);
+    breakdown_free(&breakdown);
+    return text_string(&bench->text);
+}
+
+static void only_the_slower_request_is_named(void **state)
+{
+    names_spread(*state, (struct slowdown){6, 1.5, 0}, 1);
+    assert_string_equal(names_standing_out(*state, DIMENSION_REQUEST), "n6 ");
+    names_spread(*state, (struct slowdown){6, 3, 3e5}, 2);
+    assert_string_equal(names_standing_out(*state, DIMENSION_REQUEST), "n6 ");
+}
+
+static void a_change_that_all_share_names_none(void **state)
+{
+    for (unsigned short seed = 0; seed < 5; seed++) {
+        const struct slowdown shared[] = {{0, 1, 0}, {0, 1, 3e5}, {EVERY_NAME, 2, 0}};
+        for (size_t i = 0; i < COUNT_OF(shared); i++) {
+            names_spread(*state, shared[i], seed);
+            assert_string_equal(names_standing_out(*state, DIMENSION_REQUEST), "");
+        }
+    }
+}
+
+static void fail_one_name(struct sample *sample)
+{
+    sample->requests[3].outcomes.errors[ERROR_STATUS] = 50;
+}
+
+static void the_failing_request_is_named(void **state)
+{
+    names_spread(*state, (struct slowdown){0, 1, 0}, 1);
+    bench_alter(*state, ARM_CANDIDATE, PHASE_EQUAL_LOAD, fail_one_name);
+    assert_string_equal(names_standing_out(*state, DIMENSION_REQUEST_ERRORS), "n3 ");
+}
+
+static void split_cpu(struct sample *sample)
+{
+    sample->usage.user_ns = 2e8;
+    sample->usage.system_ns = sample->usage.cpu_ns - sample->usage.user_ns;
+}
+
+static void system_cpu_is_told_from_user_cpu(void **state)
+{
+    bench_compare(*state, healthy, costlier(healthy, 1.3));
+    bench_alter(*state, ARM_BASELINE, PHASE_EQUAL_LOAD, split_cpu);
+    bench_alter(*state, ARM_CANDIDATE, PHASE_EQUAL_LOAD, split_cpu);
+    assert_string_equal(names_standing_out(*state, DIMENSION_CPU), "system ");
+    assert_string_equal(names_standing_out(*state, DIMENSION_QUANTILE), "");
+}
+
+static void only_the_stage_whose_queue_grows_is_named(void **state)
+{
+    static const uint64_t latencies_ms[] = {1, 1, 1, 1, 50, 150, 250, 350, 300, 150, 1, 1};
+    struct bench *bench = *state;
+    struct result_case *made = bench_compare(bench, healthy, healthy);
+    made->plan.ramp = (struct ramp){
+        {{"calm", NS_PER_S, 10, 10}, {"burst", NS_PER_S, 90, 90}, {"after", NS_PER_S, 10, 10}}, 3};
+    bench_alter(bench, ARM_CANDIDATE, PHASE_EQUAL_LOAD, grow_backlog);
+    struct request_sample stages[3] = {0};
+    struct moment timeline[COUNT_OF(latencies_ms)];
+    for (size_t i = 0; i < COUNT_OF(timeline); i++)
+        timeline[i] = (struct moment){1, 0, latencies_ms[i] * NS_PER_MS, 0};
+    for (size_t i = 0; i < made->round_count; i++) {
+        struct sample *sample = synthetic_at(&bench->result, i, ARM_CANDIDATE, PHASE_EQUAL_LOAD);
+        sample->stages = stages;
+        sample->stage_count = COUNT_OF(stages);
+        sample->timeline = timeline;
+        sample->moment_count = COUNT_OF(timeline);
+        sample->moment_ns = NS_PER_S / 4;
+    }
+    assert_string_equal(bench_findings(bench), "stages_not_sustained ");
+    assert_contains(bench->judgement.findings[0].message, "(candidate: burst)");
+}
+
+static void a_sweep_shows_where_the_arms_part(void **state)
+{
+    struct bench *bench = *state;
+    struct result results[3];
+    struct result_case cases[3];
+    struct judgement judgements[3];
+    for (size_t i = 0; i < 3; i++) {
+        struct behaviour candidate = healthy;
+        candidate.latency_ns *= i < 2 ? 2 : 1;
+        synthetic_begin(&results[i], 2)->plan.rate = 3000 - 1000 * (double)i;
+        synthetic_rounds(&results[i], 16, healthy, candidate, 0.005);
+        judgement_make(&judgements[i], &results[i], 0);
+        cases[i] = results[i].cases[0];
+    }
+    breakdown_describe_loads(&(struct result){.cases = cases, .case_count = 3}, judgements,
+                             &bench->text);
+    assert_contains(bench->text.bytes, "checkout: the arms part at 2.00k/s (");
+    assert_contains(bench->text.bytes, "no difference was shown at 1.00k/s.\n");
+    for (size_t i = 0; i < 3; i++) {
+        judgement_free(&judgements[i]);
+        result_free(&results[i]);
+    }
+}
+
+static void a_failed_build_has_its_own_next_step(void **state)
+{
+    struct bench *bench = *state;
+    struct round *round = result_add_round(bench_begin(bench, 2), &bench->result.arena);
+    round->arms[ARM_CANDIDATE].fate = FATE_NOT_STARTED;
+    round->arms[ARM_CANDIDATE].fate_detail = "its `build` exited with status 2";
+    assert_string_equal(bench_findings(bench), "server_not_started ");
+    assert_contains(bench->judgement.next_step, "build_timeout");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        bench_test(only_the_slower_request_is_named),
+        bench_test(a_change_that_all_share_names_none),
+        bench_test(the_failing_request_is_named),
+        bench_test(system_cpu_is_told_from_user_cpu),
+        bench_test(only_the_stage_whose_queue_grows_is_named),
+        bench_test(a_sweep_shows_where_the_arms_part),
+        bench_test(a_failed_build_has_its_own_next_step),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
