@@ -50,6 +50,7 @@ static struct draft case_begin(struct reading reading, enum command kind, const 
                           .problems = reading.problems,
                           .scenario = scenario,
                           .tables = &invocation->tables,
+                          .is_capacity = invocation->command == COMMAND_CAPACITY,
                           .kind = kind};
     scenario->name = name;
     scenario->arm_count = kind == COMMAND_RUN ? 1 : 2;
@@ -74,7 +75,10 @@ static void case_finish(struct draft *draft, const struct flags *flags)
     for (size_t i = 0; i < scenario->request_count; i++)
         flags_apply(flags, draft, SCOPE_REQUEST, &scenario->requests[i]);
     settle_arms(draft);
-    settle_load(draft);
+    if (draft->is_capacity)
+        settle_capacity(draft);
+    else
+        settle_load(draft);
     secrets_settle(draft);
     settle_requests(draft);
 }
@@ -142,12 +146,22 @@ static const struct option *url_option(void)
     return option_at(index);
 }
 
+/* A search has one arm or two, as its URLs or its flags say. */
+static enum command capacity_kind(const struct flags *flags)
+{
+    bool has_two = flags->operands.count > 1;
+    for (size_t i = 0; i < flags->count && !flags->operands.count; i++)
+        has_two |= flags->items[i].option->only == FOR_COMPARE;
+    return has_two ? COMMAND_COMPARE : COMMAND_RUN;
+}
+
 /* There is a URL for each arm, or there are none. */
 static void case_from_urls(struct reading reading)
 {
     const struct strings *urls = &reading.flags->operands;
     enum command command = reading.invocation->command;
-    struct draft draft = case_begin(reading, command, command_name(command));
+    enum command kind = command == COMMAND_CAPACITY ? capacity_kind(reading.flags) : command;
+    struct draft draft = case_begin(reading, kind, command_name(command));
     draft.layer = LAYER_FLAG;
     for (size_t i = 0; i < urls->count; i++) {
         struct arm *arm = &draft.scenario->arms[i];
@@ -167,6 +181,8 @@ static const char *operands_fault(enum command command, size_t count, size_t url
     if (command == COMMAND_RUN && count > 1 && url_count)
         return url_count == 2 ? "run takes one URL; for two, use `abload compare`"
                               : "run takes one URL, or scenario files";
+    if (command == COMMAND_CAPACITY && url_count && (url_count != count || count > ARMS_MAX))
+        return "capacity takes one URL or two, or scenario files";
     if (command == COMMAND_COMPARE && url_count && (url_count != 2 || count != 2))
         return "compare takes two URLs (the baseline's and the candidate's), or scenario files";
     return NULL;

@@ -17,7 +17,7 @@ const char *verdict_name(enum verdict verdict);
  * look that decides, after the last planned round, and as soon as more rounds cannot help. */
 bool verdict_is_reached(const struct result *result, size_t index);
 
-/* The worst verdict of all cases. */
+/* The worst verdict of all cases; or that of the search, if they are its trials. */
 enum verdict verdict_of(const struct result *result);
 
 /* The rounds after which a comparison is judged, unless their number is given. */

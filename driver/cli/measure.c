@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "driver/cli/capacity.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/fixture.h"
 #include "driver/cli/progress.h"
@@ -36,7 +37,11 @@ int command_measure(const struct invocation *invocation)
     }
     struct result result;
     enum command command = invocation->scenarios[0].arm_count > 1 ? COMMAND_COMPARE : COMMAND_RUN;
-    experiment_open_result(&result, command_name(command), invocation->scenario_count);
+    bool is_search = invocation->command == COMMAND_CAPACITY;
+    if (is_search)
+        experiment_open_result(&result, command_name(COMMAND_CAPACITY), capacity_room(invocation));
+    else
+        experiment_open_result(&result, command_name(command), invocation->scenario_count);
     const struct observer *observer =
         invocation->quiet ? &progress_quiet_observer : &progress_observer;
     struct error no_fixture; /* only scenarios that name it will miss it */
@@ -44,8 +49,10 @@ int command_measure(const struct invocation *invocation)
     struct builds builds = {0};
     for (size_t i = 0; i < invocation->scenario_count; i++)
         builds_run(&builds, &invocation->scenarios[i], stop_descriptor, observer);
+    if (is_search)
+        capacity_measure(invocation, &builds, &result, stop_descriptor);
     /* After a stop, each further case ends at once, and is recorded as interrupted. */
-    for (size_t i = 0; i < invocation->scenario_count; i++)
+    for (size_t i = 0; !is_search && i < invocation->scenario_count; i++)
         experiment_run(&invocation->scenarios[i], &builds, &result, stop_descriptor, observer);
     builds_free(&builds);
     if (!invocation->quiet) {

@@ -34,6 +34,7 @@ struct draft {
     struct problems *problems;
     struct scenario *scenario; /* NULL while the invocation's own options are read */
     enum command kind;         /* the command whose defaults and options apply */
+    bool is_capacity;          /* `kind` then only tells one arm from two */
     enum layer layer;
     const char *folder;                /* of the scenario file; NULL for the current one */
     struct place arm_places[ARMS_MAX]; /* where each arm starts */

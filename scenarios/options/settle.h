@@ -8,6 +8,9 @@ void settle_arms(struct draft *draft);
 void settle_load(struct draft *draft);
 void settle_requests(struct draft *draft);
 
+/* In place of settle_load(), for a search that chooses its own rates. */
+void settle_capacity(struct draft *draft);
+
 /* The first step of settle_arms(), since a list may name the target; and one of settle_requests().
  */
 void settle_url_list(struct draft *draft);

@@ -19,7 +19,8 @@ static void url_settle(struct draft *draft, size_t index)
                      arm->name);
     else if (draft->kind == COMMAND_RUN)
         problems_add(draft->problems, draft->arm_places[index],
-                     "run needs a URL, a scenario file or --start COMMAND");
+                     "%s needs a URL, a scenario file or --start COMMAND",
+                     draft->is_capacity ? "capacity" : "run");
     else
         problems_add(draft->problems, draft->arm_places[index],
                      "compare needs two URLs, scenario files, or --baseline-start and "

@@ -1,0 +1,41 @@
+"""The search for the highest rate, against servers whose capacity is known."""
+
+from xml.etree import ElementTree
+
+from harness.program import INCONCLUSIVE, INVALID, PASS, REGRESSION, USAGE
+from harness.servers import fixture_command
+
+BRIEF = ("--warmup", 0, "-c", 4, "--rounds", 1)
+
+
+def test_a_bucket_bounds_the_rate_and_failed_trials_fail_nothing(abload, tmp_path):
+    server = fixture_command("--bucket-rate", 400, "--bucket-burst", 4)
+    outcome = abload.measure("capacity", "--start", server, *BRIEF, "-d", "200ms",
+                             "--junit", "junit.xml", status=(PASS, INCONCLUSIVE))
+    (arm,) = outcome.result["capacity"]["arms"]
+    # A busy machine can lower the answer, and nothing can raise it.
+    assert (arm["rate"] or 0) < 480
+    assert arm["confirmed"] == (outcome.status == PASS)
+    if arm["confirmed"]:
+        assert arm["rate"] < arm["bracket"][1] <= arm["rate"] * 1.05
+    assert "No limits were given" in outcome.stdout
+    assert outcome.stderr.count("trial") == len(outcome.result["cases"])
+    assert not ElementTree.parse(tmp_path / "junit.xml").findall(".//failure")
+
+
+def test_two_arms_alternate_and_no_rate_meets_an_impossible_limit(abload):
+    arm = {"start": fixture_command("--bucket-rate", 400)}
+    scenario = abload.scenario(baseline=arm, candidate=arm, limits={"memory_peak": {"max": "1KB"}})
+    outcome = abload.measure("capacity", scenario, *BRIEF, "-d", "50ms",
+                             status=(REGRESSION, INCONCLUSIVE))
+    arms = outcome.result["capacity"]["arms"]
+    assert [(arm["arm"], arm["rate"]) for arm in arms] == [("baseline", None), ("candidate", None)]
+    assert [[trial["case"] for trial in arm["trials"][:2]] for arm in arms] == [[0, 2], [1, 3]]
+    assert (outcome.status == INCONCLUSIVE) == all(arm["driver_limited"] for arm in arms)
+    assert "not a paired comparison" in outcome.stdout
+
+
+def test_no_successes_is_invalid_and_a_rate_is_refused(abload, refusing_url):
+    outcome = abload.measure("capacity", refusing_url, status=INVALID)
+    assert len(outcome.result["cases"]) == 1
+    assert "does not apply" in abload("capacity", refusing_url, "-R", 10, status=USAGE).stderr
