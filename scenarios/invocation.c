@@ -6,6 +6,7 @@
 #include "scenarios/cases.h"
 #include "scenarios/input/file.h"
 #include "scenarios/options/help.h"
+#include "scenarios/stored.h"
 
 const char *command_name(enum command command)
 {
@@ -19,6 +20,11 @@ const char *command_name(enum command command)
 bool command_has_cases(enum command command)
 {
     return command != COMMAND_INIT && command != COMMAND_SCHEMA;
+}
+
+bool command_reads_results(enum command command)
+{
+    return command == COMMAND_REPORT || command == COMMAND_DIFF;
 }
 
 /* Removes the first operand if it is `word`. */
@@ -68,7 +74,8 @@ static void output_check(struct draft *draft, const char *const *outputs, size_t
                          strcmp(path, "-") == 0 ? "standard output" : path);
     for (size_t i = 0; i < inputs->count; i++)
         if (file_is_same(inputs->items[i], path))
-            problems_add(draft->problems, place, "this would overwrite the scenario %s", path);
+            problems_add(draft->problems, place, "this would overwrite the %s %s",
+                         command_reads_results(draft->kind) ? "result" : "scenario", path);
 }
 
 static void own_options_read(struct invocation *invocation, const struct flags *flags,
@@ -127,7 +134,15 @@ enum invocation_status invocation_read(struct invocation *invocation, int argc,
         return INVOCATION_REFUSED;
     }
     invocation->command = command;
-    if (command_has_cases(command)) {
+    invocation->flags =
+        memcpy(arena_allocate(&invocation->arena, 1, sizeof flags), &flags, sizeof flags);
+    if (command_reads_results(command)) {
+        for (size_t i = 0; i < flags.operands.count; i++)
+            if (strcmp(flags.operands.items[i], "-") == 0)
+                flags.operands.items[i] = "/dev/stdin";
+        own_options_read(invocation, &flags, &problems);
+        stored_read(invocation, &flags, &problems);
+    } else if (command_has_cases(command)) {
         own_options_read(invocation, &flags, &problems);
         cases_read(invocation, &flags, &problems);
     } else {

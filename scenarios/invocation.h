@@ -42,7 +42,11 @@ struct invocation {
     size_t scenario_count;
     /* A path, "-" for standard output, or NULL. Text goes to "-" unless another format does. */
     const char *outputs[OUTPUT_COUNT];
-    const char *starter_path; /* where `init` writes; "-" for standard output */
+    const char *starter_path;    /* where `init` writes; "-" for standard output */
+    const struct flags *flags;   /* as they were given */
+    struct strings result_paths; /* of `report` and `diff` */
+    const char *drift_text;      /* NULL without --drift */
+    double drift;
     unsigned fail_on;
     bool quiet; /* no plan or progress on standard error */
 };
@@ -62,5 +66,8 @@ void invocation_free(struct invocation *invocation);
 
 /* Whether a command reads scenarios, and so takes flags. */
 bool command_has_cases(enum command command);
+
+/* Whether its operands are stored results. Its one scenario then holds only rules and labels. */
+bool command_reads_results(enum command command);
 
 const char *command_name(enum command command);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "compare/judge/diff.h"
 #include "compare/judge/look.h"
 
 /* Growth is often zero or less, so a change in it is taken against at least this much. */
@@ -55,6 +56,22 @@ static struct metric_arm series_describe(const struct series *series, size_t arm
     };
 }
 
+struct metric_arm estimate_describe(const struct evidence *evidence, double *values, size_t count,
+                                    bool is_log)
+{
+    struct series series = {.work = arena_allocate(evidence->arena, count + 1, sizeof(double)),
+                            .count = count};
+    series.values[0] = values;
+    return series_describe(&series, 0, is_log);
+}
+
+double estimate_scale(enum metric metric, double baseline)
+{
+    if (metric == METRIC_ERROR_RATE)
+        return 1;
+    return metric == METRIC_MEMORY_GROWTH ? fmax(baseline, GROWTH_SCALE_BYTES) : baseline;
+}
+
 static struct mean series_differences(const struct series *series, bool is_log, double scale)
 {
     for (size_t i = 0; i < series->count; i++) {
@@ -67,6 +84,8 @@ static struct mean series_differences(const struct series *series, bool is_log, 
 
 struct estimate estimate_metric(const struct evidence *evidence, enum metric metric)
 {
+    if (evidence->source->diff.is_unpaired)
+        return diff_estimate(evidence, metric);
     bool is_paired = evidence->source->arm_count > 1;
     size_t arm_count = is_paired ? ARMS_MAX : 1;
     struct series series = series_create(evidence);
@@ -94,9 +113,7 @@ struct estimate estimate_metric(const struct evidence *evidence, enum metric met
         estimate.arms[arm].is_lower_bound = is_bound[arm];
     }
 
-    double scale = estimate.arms[ARM_BASELINE].value;
-    if (metric == METRIC_MEMORY_GROWTH)
-        scale = fmax(scale, GROWTH_SCALE_BYTES);
+    double scale = estimate_scale(metric, estimate.arms[ARM_BASELINE].value);
     estimate.scale = scale;
     estimate.mean = (struct mean){NAN, NAN, series.count};
     if (!is_paired || series.count == 0 || scale <= 0)
@@ -122,6 +139,8 @@ static struct outcomes round_outcomes(const struct evidence *evidence, size_t in
 
 struct estimate estimate_errors(const struct evidence *evidence, enum phase phase)
 {
+    if (evidence->source->diff.is_unpaired) /* a run has one phase */
+        return diff_estimate(evidence, METRIC_ERROR_RATE);
     struct series series = series_create(evidence);
     struct estimate estimate = {0};
     double requests[ARMS_MAX] = {0};
@@ -153,7 +172,7 @@ static double rare_event_reach(const struct estimate *estimate, double alpha)
 static double estimate_end(const struct estimate *estimate, double direction, double alpha)
 {
     double reach = fmax(mean_reach(estimate->mean, alpha), estimate->resolution) +
-                   rare_event_reach(estimate, alpha);
+                   rare_event_reach(estimate, alpha) + estimate->drift;
     double end = estimate->mean.value + direction * reach;
     return estimate->is_log ? expm1(end) : end;
 }
@@ -186,7 +205,11 @@ void estimate_judge(const struct estimate *estimate, enum metric metric, double 
     judged->scale = estimate->scale;
     judged->change = estimate->is_log ? expm1(estimate->mean.value) : estimate->mean.value;
     judged->verdict = METRIC_INCONCLUSIVE;
-    if (estimate->mean.count < ROUNDS_MIN || isnan(judged->change)) {
+    if (isnan(estimate->drift)) {
+        judged->reason = "unpaired runs give no verdict without --drift";
+        return;
+    }
+    if ((estimate->mean.count < ROUNDS_MIN && !estimate->is_unpaired) || isnan(judged->change)) {
         judged->reason = "fewer than 3 rounds give no verdict";
         return;
     }
@@ -202,6 +225,6 @@ void estimate_judge(const struct estimate *estimate, enum metric metric, double 
         judged->verdict = METRIC_IMPROVEMENT;
     else if (worst * worse <= margin)
         judged->verdict = METRIC_WITHIN_MARGIN;
-    else if (judged->is_gated)
+    else if (judged->is_gated && !estimate->is_unpaired)
         judged->rounds_needed = rounds_needed(estimate, margin * worse, worse, alphas);
 }

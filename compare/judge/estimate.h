@@ -13,6 +13,8 @@ struct estimate {
     double requests;   /* of the smaller arm, for an error rate; otherwise 0 */
     bool is_log;       /* the differences are logarithms of ratios */
     bool has_errors;
+    bool is_unpaired;
+    double drift; /* widens both ends; NaN if unpaired and nothing allows for it */
 };
 
 /* Any metric. With one arm, only `arms[0]` and the mean's count are filled in. */
@@ -20,6 +22,13 @@ struct estimate estimate_metric(const struct evidence *evidence, enum metric met
 
 /* The difference in error rate in one phase, or for PHASE_COUNT in all together. */
 struct estimate estimate_errors(const struct evidence *evidence, enum phase phase);
+
+/* One arm's figures over its rounds; with `is_log`, its value is the geometric mean. */
+struct metric_arm estimate_describe(const struct evidence *evidence, double *values, size_t count,
+                                    bool is_log);
+
+/* What a change in a metric is a fraction of. */
+double estimate_scale(enum metric metric, double baseline);
 
 /* One-sided chances of error, for the end that can show a regression and the end that can pass. */
 struct alphas {

@@ -67,6 +67,8 @@ static const char *figures_missing(const struct evidence *evidence, enum metric 
 {
     if (estimate->mean.count > 0)
         return NULL;
+    if (evidence->source->diff.mismatch)
+        return "the runs are not comparable";
     if (evidence->count == 0)
         return "no round was completed";
     if (metric_is_startup(metric))
@@ -85,7 +87,8 @@ static const char *change_missing(const struct judgement *judgement,
         return "the error rates differ, so the arms did different work";
     if (metric == METRIC_THROUGHPUT && evidence->throughput_phase != PHASE_SATURATION)
         return "the fixed rate sets it; leave the rate out to compare throughput";
-    if (estimate->mean.count < ROUNDS_MIN && estimate->mean.count < evidence->count)
+    if (!estimate->is_unpaired && estimate->mean.count < ROUNDS_MIN &&
+        estimate->mean.count < evidence->count)
         return "too few rounds gave a figure";
     if (isnan(estimate->mean.value))
         return "the baseline's figure is zero";
@@ -164,7 +167,7 @@ static void errors_judge(struct metric_judgement *judged, const struct evidence 
     if (!overall->has_errors) {
         estimate_judge(overall, METRIC_ERROR_RATE, margin, alphas, judged);
         bool is_users = evidence->source->rules.gates[METRIC_ERROR_RATE].origin == GATE_USER;
-        if (judged->verdict == METRIC_INCONCLUSIVE && judged->rounds >= ROUNDS_MIN && !is_users)
+        if (judged->verdict == METRIC_INCONCLUSIVE && !isnan(judged->low) && !is_users)
             metric_withhold(judged, "no errors, but too few requests to rule out a rise");
         return;
     }

@@ -117,7 +117,7 @@ static void comparison_describe(const struct judgement *judgement, struct text *
 {
     static const enum metric_verdict order[] = {METRIC_REGRESSION, METRIC_INCONCLUSIVE,
                                                 METRIC_IMPROVEMENT, METRIC_WITHIN_MARGIN};
-    if (judgement->rounds < ROUNDS_MIN) {
+    if (judgement->lacks_rounds) {
         text_format(clause(out), "%zu complete round%s, and a verdict needs %d", judgement->rounds,
                     figure_plural(judgement->rounds), ROUNDS_MIN);
         if (judgement->metrics[METRIC_ERROR_RATE].arms[ARM_CANDIDATE].value > 0)
@@ -230,7 +230,7 @@ static const char *step_after_invalid(const struct judgement *judgement,
 
 static const char *step_after_doubt(const struct judgement *judgement, struct arena *arena)
 {
-    if (judgement->rounds < ROUNDS_MIN)
+    if (judgement->lacks_rounds)
         return "Allow at least 3 rounds (--rounds, --max-time), and 16 if you can.";
     uint32_t rounds = 0;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {

@@ -1,5 +1,7 @@
 #include "compare/judge/judgement.h"
 
+#include "compare/judge/capacity.h"
+#include "compare/judge/diff.h"
 #include "compare/judge/exception.h"
 #include "compare/judge/findings.h"
 #include "compare/judge/gates.h"
@@ -68,6 +70,8 @@ static enum verdict verdict_decide(const struct judgement *judgement,
     struct standing standing = standing_of(judgement, source);
     if (standing.has_regressed)
         return VERDICT_REGRESSION;
+    if (source->diff.is_unpaired && !source->diff.has_drift)
+        return VERDICT_INCONCLUSIVE;
     if (standing.lacks_figure)
         return VERDICT_INVALID;
     if (standing.is_open || !look.may_pass || !judgement->is_complete)
@@ -77,7 +81,7 @@ static enum verdict verdict_decide(const struct judgement *judgement,
         return strain_unsent(first) > first->ok ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
     bool has_unsent = strain_unsent(first) > 0 ||
                       strain_unsent(&judgement->arms[ARM_CANDIDATE].counts.outcomes) > 0;
-    return has_unsent || judgement->rounds < ROUNDS_MIN ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
+    return has_unsent || judgement->lacks_rounds ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
 }
 
 static struct evidence judgement_begin(struct judgement *judgement,
@@ -90,6 +94,7 @@ static struct evidence judgement_begin(struct judgement *judgement,
                                              : summary_count(source, arm, &judgement->arena);
     struct evidence evidence = evidence_gather(source, &judgement->arena);
     judgement->rounds = evidence.count;
+    judgement->lacks_rounds = evidence.count < ROUNDS_MIN && !source->diff.is_unpaired;
     return evidence;
 }
 
@@ -118,6 +123,8 @@ void judgement_make(struct judgement *judgement, const struct result *result, si
     judgement->headline =
         obstacle.headline ? obstacle.headline : headline_write(judgement, &evidence);
     judgement->next_step = headline_next_step(judgement, &evidence, obstacle.headline != NULL);
+    if (evidence.source->diff.is_unpaired)
+        diff_label(judgement, &evidence, obstacle.headline != NULL);
 }
 
 void judgement_sketch(struct judgement *judgement, const struct result *result, size_t index)
@@ -156,6 +163,8 @@ bool verdict_is_reached(const struct result *result, size_t index)
 
 enum verdict verdict_of(const struct result *result)
 {
+    if (result_is_capacity(result))
+        return capacity_verdict(result);
     enum verdict worst = result->case_count ? VERDICT_PASS : VERDICT_INVALID;
     for (size_t i = 0; i < result->case_count; i++) {
         struct judgement judgement;

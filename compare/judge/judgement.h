@@ -84,6 +84,7 @@ struct judgement {
     const char *headline;
     const char *next_step; /* NULL when there is nothing to do */
     bool is_complete;      /* it was not interrupted, and the driver did not fail */
+    bool lacks_rounds;     /* a paired comparison has too few for a verdict */
     bool has_unequal_work; /* the error rates differ by more than their margin */
     size_t rounds;         /* credited */
     struct arm_summary arms[ARMS_MAX];

@@ -47,6 +47,9 @@ static struct obstacle arm_obstacle(const struct arm_summary *summary,
         obstacle.headline = arena_format(evidence->arena, "the %s cannot sustain %s", name,
                                          figure_value(METRIC_THROUGHPUT, source->plan.rate).text);
         obstacle.is_certain = false;
+        /* A slower day can do that too. */
+        if (is_candidate && source->diff.is_unpaired)
+            obstacle.verdict = VERDICT_INCONCLUSIVE;
     } else {
         obstacle = (struct obstacle){0};
     }
@@ -85,7 +88,8 @@ static const char *hook_failure(const struct evidence *evidence)
 struct obstacle obstacle_find(const struct arm_summary arms[ARMS_MAX],
                               const struct evidence *evidence)
 {
-    const char *failure = hook_failure(evidence);
+    const char *mismatch = evidence->source->diff.mismatch;
+    const char *failure = mismatch ? mismatch : hook_failure(evidence);
     if (failure)
         return (struct obstacle){VERDICT_INVALID, failure, true};
     struct obstacle first = arm_obstacle(&arms[0], evidence, 0);

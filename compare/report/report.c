@@ -8,9 +8,10 @@
 #include "compare/judge/judgement.h"
 #include "compare/report/capacity.h"
 #include "compare/report/connections.h"
-#include "compare/report/drawing.h"
 #include "compare/report/csv.h"
+#include "compare/report/drawing.h"
 #include "compare/report/hlog.h"
+#include "compare/report/html/html.h"
 #include "compare/report/json.h"
 #include "compare/report/junit.h"
 #include "compare/report/layout.h"
@@ -185,11 +186,9 @@ static void report_text(const struct result *result, struct text *out)
 void report_render(const struct result *result, enum output_format format, struct text *out)
 {
     static void (*const renderers[OUTPUT_COUNT])(const struct result *, struct text *) = {
-        [OUTPUT_TEXT] = report_text,
-        [OUTPUT_JSON] = report_json,
-        [OUTPUT_JUNIT] = report_junit,
-        [OUTPUT_CSV] = report_csv,
-        [OUTPUT_HLOG] = report_hlog,
+        [OUTPUT_TEXT] = report_text,         [OUTPUT_JSON] = report_json,
+        [OUTPUT_HTML] = report_html,         [OUTPUT_JUNIT] = report_junit,
+        [OUTPUT_CSV] = report_csv,           [OUTPUT_HLOG] = report_hlog,
         [OUTPUT_MARKDOWN] = report_markdown,
     };
     if (capacity_render(result, format, out))

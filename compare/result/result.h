@@ -90,6 +90,15 @@ enum ending {
     ENDING_FAILED, /* the driver could not go on: see `failure` */
 };
 
+/* Of a case that was joined from two stored runs; otherwise zeroed. */
+struct diff {
+    bool is_unpaired;
+    bool has_drift;
+    double drift;         /* how much slower the machine may have been in either run; a fraction */
+    const char *mismatch; /* why the runs are not comparable, or NULL */
+    const char *started[ARMS_MAX];
+};
+
 struct result_case {
     const char *name, *hypothesis;
     struct pairs params, labels;
@@ -107,6 +116,7 @@ struct result_case {
     /* With ENDING_FAILED: the user's command that failed ("before_round"), and its last lines. */
     const char *failed_hook, *hook_output;
     uint64_t elapsed_ns;
+    struct diff diff;
 };
 
 struct host {

@@ -289,6 +289,15 @@ static const struct field arm_fields[] = {
     {"identity", 0, STRUCT(identity, identity_fields), true},
 };
 
+static const struct field diff_fields[] = {
+    FIELD(diff, is_unpaired),
+    FIELD(diff, has_drift),
+    SHAPED(diff, drift, &number),
+    SHAPED(diff, mismatch, WORDED(WORDING_SENTENCE)),
+    SHAPED(diff, started, ARRAY(ARMS_MAX, WORDED(WORDING_OWN))),
+};
+static const struct shape diff = {OBJECT(diff, diff_fields), .is_sparse = true};
+
 static const char *const endings[] = {[ENDING_NONE] = "none",
                                       [ENDING_DECIDED] = "decided",
                                       [ENDING_MAX_TIME] = "max_time",
@@ -305,6 +314,7 @@ static const struct field result_case_fields[] = {
     SHAPED(result_case, failed_hook, WORDED(WORDING_OWN)),
     FIELD(result_case, hook_output),
     FIELD(result_case, elapsed_ns),
+    SHAPED(result_case, diff, &diff),
     /* These two give their length to arrays in the rows after them. */
     NEEDED(result_case, arm_count),
     SHAPED(result_case, request_names, MANY(KIND_LIST, WORDED(WORDING_NAME))),
@@ -338,6 +348,8 @@ static const struct field driver_fields[] = {
 static const struct field result_fields[] = {
     {"command", offsetof(struct result, command), WORDED(WORDING_OWN), true},
     SHAPED(result, started, WORDED(WORDING_OWN)),
+    SHAPED(result, command_line, WORDED(WORDING_OWN)), /* masked word by word, before quoting */
+    FIELD(result, is_rejudged),
     {"driver", 0, STRUCT(result, driver_fields), false},
     SHAPED(result, host, STRUCT(host, host_fields)),
     SHAPED(result, labels, PAIRS(WORDING_LABEL)),

@@ -93,6 +93,9 @@ bool validate_case(const void *value, struct error *error)
     const struct result_case *result_case = value;
     if (result_case->arm_count < 1 || result_case->arm_count > ARMS_MAX)
         return error_set(error, "a case has 1 or %d arms", ARMS_MAX);
+    if (result_case->diff.is_unpaired &&
+        (result_case->arm_count != ARMS_MAX || !(result_case->diff.drift >= 0)))
+        return error_set(error, "an unpaired case has two arms, and a drift of 0 or more");
     for (size_t i = 0; i < result_case->request_names.count; i++)
         if (!result_case->request_names.items[i])
             return error_set(error, "a request has no name");
@@ -105,9 +108,9 @@ bool validate_case(const void *value, struct error *error)
 bool validate_result(const void *value, struct error *error)
 {
     const struct result *result = value;
-    bool is_run = strcmp(result->command, "run") == 0;
-    if (!is_run && strcmp(result->command, "compare") != 0)
-        return error_set(error, "the command is neither \"run\" nor \"compare\"");
+    bool is_run = strcmp(result->command, "run") == 0 || strcmp(result->command, "capacity") == 0;
+    if (!is_run && strcmp(result->command, "compare") != 0 && strcmp(result->command, "diff") != 0)
+        return error_set(error, "the command is not run, compare, capacity or diff");
     if (result->case_count == 0)
         return error_set(error, "there are no cases");
     for (size_t i = 0; i < result->case_count; i++)

@@ -14,6 +14,8 @@ enum exit_status {
 
 /* `run` and `compare`, which differ only in the number of arms. */
 int command_measure(const struct invocation *invocation);
+int command_report(const struct invocation *invocation);
+int command_diff(const struct invocation *invocation);
 int command_demo(const struct invocation *invocation);
 int command_check(const struct invocation *invocation);
 int command_init(const struct invocation *invocation);

@@ -23,8 +23,8 @@ int main(int argc, char **argv)
         [COMMAND_RUN] = command_measure,      [COMMAND_COMPARE] = command_measure,
         [COMMAND_DEMO] = command_demo,        [COMMAND_CHECK] = command_check,
         [COMMAND_INIT] = command_init,        [COMMAND_SCHEMA] = command_schema,
-        [COMMAND_CAPACITY] = command_measure, [COMMAND_REPORT] = command_measure,
-        [COMMAND_DIFF] = command_measure,
+        [COMMAND_CAPACITY] = command_measure, [COMMAND_REPORT] = command_report,
+        [COMMAND_DIFF] = command_diff,
     };
     server_keeper_main(argc, argv);
     fill_standard_descriptors();

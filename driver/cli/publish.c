@@ -10,6 +10,7 @@
 #include "compare/judge/verdict.h"
 #include "compare/report/report.h"
 #include "compare/result/redact.h"
+#include "driver/cli/command_line.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/output.h"
 
@@ -70,6 +71,7 @@ void publish_redact(const struct invocation *invocation, struct result *result)
         mask_add_scenario(&mask, &invocation->scenarios[i]);
     publish_mask_machine(&mask);
     redact_result(result, &mask);
+    result->command_line = command_line_make(invocation, &mask, result);
     mask_free(&mask);
 }
 

@@ -7,7 +7,8 @@
 /* Complains of each output that cannot be written. */
 MUST_CHECK bool publish_check(const struct invocation *invocation);
 
-/* Takes the scenarios' secrets, and the names of this user, home and host, out of a new result. */
+/* Takes the scenarios' secrets, and the names of this user, home and host, out of a new result,
+ * and gives it its command line. */
 void publish_redact(const struct invocation *invocation, struct result *result);
 
 /* Writes the files, or the streams. False, with a complaint, if one could not be written. */

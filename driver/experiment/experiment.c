@@ -31,12 +31,13 @@ void experiment_open_result(struct result *result, const char *command, size_t c
     result->cases = arena_allocate(arena, case_count, sizeof *result->cases);
 }
 
-static uint64_t experiment_seed(const struct scenario *scenario)
+/* All the cases of a result draw the same one, so that one --seed repeats them. */
+static uint64_t experiment_seed(const struct scenario *scenario, uint64_t origin_ns)
 {
     if (scenario->experiment.has_seed)
         return scenario->experiment.seed;
     /* Short enough to type again. */
-    return random_at(clock_read_ns(CLOCK_REALTIME), (uint64_t)getpid()) % 1000000000;
+    return random_at(origin_ns, (uint64_t)getpid()) % 1000000000;
 }
 
 static struct plan experiment_draft(const struct stage *stage, uint64_t seed)
@@ -91,7 +92,7 @@ static void experiment_describe(struct stage *stage)
     record->params = experiment_copy_pairs(&scenario->params, arena);
     record->labels = experiment_copy_pairs(&scenario->labels, arena);
     record->rules = experiment_copy_rules(&scenario->rules, arena);
-    record->plan = experiment_draft(stage, experiment_seed(scenario));
+    record->plan = experiment_draft(stage, experiment_seed(scenario, stage->origin_ns));
     struct scenario resolved = *scenario;
     resolved.load.threads = stage->pinning.threads;
     record->held_fixed = redact_held_fixed(&resolved, arena);

@@ -27,9 +27,12 @@ static const struct {
          "  abload compare --baseline-start './old --port $PORT' "
          "--candidate-start './new --port $PORT'\n"
          "  abload compare checkout.yaml --gate cpu_per_request=2% --json result.json\n"},
-    [COMMAND_CAPACITY] = {"  abload capacity URL|SCENARIO --limit 'METRIC<VALUE' [FLAGS]\n",
+    [COMMAND_CAPACITY] = {"  abload capacity URL [URL] [--limit 'METRIC<VALUE'] [FLAGS]\n"
+                          "  abload capacity SCENARIO...|--start COMMAND [FLAGS]\n",
                           "find the highest rate that keeps within the limits",
-                          "  abload capacity --limit 'latency_p99<50ms' http://127.0.0.1:8080/\n"},
+                          "  abload capacity --limit 'latency_p99<50ms' http://127.0.0.1:8080/\n"
+                          "  abload capacity -d 10s --warmup 5s --rounds 5 checkout.yaml"
+                          "   # in place of 2s, 1s and 3\n"},
     [COMMAND_REPORT] = {"  abload report RESULT [FLAGS]\n",
                         "render a stored result in any format, or judge it by other rules",
                         "  abload report result.json --html report.html\n"},
@@ -78,9 +81,11 @@ static void option_write(const struct option *option, enum command command, stru
         text_format(out, "      --%s", option->flag);
     if (option->argument)
         text_format(out, " %s", option->argument);
-    if (is_general && option->only && !(option->only & FOR_COMPARE))
+    if (is_general && option->only == FOR_DIFF)
+        text_add(&help, "diff: ");
+    else if (is_general && option->only && !(option->only & FOR_COMPARE))
         text_add(&help, "run: ");
-    if (is_general && option->only && !(option->only & FOR_RUN))
+    else if (is_general && option->only && !(option->only & FOR_RUN))
         text_add(&help, "compare: ");
     text_add(&help, option->help);
     if (is_general && option->run_fallback)
@@ -95,12 +100,16 @@ static void group_write(enum option_group group, enum command command, struct te
 {
     static const char *const titles[GROUP_COUNT] = {"Load",       "Requests", "TLS",   "Servers",
                                                     "Experiment", "Verdict",  "Output"};
+    size_t written = 0;
     const struct option *option = NULL;
-    text_format(out, "\n%s:\n", titles[group]);
+
     for (size_t i = 0; (option = option_at(i)); i++)
         if (option->group == group && option->flag && option->type != TYPE_REFUSED &&
-            (command == COMMAND_COUNT || option_applies(option, command)))
+            (command == COMMAND_COUNT || option_applies(option, command))) {
+            if (written++ == 0)
+                text_format(out, "\n%s:\n", titles[group]);
             option_write(option, command, out);
+        }
 }
 
 static void notes_write(struct text *out)

@@ -226,15 +226,19 @@ static const struct option options[] = {
      .help = "repeats the order of requests and turns"},
 
     {.key = "gates", .flag = "gate", .argument = "METRIC=MARGIN", .type = TYPE_GATES,
-     IN_SCENARIO(rules.gates), .only = FOR_COMPARE | FOR_DEMO,
+     IN_SCENARIO(rules.gates), .only = FOR_REPORT | FOR_DIFF | FOR_COMPARE | FOR_DEMO,
      .fallback = "throughput=5%, cpu_per_request=5%, error_rate=0.1pp", .group = GROUP_VERDICT,
      .help = "how much worse the candidate may be, or off; repeatable"},
     {.key = "limits", .flag = "limit", .argument = "'METRIC<VALUE'", .type = TYPE_LIMITS,
-     IN_SCENARIO(rules.limits), .group = GROUP_VERDICT,
+     IN_SCENARIO(rules.limits), .only = FOR_RESULTS, .group = GROUP_VERDICT,
      .help = "an absolute bound, with < or >; repeatable"},
     {.key = "may_differ", .flag = "may-differ", .argument = "LIST", .type = TYPE_TRAITS,
-     IN_SCENARIO(rules.may_differ), .only = FOR_COMPARE | FOR_DEMO, .group = GROUP_VERDICT,
+     IN_SCENARIO(rules.may_differ), .only = FOR_COMPARE | FOR_DEMO | FOR_REPORT | FOR_DIFF,
+     .group = GROUP_VERDICT,
      .help = "what the servers may negotiate differently, such as tls.cipher"},
+    {.flag = "drift", .argument = "PERCENT", .type = TYPE_TEXT, IN_INVOCATION(drift_text),
+     .only = FOR_DIFF, .group = GROUP_VERDICT,
+     .help = "how far the machine's speed may have moved between the runs"},
     {.flag = "fail-on", .argument = "LIST", .type = TYPE_CHOICES, IN_INVOCATION(fail_on),
      .words = failures, .only = FOR_RESULTS,
      .fallback = "regression, inconclusive, invalid", .group = GROUP_VERDICT,
@@ -266,8 +270,10 @@ static const struct option options[] = {
     {.key = "hypothesis", .flag = "hypothesis", .argument = "TEXT", .type = TYPE_TEXT,
      IN_SCENARIO(hypothesis), .group = GROUP_OUTPUT, .help = "what you expect, for the report"},
     {.key = "labels", .flag = "label", .argument = "KEY=VALUE", .type = TYPE_PAIRS,
-     IN_SCENARIO(labels), .group = GROUP_OUTPUT, .help = "stored in the result; repeatable"},
+     IN_SCENARIO(labels), .only = FOR_RESULTS, .group = GROUP_OUTPUT,
+     .help = "stored in the result; repeatable"},
     {.flag = "quiet", .letter = 'q', .type = TYPE_SWITCH, IN_INVOCATION(quiet), .words = switches,
+     .only = FOR_RESULTS | FOR_CHECK,
      .group = GROUP_OUTPUT, .help = "no plan or progress on standard error"},
     {.flag = "latency", .letter = 'L', .type = TYPE_IGNORED, .scope = SCOPE_INVOCATION,
      .group = GROUP_OUTPUT, .help = "accepted for wrk's sake: latency is always reported"},
@@ -279,16 +285,31 @@ const struct option *option_at(size_t index)
     return index < COUNT_OF(options) ? &options[index] : NULL;
 }
 
+/* A search takes what `run` or `compare` does, but for the amount of load and what pairs arms. */
+static bool option_suits_search(const struct option *option)
+{
+    bool is_for_pairs = (option->only & FOR_DEMO) && !(option->only & FOR_RUN);
+    bool is_amount = option->letter == 'R' || option->letter == 'n';
+    return !is_for_pairs && !is_amount &&
+           (!option->only || option->only & (FOR_RUN | FOR_COMPARE | FOR_CAPACITY));
+}
+
 bool option_applies(const struct option *option, enum command command)
 {
+    if (command == COMMAND_CAPACITY)
+        return option_suits_search(option);
     if (command == COMMAND_CHECK && option->scope != SCOPE_INVOCATION)
         return true;
-    return !option->only || (option->only & 1U << command);
+    if (!option->only)
+        return !command_reads_results(command);
+    return option->only & 1U << command;
 }
 
 const char *option_fallback(const struct option *option, enum command command)
 {
-    if (!option_applies(option, command))
+    /* The rules that `report` starts from are the stored ones. */
+    if (!option_applies(option, command) ||
+        (command == COMMAND_REPORT && option->scope == SCOPE_SCENARIO))
         return NULL;
     return command == COMMAND_RUN && option->run_fallback ? option->run_fallback : option->fallback;
 }
