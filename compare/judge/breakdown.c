@@ -59,6 +59,11 @@ static double request_read(const struct place *place, size_t part)
     return median_read(&place->sample->requests[part]);
 }
 
+static double unqueued_read(const struct place *place, size_t part)
+{
+    return distribution_quantile(&place->sample->requests[part].latency, 0.1);
+}
+
 static double errors_read(const struct place *place, size_t part)
 {
     struct outcomes outcomes = {0};
@@ -172,6 +177,23 @@ static bool series_read(struct series *series, const struct evidence *evidence, 
     return has_pair;
 }
 
+/* A queue that comes and goes can drown the contrast between medians. The quickest requests of each
+ * name waited least, so they show whose own cost changed. */
+static void requests_judge_unqueued(struct breakdown_row *rows, const size_t *parts, size_t count,
+                                    const struct evidence *evidence, struct histogram *scratch)
+{
+    struct series *series = arena_allocate(evidence->arena, count, sizeof *series);
+    struct breakdown_row *quickest = arena_allocate(evidence->arena, count, sizeof *quickest);
+    for (size_t i = 0; i < count; i++) {
+        series_read(&series[i], evidence, unqueued_read, parts[i], scratch);
+        quickest[i].metric = rows[i].metric;
+    }
+    contrast_judge(quickest, series, count, evidence->count);
+    for (size_t i = 0; i < count; i++)
+        rows[i].stands_out |=
+            quickest[i].stands_out && (quickest[i].change > 0 ? rows[i].low > 0 : rows[i].high < 0);
+}
+
 static void dimension_add(struct breakdown *breakdown, const struct evidence *evidence,
                           enum dimension dimension, struct histogram *scratch)
 {
@@ -179,6 +201,7 @@ static void dimension_add(struct breakdown *breakdown, const struct evidence *ev
     struct arena *arena = &breakdown->arena;
     size_t parts = part_count(evidence->source, dimension);
     struct series *series = arena_allocate(arena, parts + 1, sizeof *series);
+    size_t *kept = arena_allocate(arena, parts + 1, sizeof *kept);
     size_t count = 0;
     for (size_t part = 0; part < parts; part++) {
         if (!series_read(&series[count], evidence, kind->read, part, scratch))
@@ -192,11 +215,14 @@ static void dimension_add(struct breakdown *breakdown, const struct evidence *ev
             .label = arena_format(arena, "%s%s%s", kind->before, name, kind->after),
             .metric = kind->metric,
         };
-        count++;
+        kept[count++] = part;
     }
-    if (count)
-        contrast_judge(breakdown->rows + breakdown->row_count - count, series, count,
-                       evidence->count);
+    if (count == 0)
+        return;
+    struct breakdown_row *rows = breakdown->rows + breakdown->row_count - count;
+    contrast_judge(rows, series, count, evidence->count);
+    if (dimension == DIMENSION_REQUEST)
+        requests_judge_unqueued(rows, kept, count, evidence, scratch);
 }
 
 /* `outcomes` may span more phases than the latency does, so its timeouts are counted apart. */

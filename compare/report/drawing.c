@@ -43,8 +43,12 @@ static void interval_draw(enum metric metric, const struct metric_judgement *jud
     for (int cell = cell_clamp(first); cell <= cell_clamp(last); cell++)
         axis[cell] = '-';
     axis[ZERO_CELL + MARGIN_CELLS] = '|';
-    axis[cell_clamp(first)] = '[';
-    axis[cell_clamp(last)] = ']';
+    if (first == cell_clamp(first))
+        axis[first] = '[';
+    if (last == cell_clamp(last))
+        axis[last] = ']';
+    if (first == AXIS_CELLS || last < 0)
+        memset(last < 0 ? axis : axis + AXIS_CELLS - 2, last < 0 ? '<' : '>', 2);
     if (point == cell_clamp(point))
         axis[point] = '*';
     layout_line(out, 0, "  %-16s %c%s%c", metric_info(metric)->label, first < 0 ? '<' : ' ', axis,

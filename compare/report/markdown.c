@@ -1,6 +1,7 @@
 #include "compare/report/markdown.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "compare/judge/breakdown.h"
 #include "compare/judge/exception.h"
@@ -99,6 +100,27 @@ static void findings_write(const struct judgement *judgement, struct text *out)
     section_flush(out, "Findings", &body);
 }
 
+/* Settings whose keys begin alike share a line: "load: connections=64, streams=1". */
+static void held_fixed_write(const struct pairs *held, struct text *out)
+{
+    if (held->count == 0)
+        return;
+    struct text lines = {0};
+    for (size_t i = 0; i < held->count; i++) {
+        const char *key = held->items[i].key;
+        const char *dot = strchr(key, '.');
+        size_t group = dot ? (size_t)(dot - key) + 1 : 0;
+        bool continues = i > 0 && dot && strncmp(key, held->items[i - 1].key, group) == 0;
+        text_add(&lines, continues ? ", " : i > 0 ? "\n" : "");
+        if (dot && !continues)
+            text_format(&lines, "%.*s: ", (int)group - 1, key);
+        text_format(&lines, "%s=%s", key + group, held->items[i].value ? held->items[i].value : "");
+    }
+    text_add(out, "\n**Held fixed**\n");
+    markdown_fence(out, "text", lines.bytes);
+    text_free(&lines);
+}
+
 static void setting_write(const struct result_case *source, struct text *out)
 {
     struct text body = {0};
@@ -117,9 +139,8 @@ static void setting_write(const struct result_case *source, struct text *out)
     }
     pairs_describe(&source->labels, &line);
     item_flush(&body, "labels", &line);
-    pairs_describe(&source->held_fixed, &line);
-    item_flush(&body, "held fixed", &line);
     section_flush(out, "Setting", &body);
+    held_fixed_write(&source->held_fixed, out);
 }
 
 static void case_write(const struct judgement *judgement, const struct result_case *source,

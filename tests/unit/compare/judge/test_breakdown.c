@@ -69,6 +69,24 @@ static void a_change_that_all_share_names_none(void **state)
     }
 }
 
+static void a_queue_that_comes_and_goes_hides_nothing(void **state)
+{
+    struct bench *bench = *state;
+    names_spread(bench, (struct slowdown){6, 2, 0}, 3);
+    for (size_t i = 0; i < bench->result.cases->round_count; i++) {
+        struct sample *sample = synthetic_at(&bench->result, i, ARM_CANDIDATE, PHASE_EQUAL_LOAD);
+        for (size_t name = 0; name < NAMES; name++) {
+            struct distribution *times = &sample->requests[name].latency;
+            uint64_t own_ns = times->min_ns;
+            *times = (struct distribution){
+                .bins = arena_allocate(&bench->result.arena, 2, sizeof(struct bin))};
+            synthetic_record(times, own_ns, 200);
+            synthetic_record(times, own_ns + (5 + (i * 7 + name * 3) % 20) * NS_PER_MS, 800);
+        }
+    }
+    assert_string_equal(names_standing_out(bench, DIMENSION_REQUEST), "n6 ");
+}
+
 static void fail_one_name(struct sample *sample)
 {
     sample->requests[3].outcomes.errors[ERROR_STATUS] = 50;
@@ -159,6 +177,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         bench_test(only_the_slower_request_is_named),
         bench_test(a_change_that_all_share_names_none),
+        bench_test(a_queue_that_comes_and_goes_hides_nothing),
         bench_test(the_failing_request_is_named),
         bench_test(system_cpu_is_told_from_user_cpu),
         bench_test(only_the_stage_whose_queue_grows_is_named),

@@ -18,7 +18,7 @@ static void a_comparison_has_what_a_log_needs(void **state)
     assert_contains(text, "| 50.0 us | 56.0 us | +12.0% | +11.5% to +12.4% | 5% | REGRESSION |\n");
     assert_contains(text, "| CPU per request | candidate | 55.7 us | 56.0 us | 56.3 us |\n");
     assert_contains(text, "| error rate | baseline | 0% | 0% | 0% |\n");
-    assert_contains(text, "- held fixed: protocol=h1\n");
+    assert_contains(text, "**Held fixed**\n\n```text\nprotocol=h1\n```\n");
     assert_contains(text, "**Next:** ");
     assert_contains(text, "```sh\nabload compare shop.yaml\n```\n");
 }
