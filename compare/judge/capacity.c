@@ -110,11 +110,12 @@ static void arm_conclude(struct capacity_arm *arm, bool is_rejudged, struct aren
 {
     struct bracket bracket = search_bracket(&arm->search);
     const struct attempt *last = &arm->attempts[arm->attempt_count - 1];
-    const struct attempt *miss = bracket.missed ? &arm->attempts[bracket.missed->latest] : NULL;
+    struct attempt miss =
+        bracket.missed ? arm->attempts[bracket.missed->latest] : (struct attempt){.rate = NAN};
     arm->rate = bracket.met ? bracket.met->rate : NAN;
-    arm->missed_rate = miss ? miss->rate : NAN;
-    arm->why_missed = miss ? miss->why : NULL;
-    arm->is_driver_limited = miss && miss->outcome == ATTEMPT_DRIVER;
+    arm->missed_rate = miss.rate;
+    arm->why_missed = miss.why;
+    arm->is_driver_limited = miss.outcome == ATTEMPT_DRIVER;
     arm->is_complete = arm->search.ceiling > 0 && search_next(&arm->search) == 0;
     arm->is_confirmed = arm->is_complete && bracket.met;
 

@@ -126,10 +126,12 @@ static void attempt_decide(struct attempt *attempt, const struct judgement *judg
         attempt_conclude(attempt, ATTEMPT_MISSED,
                          arena_format(evidence->arena, "%s of requests fail",
                                       figure_percent(attempt->error_rate).text));
-    else if (!trial_is_sustained(evidence))
-        attempt_conclude(attempt, ATTEMPT_MISSED, "the rate is not sustained");
-    else
+    else if (trial_is_sustained(evidence))
         attempt_hold_limits(attempt, judgement, evidence);
+    else if (evidence_mostly(evidence, 0, PHASE_EQUAL_LOAD, sample_driver_is_starved))
+        attempt_conclude(attempt, ATTEMPT_DRIVER, "the driver waited for its core");
+    else
+        attempt_conclude(attempt, ATTEMPT_MISSED, "the rate is not sustained");
     if (attempt->outcome == ATTEMPT_MISSED && !has_collapsed && strain_driver_bound(evidence, 0))
         attempt_conclude(attempt, ATTEMPT_DRIVER, "the driver was at its own limit");
 }
