@@ -12,8 +12,12 @@
 /* A tag ends at a comma or a space. Escaping as URLs do keeps different names apart. */
 static void tag_write(const char *name, struct text *out)
 {
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+    /* As the name is stored, so that a stored result gives the same tag. */
+    struct text printable = {0};
+    text_add_printable(&printable, name, strlen(name));
+    for (const unsigned char *at = (const unsigned char *)text_string(&printable); *at; at++)
         text_format(out, *at > ' ' && *at < 0x7f && !strchr(",/%\"", *at) ? "%c" : "%%%02X", *at);
+    text_free(&printable);
 }
 
 static void interval_write(const struct evidence *evidence, const struct sample *sample, size_t arm,

@@ -28,18 +28,20 @@ static void word_quote(const char *word, struct text *out)
     text_add(out, "'");
 }
 
-/* A result holds no query and no user's name or password. */
-static const char *url_hide(const char *url, struct arena *arena)
+static const char *userinfo_hide(const char *url, struct arena *arena)
 {
     const char *scheme_end = strstr(url, "://");
     size_t start = scheme_end && url + strcspn(url, "/?#") > scheme_end
                        ? (size_t)(scheme_end - url) + strlen("://")
                        : 0;
     const char *sign = memrchr(url + start, '@', strcspn(url + start, "/?#"));
-    const char *rest = sign ? sign : url + start;
-    size_t length = strcspn(rest, "?#");
-    return arena_format(arena, "%.*s%s%.*s%s", (int)start, url, sign ? HIDDEN : "", (int)length,
-                        rest, rest[length] == '?' ? "?" HIDDEN : "");
+    return sign ? arena_format(arena, "%.*s" HIDDEN "%s", (int)start, url, sign) : url;
+}
+
+static const char *query_hide(const char *url, struct arena *arena)
+{
+    const char *mark = strchr(url, '?');
+    return mark ? arena_format(arena, "%.*s?" HIDDEN, (int)(mark - url), url) : url;
 }
 
 /* Any header may carry a credential, so only those that choose a format keep their value. */
@@ -62,7 +64,7 @@ static const char *value_show(const struct flag *flag, const struct mask *mask, 
     if (option->type == TYPE_HEADERS)
         text = header_hide(text, arena);
     if (option->type == TYPE_URL_TEXT || option->type == TYPE_PATH)
-        text = url_hide(text, arena);
+        text = query_hide(userinfo_hide(text, arena), arena);
     bool is_free =
         option->type == TYPE_COMMAND || option->type == TYPE_TEXT || option->type == TYPE_PAIRS;
     return mask_string(mask, is_free ? MASK_TEXT : MASK_SENTENCE, text, arena);
@@ -86,9 +88,10 @@ static void operands_write(const struct invocation *invocation, const struct mas
     for (size_t i = 0; i < operands->count; i++) {
         const char *operand = operands->items[i];
         text_add(out, operand[0] == '-' ? " ./" : " ");
-        if (operand_is_url(operand))
-            operand = url_hide(operand, arena);
-        word_quote(mask_string(mask, MASK_SENTENCE, operand, arena), out);
+        word_quote(operand_is_url(operand)
+                       ? mask_string(mask, MASK_TEXT, userinfo_hide(operand, arena), arena)
+                       : mask_string(mask, MASK_SENTENCE, operand, arena),
+                   out);
     }
 }
 

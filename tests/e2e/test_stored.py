@@ -70,12 +70,13 @@ def test_report_repeats_every_format(abload, fixture_server):
 
 def test_the_command_line_has_the_seed_and_no_secret(abload, fixture_server):
     url = fixture_server().url()
-    result = abload.run(url + "?canary1", *BRIEF, "-H", "X-Who: canary2", "--body", "canary3",
-                        "--name", "it's", "-q").result
+    result = abload.run(url + "?k=canary1", *BRIEF, "-H", "X-Key: canary1", "-H", "X-Who: canary2",
+                        "--body", "canary3", "--name", "it's", "-q").result
     assert "canary" not in json.dumps(result)
     assert shlex.split(result["command_line"]) == [
-        "abload", "run", url + "?(secret)", "--connections", "2", "--warmup", "0", "--rate", "2000",
-        "--requests", "50", "--header", "X-Who: (secret)", "--body", "(secret)", "--name", "it's",
+        "abload", "run", url + "?k=(secret)", "--connections", "2", "--warmup", "0",
+        "--rate", "2000", "--requests", "50", "--header", "X-Key: (secret)",
+        "--header", "X-Who: (secret)", "--body", "(secret)", "--name", "it's",
         "--seed", str(result["cases"][0]["plan"]["seed"])]
 
 
