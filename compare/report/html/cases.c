@@ -137,7 +137,7 @@ void html_cases(const struct subject *subjects, size_t count, struct text *out)
     }
     headings[columns + 1] = "verdict";
     struct text body = {0};
-    struct grid grid = {&body, headings, columns + 2, 0};
+    struct grid grid = {.out = &body, .headings = headings, .count = columns + 2};
     for (size_t i = 0; i < count; i++)
         case_row(&grid, &subjects[i], i + 1, metrics);
     grid_end(&grid);

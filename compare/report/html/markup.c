@@ -84,24 +84,24 @@ void markup_badge(struct text *out, enum tone tone, const char *word)
 
 static void cell_close(const struct grid *grid)
 {
-    size_t column = (grid->cells - 1) % grid->count;
-    text_add(grid->out, column ? "</td>" : "</th>");
-    text_add(grid->out, column + 1 == grid->count ? "</tr>\n" : "");
+    text_add(grid->out, grid->column ? "</td>" : "</th>");
+    text_add(grid->out, grid->column + 1 == grid->count ? "</tr>\n" : "");
 }
 
 void grid_next(struct grid *grid)
 {
     if (grid->cells) {
         cell_close(grid);
+        grid->column = grid->column + 1 < grid->count ? grid->column + 1 : 0;
     } else {
         markup(grid->out, "<div class='table'><table><thead><tr>");
         for (size_t i = 0; i < grid->count; i++)
             markup(grid->out, "<th scope='col'>%s</th>", grid->headings[i]);
         markup(grid->out, "</tr></thead><tbody>\n");
     }
-    size_t column = grid->cells++ % grid->count;
-    if (column) {
-        markup(grid->out, "<td data-heading='%s'>", grid->headings[column]);
+    grid->cells++;
+    if (grid->column) {
+        markup(grid->out, "<td data-heading='%s'>", grid->headings[grid->column]);
     } else {
         markup(grid->out, "<tr><th scope='row'>");
     }

@@ -33,7 +33,8 @@ struct grid {
     struct text *out;
     const char *const *headings;
     size_t count;
-    size_t cells; /* so far; a table without any is left out */
+    size_t cells;  /* so far; a table without any is left out */
+    size_t column; /* of the open cell */
 };
 
 /* Begins the next cell, in a new row if need be, for the caller to fill with markup. */

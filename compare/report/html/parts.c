@@ -7,7 +7,7 @@ static void changes_write(const struct breakdown *breakdown, bool has_unequal_wo
 {
     static const char *const headings[] = {"", "baseline", "candidate", "change", "95% interval"};
     struct text body = {0};
-    struct grid grid = {&body, headings, COUNT_OF(headings), 0};
+    struct grid grid = {.out = &body, .headings = headings, .count = COUNT_OF(headings)};
     for (size_t i = 0; i < breakdown->row_count; i++) {
         const struct breakdown_row *row = &breakdown->rows[i];
         bool is_by_request =
@@ -63,7 +63,7 @@ static void portions_write(const struct result_case *source, const char *title,
 {
     static const char *const headings[] = {"", "ok", "failed", "error rate", "p50", "p99", "max"};
     struct text body = {0};
-    struct grid grid = {&body, headings, COUNT_OF(headings), 0};
+    struct grid grid = {.out = &body, .headings = headings, .count = COUNT_OF(headings)};
     for (size_t i = 0; i < count; i++)
         for (size_t arm = 0; arm < source->arm_count; arm++)
             portion_row(&grid, &portions[arm][i],

@@ -53,7 +53,7 @@ void html_errors(const struct subject *subject, struct text *out)
     static const char *const headings[] = {"", "ok", "failed", "unsent", "error rate", "statuses"};
     const struct result_case *source = subject->source;
     struct text body = {0};
-    struct grid grid = {&body, headings, COUNT_OF(headings), 0};
+    struct grid grid = {.out = &body, .headings = headings, .count = COUNT_OF(headings)};
     for (size_t arm = 0; arm < source->arm_count; arm++)
         outcomes_row(&grid, source->arms[arm].name, &subject->judgement->arms[arm]);
     grid_end(&grid);
