@@ -28,12 +28,19 @@ abload_library(driver LINKS abload_protocols abload_compare PkgConfig::UV Thread
 
 add_executable(abload driver/cli/main.c)
 target_link_libraries(abload PRIVATE abload_driver abload_flags)
+
+# Whatever the umask, every user can read what is installed.
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+    GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 install(TARGETS abload)
 install(FILES README.md LICENSE TYPE DOC)
-install(DIRECTORY docs/ TYPE DOC)
-install(DIRECTORY scenarios/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/abload
-        USE_SOURCE_PERMISSIONS)
+install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY scenarios/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/abload)
 
+# The man page and the completions come from a program that the build has to run.
+if(NOT CMAKE_CROSSCOMPILING AND NOT ABLOAD_SANITIZE)
+  add_subdirectory(manual)
+endif()
 if(ABLOAD_FIXTURES)
   add_subdirectory(bench-fixtures)
 endif()
@@ -44,3 +51,4 @@ endif()
 if(ABLOAD_TESTS OR ABLOAD_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
+include(cmake/Package.cmake)

@@ -11,6 +11,7 @@ pkg_check_modules(URIPARSER REQUIRED IMPORTED_TARGET liburiparser)
 # Most of an h2 request is spent in nghttp2, whose calls to itself cost less when it is linked in.
 option(ABLOAD_STATIC_NGHTTP2 "Link nghttp2's archive, if it has one" ON)
 if(ABLOAD_STATIC_NGHTTP2 AND EXISTS ${NGHTTP2_LIBDIR}/libnghttp2.a)
+  set(nghttp2_is_static ON)
   set_property(TARGET PkgConfig::NGHTTP2
                PROPERTY INTERFACE_LINK_LIBRARIES ${NGHTTP2_LIBDIR}/libnghttp2.a)
 endif()
