@@ -1,5 +1,6 @@
 #include "scenarios/options/flags.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "scenarios/options/value.h"
@@ -9,6 +10,40 @@ struct scanner {
     struct flags flags;
     struct arena *arena;
     struct problems *problems;
+};
+
+/* Flags that people bring from other tools. They are no options, so help and completions omit them.
+ */
+static const struct {
+    const char *letter, *flag, *advice;
+} foreign_flags[] = {
+    {"v", "verbose", "use -V for the version, or --json for every detail of a run"},
+    {"U", "u_latency", "wrk2's uncorrected latency is reported with -R, as the service time"},
+    {"B", "batch_latency", "abload does not pipeline, and times each request"},
+    {"B", "base-uri", "for h2load's base URI, give the URL itself or --unix-socket"},
+    {"D", NULL, "h2load's duration is -d here"},
+    {NULL, "h1", "HTTP/1.1 is the default; --protocol chooses another"},
+    {"p", "no-tls-proto", "use --protocol h1 or --protocol h2c"},
+    {NULL, "npn-list", "use --protocol h1 or --protocol h2"},
+    {NULL, "alpn-list", "use --protocol h1 or --protocol h2"},
+    {NULL, "clients", "use -c for the number of connections"},
+    {NULL, "max-concurrent-streams", "use -m, with --protocol h2 or h2c"},
+    {"i", "input-file", "for h2load's list of URLs, use --urls"},
+    {"i", "iterations", "for k6's iterations, use -n"},
+    {NULL, "rps", "use -R, which is the total over all connections"},
+    {"r", "rate-period", "connections open before the clock starts; -R sets requests per second"},
+    {NULL, "warm-up-time", "use --warmup"},
+    {"T", "connection-active-timeout", "use --timeout, which applies to each request"},
+    {"N", "connection-inactivity-timeout", "use --timeout, which applies to each request"},
+    {NULL, "connect-to", "use --resolve"},
+    {NULL, "tls13-ciphers", "--ciphers takes the names of either TLS version"},
+    {NULL, "log-file", "abload keeps histograms and no log of requests; use --hlog or --json"},
+    {"u", "vus", "for k6's virtual users, use -c"},
+    {NULL, "stage", "use `load.stages` in a scenario file"},
+    {"o", "out", "use --json, --csv, --html, --markdown or --junit, each with a file"},
+    {NULL, "summary-export", "use --json"},
+    {NULL, "insecure-skip-tls-verify", "use -k"},
+    {NULL, "no-connection-reuse", "use --requests-per-connection 1"},
 };
 
 /* By flag, or if that is NULL by letter. */
@@ -33,6 +68,13 @@ static const char *value_take(struct scanner *scanner, const struct option *opti
     return *scanner->next++;
 }
 
+/* In h2load and curl, -d gives the body: a file's name, JSON or a form. */
+static bool duration_is_body(const struct option *option, const char *text)
+{
+    return option->letter == 'd' && text && text[0] && text[0] != '$' &&
+           !isdigit((unsigned char)text[0]) && strpbrk(text + 1, "./=:");
+}
+
 static void flag_add(struct scanner *scanner, const struct option *option, const char *text)
 {
     struct flags *flags = &scanner->flags;
@@ -43,6 +85,9 @@ static void flag_add(struct scanner *scanner, const struct option *option, const
         text = value_take(scanner, option);
     if (option->type == TYPE_REFUSED) {
         problems_add(scanner->problems, place, "%s", option->help);
+    } else if (duration_is_body(option, text)) {
+        problems_add(scanner->problems, place,
+                     "needs a time such as 30s; for a request body, use --body or --body-file");
     } else if (!text && option->argument) {
         problems_add(scanner->problems, place, "needs a value: %s", option->argument);
     } else {
@@ -52,8 +97,27 @@ static void flag_add(struct scanner *scanner, const struct option *option, const
     }
 }
 
+/* False if no other tool is known to have the flag. A letter may belong to several. */
+static bool foreign_flag_refuse(struct scanner *scanner, const char *dashes, const char *name)
+{
+    struct text advice = {0};
+    for (size_t i = 0; i < COUNT_OF(foreign_flags); i++) {
+        const char *known = name[0] && name[1] ? foreign_flags[i].flag : foreign_flags[i].letter;
+        if (known && strcmp(known, name) == 0)
+            text_format(&advice, "; %s", foreign_flags[i].advice);
+    }
+    bool is_known = advice.length > 0;
+    if (is_known)
+        problems_add(scanner->problems, (struct place){0}, "unknown flag %s%s%s", dashes, name,
+                     text_string(&advice));
+    text_free(&advice);
+    return is_known;
+}
+
 static void flag_refuse(struct scanner *scanner, const char *dashes, const char *name)
 {
+    if (foreign_flag_refuse(scanner, dashes, name))
+        return;
     struct suggestion suggestion = {.typed = name};
     const struct option *option = NULL;
     for (size_t i = 0; name[0] && name[1] && (option = option_at(i)); i++)

@@ -31,8 +31,7 @@ static const struct {
                           "  abload capacity SCENARIO...|--start COMMAND [FLAGS]\n",
                           "find the highest rate that keeps within the limits",
                           "  abload capacity --limit 'latency_p99<50ms' http://127.0.0.1:8080/\n"
-                          "  abload capacity -d 10s --warmup 5s --rounds 5 checkout.yaml"
-                          "   # in place of 2s, 1s and 3\n"},
+                          "  abload capacity -d 10s --warmup 5s --rounds 5 checkout.yaml\n"},
     [COMMAND_REPORT] = {"  abload report RESULT [FLAGS]\n",
                         "render a stored result in any format, or judge it by other rules",
                         "  abload report result.json --html report.html\n"},
@@ -70,10 +69,27 @@ static void paragraph_write(const char *words, size_t indent, struct text *out)
     text_add(out, "\n");
 }
 
+/* A search is made of trials, which gives some flags a meaning and a default of their own. */
+static const char *trial_help(const struct option *option)
+{
+    static const struct {
+        const char *flag, *help;
+    } helps[] = {
+        {"duration", "measured time per trial [2s, or up to 30s for a limited percentile]"},
+        {"warmup", "load before each trial [1s]"},
+        {"rounds", "trials in a row that the answer must pass [3]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(helps); i++)
+        if (strcmp(helps[i].flag, option->flag) == 0)
+            return helps[i].help;
+    return NULL;
+}
+
 static void option_write(const struct option *option, enum command command, struct text *out)
 {
     bool is_general = command == COMMAND_COUNT || command == COMMAND_CHECK;
     const char *fallback = is_general ? option->fallback : option_fallback(option, command);
+    const char *of_trial = command == COMMAND_CAPACITY ? trial_help(option) : NULL;
     struct text help = {0};
     if (option->letter)
         text_format(out, "  -%c, --%s", option->letter, option->flag);
@@ -87,10 +103,10 @@ static void option_write(const struct option *option, enum command command, stru
         text_add(&help, "run: ");
     else if (is_general && option->only && !(option->only & FOR_RUN))
         text_add(&help, "compare: ");
-    text_add(&help, option->help);
+    text_add(&help, of_trial ? of_trial : option->help);
     if (is_general && option->run_fallback)
         text_format(&help, " [run: %s, compare: %s]", option->run_fallback, fallback);
-    else if (fallback)
+    else if (fallback && !of_trial)
         text_format(&help, " [%s]", fallback);
     paragraph_write(text_string(&help), HELP_COLUMN + 1, out);
     text_free(&help);
