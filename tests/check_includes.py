@@ -21,7 +21,7 @@ GROUPS = {
     "zlib": ["zlib.h"],
     "libuv": ["uv.h", "uv/*"],
     "sockets": ["sys/socket.h", "sys/un.h", "netdb.h", "netinet/*", "sys/epoll.h", "poll.h"],
-    "clocks": ["time.h", "sys/time.h", "sys/times.h", "sys/timerfd.h"],
+    "clocks": ["sys/time.h", "sys/times.h", "sys/timerfd.h"],
 }
 
 # driver/ may use all three folders below it, and so their libraries.
@@ -36,12 +36,22 @@ ALLOWED: dict[str, list[str]] = {
     "compare/": ["scenarios/*", "jansson", "zlib", "libcrypto"],
     "driver/load/": DRIVER,
     "driver/server/": DRIVER,
-    "driver/experiment/": [*DRIVER, "driver/load/*", "driver/server/*", "compare/judge/verdict.h"],
+    "driver/experiment/": [*DRIVER, "driver/load/*", "driver/server/*", "compare/judge/verdict.h",
+                           "compare/judge/capacity/capacity.h"],
     "driver/cli/": [*DRIVER, "driver/*", "compare/*"],
     "driver/": DRIVER,
 }
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
+
+# time.h is free for its calendar arithmetic, so its clocks and timers are found by their calls.
+CLOCK_CALL = re.compile(
+    r"(?<![\w.])(?<!->)(time|clock|clock_(?:gettime|getres|nanosleep|getcpuclockid)|timespec_get"
+    r"|gettimeofday|nanosleep|timer_(?:create|settime|gettime))\(")
+
+
+def folder_of(source: Path) -> str:
+    return next(name for name in ALLOWED if source.as_posix().startswith(name))
 
 
 def header_group(header: str) -> str | None:
@@ -53,7 +63,7 @@ def header_group(header: str) -> str | None:
 
 def include_fault(root: Path, source: Path, header: str) -> str | None:
     """Why `source`, which is relative to `root`, may not include `header`."""
-    folder = next(name for name in ALLOWED if source.as_posix().startswith(name))
+    folder = folder_of(source)
     if ".." in Path(header).parts:
         return f"write {header} from the project's root"
     if (root / header).is_file():
@@ -73,6 +83,9 @@ def tree_faults(root: Path) -> Iterator[str]:
             include = INCLUDE.match(line)
             if include and (fault := include_fault(root, source, include[1])):
                 yield f"{source}:{number}: {fault}"
+            call = CLOCK_CALL.search(line)
+            if call and "clocks" not in ALLOWED[folder_of(source)]:
+                yield f"{source}:{number}: {folder_of(source)} may not use clocks ({call[1]})"
 
 
 def main() -> int:

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "compare/judge/contrast.h"
 #include "compare/judge/evidence.h"
@@ -125,15 +126,37 @@ static const struct kind {
     const char *before, *after; /* a row's name, in its label */
     size_t part_count;          /* 0: the case names the parts */
     const char *parts[3];
+    const char *usual_part; /* where a change in the metric ordinarily lies, or NULL */
 } kinds[DIMENSION_COUNT] = {
-    {"request", METRIC_LATENCY_P50, request_read, "request ", ", p50", 0, {0}},
-    {"request_errors", METRIC_ERROR_RATE, errors_read, "request ", ", errors", 0, {0}},
-    {"quantile", METRIC_LATENCY_P50, quantile_read, "", " latency", 2, {"median", "tail"}},
-    {"outcome", METRIC_LATENCY_P50, outcome_read, "time to ", ", p50", 2, {"success", "failure"}},
-    {"step", METRIC_LATENCY_P50, step_read, "", " time, p50", 3, {"connect", "handshake", "reply"}},
-    {"cpu", METRIC_CPU_PER_REQUEST, cpu_read, "", " CPU per request", 2, {"user", "system"}},
-    {"phase", METRIC_LATENCY_P50, phase_read, "p50 at ", "", 2, {"saturation", "equal load"}},
-    {"stage", METRIC_LATENCY_P50, stage_read, "stage ", ", p50", 0, {0}},
+    {"request", METRIC_LATENCY_P50, request_read, "request ", ", p50", 0, {0}, NULL},
+    {"request_errors", METRIC_ERROR_RATE, errors_read, "request ", ", errors", 0, {0}, NULL},
+    {"quantile", METRIC_LATENCY_P50, quantile_read, "", " latency", 2, {"median", "tail"}, NULL},
+    {"outcome",
+     METRIC_LATENCY_P50,
+     outcome_read,
+     "time to ",
+     ", p50",
+     2,
+     {"success", "failure"},
+     NULL},
+    {"step",
+     METRIC_LATENCY_P50,
+     step_read,
+     "",
+     " time, p50",
+     3,
+     {"connect", "handshake", "reply"},
+     "reply"},
+    {"cpu",
+     METRIC_CPU_PER_REQUEST,
+     cpu_read,
+     "",
+     " CPU per request",
+     2,
+     {"user", "system"},
+     "user"},
+    {"phase", METRIC_LATENCY_P50, phase_read, "p50 at ", "", 2, {"saturation", "equal load"}, NULL},
+    {"stage", METRIC_LATENCY_P50, stage_read, "stage ", ", p50", 0, {0}, NULL},
 };
 
 const char *dimension_name(enum dimension dimension)
@@ -225,6 +248,14 @@ static void dimension_add(struct breakdown *breakdown, const struct evidence *ev
         requests_judge_unqueued(rows, kept, count, evidence, scratch);
 }
 
+static bool row_repeats_whole(const struct breakdown_row *row, const struct judgement *judgement)
+{
+    const char *usual = kinds[row->dimension].usual_part;
+    const struct metric_judgement *whole = &judgement->metrics[row->metric];
+    return usual && strcmp(row->name, usual) == 0 &&
+           (row->change > 0 ? whole->low > 0 : whole->high < 0);
+}
+
 /* `outcomes` may span more phases than the latency does, so its timeouts are counted apart. */
 static struct portion portion_make(const char *name, const struct request_sample *pooled,
                                    uint64_t timeouts)
@@ -300,6 +331,8 @@ void breakdown_make(struct breakdown *breakdown, const struct result_case *sourc
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
         if (source->arm_count > 1 && (dimension != DIMENSION_CPU || has_cpu))
             dimension_add(breakdown, &evidence, dimension, scratch);
+    for (size_t i = 0; i < breakdown->row_count; i++)
+        breakdown->rows[i].repeats_whole = row_repeats_whole(&breakdown->rows[i], judgement);
     free(scratch);
 }
 

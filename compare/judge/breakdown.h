@@ -28,6 +28,8 @@ struct breakdown_row {
     size_t rounds;
     /* It changed, and by more than the rest of its dimension, allowing for the number of rows. */
     bool stands_out;
+    /* It is where a change ordinarily lies (reply time, user CPU), and the whole moved with it. */
+    bool repeats_whole;
 };
 
 /* One arm's figures for one request name or stage, over all rounds. NaN where there are none. */

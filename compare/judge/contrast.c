@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "compare/judge/estimate.h"
 #include "compare/judge/look.h"
 #include "compare/judge/student.h"
 
@@ -53,7 +54,7 @@ static void row_estimate(struct breakdown_row *row, const struct series *series,
     struct mean mean = mean_of_known(table, series->changes);
     double reach = mean.count >= ROUNDS_MIN ? mean_reach(mean, INTERVAL_ALPHA) : NAN;
     row->change = is_log ? expm1(mean.value) : mean.value;
-    row->low = is_log ? expm1(mean.value - reach) : mean.value - reach;
+    row->low = is_log ? expm1(mean.value - reach) : estimate_floor(row->metric, mean.value - reach);
     row->high = is_log ? expm1(mean.value + reach) : mean.value + reach;
 }
 
@@ -69,12 +70,6 @@ static double shift_absolute(const struct series *series, size_t round)
     return series->values[ARM_CANDIDATE][round] - series->values[ARM_BASELINE][round];
 }
 
-static int double_order(const void *left, const void *right)
-{
-    double difference = *(const double *)left - *(const double *)right;
-    return (difference > 0) - (difference < 0);
-}
-
 /* The median, so that one row that moved far does not make the others look as if they had. */
 static double rest_shift(const struct table *table, size_t row, size_t round, shift_reader *read)
 {
@@ -82,8 +77,7 @@ static double rest_shift(const struct table *table, size_t row, size_t round, sh
     for (size_t i = 0; i < table->count; i++)
         if (i != row && isfinite(read(&table->series[i], round)))
             table->by_row[count++] = read(&table->series[i], round);
-    qsort(table->by_row, count, sizeof *table->by_row, double_order);
-    return count ? (table->by_row[(count - 1) / 2] + table->by_row[count / 2]) / 2 : NAN;
+    return median_sort(table->by_row, count);
 }
 
 /* The mean over rounds of `own` times the row's shift plus `rest` times that of the others. */

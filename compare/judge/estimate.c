@@ -1,7 +1,6 @@
 #include "compare/judge/estimate.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "compare/judge/diff.h"
 #include "compare/judge/look.h"
@@ -26,13 +25,6 @@ static struct series series_create(const struct evidence *evidence)
     return series;
 }
 
-static int double_order(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static struct metric_arm series_describe(const struct series *series, size_t arm, bool is_log)
 {
     size_t count = series->count;
@@ -45,8 +37,7 @@ static struct metric_arm series_describe(const struct series *series, size_t arm
         sum += is_log ? log(values[i]) : values[i];
         sorted[i] = values[i];
     }
-    qsort(sorted, count, sizeof *sorted, double_order);
-    double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    double median = median_sort(sorted, count);
     return (struct metric_arm){
         .value = is_log ? exp(sum / (double)count) : sum / (double)count,
         .min = sorted[0],
@@ -70,6 +61,11 @@ double estimate_scale(enum metric metric, double baseline)
     if (metric == METRIC_ERROR_RATE)
         return 1;
     return metric == METRIC_MEMORY_GROWTH ? fmax(baseline, GROWTH_SCALE_BYTES) : baseline;
+}
+
+double estimate_floor(enum metric metric, double change)
+{
+    return change < -1 && metric != METRIC_MEMORY_GROWTH ? -1 : change;
 }
 
 static struct mean series_differences(const struct series *series, bool is_log, double scale)
@@ -217,7 +213,7 @@ void estimate_judge(const struct estimate *estimate, enum metric metric, double 
     double worse = metric_info(metric)->more_is_better ? -1 : 1;
     double worst = estimate_end(estimate, worse, alphas.pass);
     double best = estimate_end(estimate, -worse, alphas.regression);
-    judged->low = fmin(worst, best);
+    judged->low = estimate_floor(metric, fmin(worst, best));
     judged->high = fmax(worst, best);
     if (best * worse > margin)
         judged->verdict = METRIC_REGRESSION;

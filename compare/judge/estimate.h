@@ -30,6 +30,10 @@ struct metric_arm estimate_describe(const struct evidence *evidence, double *val
 /* What a change in a metric is a fraction of. */
 double estimate_scale(enum metric metric, double baseline);
 
+/* `change`, or -1 if it is lower and the metric cannot be negative: an interval that is not made
+ * from logarithms may reach further down than the figure can. */
+double estimate_floor(enum metric metric, double change);
+
 /* One-sided chances of error, for the end that can show a regression and the end that can pass. */
 struct alphas {
     double regression, pass;

@@ -1,6 +1,8 @@
 #include "compare/judge/judgement.h"
 
-#include "compare/judge/capacity.h"
+#include <stdlib.h>
+
+#include "compare/judge/capacity/capacity.h"
 #include "compare/judge/diff.h"
 #include "compare/judge/exception.h"
 #include "compare/judge/findings.h"
@@ -174,4 +176,19 @@ enum verdict verdict_of(const struct result *result)
         judgement_free(&judgement);
     }
     return worst;
+}
+
+struct judgement *judgements_make(const struct result *result)
+{
+    struct judgement *judgements = memory_allocate(result->case_count + 1, sizeof *judgements);
+    for (size_t i = 0; i < result->case_count; i++)
+        judgement_make(&judgements[i], result, i);
+    return judgements;
+}
+
+void judgements_free(struct judgement *judgements, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        judgement_free(&judgements[i]);
+    free(judgements);
 }

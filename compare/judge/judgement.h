@@ -99,3 +99,7 @@ void judgement_free(struct judgement *judgement);
 
 /* The same verdict for less work: only the metrics that bear on it, and no words or findings. */
 void judgement_sketch(struct judgement *judgement, const struct result *result, size_t index);
+
+/* One judgement for each case of the result. */
+struct judgement *judgements_make(const struct result *result);
+void judgements_free(struct judgement *judgements, size_t count);

@@ -1,6 +1,7 @@
 #include "compare/judge/student.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     FRACTION_TERMS_MAX = 2000,
@@ -88,4 +89,17 @@ struct mean mean_of(const double *values, size_t count)
 double mean_reach(struct mean mean, double alpha)
 {
     return mean.count < 2 ? NAN : student_critical(alpha, (double)mean.count - 1) * mean.error;
+}
+
+static int double_order(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double median_sort(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, double_order);
+    return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
 }

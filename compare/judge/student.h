@@ -1,4 +1,4 @@
-/* Student's t distribution, and the interval of a mean. */
+/* Student's t distribution, the interval of a mean, and the median. */
 #pragma once
 
 #include <stddef.h>
@@ -16,3 +16,6 @@ struct mean mean_of(const double *values, size_t count);
 
 /* How far a one-sided bound at `alpha` lies from the mean. NaN for fewer than two values. */
 double mean_reach(struct mean mean, double alpha);
+
+/* Sorts the values and returns their median; NaN for none. */
+double median_sort(double *values, size_t count);

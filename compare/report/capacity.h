@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "compare/judge/capacity.h"
+#include "compare/judge/capacity/capacity.h"
 #include "scenarios/invocation.h"
 
 /* Renders a search in a format that would otherwise show its trials' verdicts as the result's.

@@ -335,9 +335,8 @@ void report_json(const struct result *result, struct text *out)
     json_object_update_new(json, result_to_json(result));
     json_t *cases = json_object_get(json, "cases");
     bool is_complete = true;
-    struct judgement *judgements = memory_allocate(result->case_count + 1, sizeof *judgements);
+    struct judgement *judgements = judgements_make(result);
     for (size_t i = 0; i < result->case_count; i++) {
-        judgement_make(&judgements[i], result, i);
         is_complete &= judgements[i].is_complete;
         json_array_set_new(cases, i,
                            case_json(&result->cases[i], &judgements[i], json_array_get(cases, i)));
@@ -346,9 +345,7 @@ void report_json(const struct result *result, struct text *out)
     breakdown_describe_loads(result, judgements, &loads);
     put_string(json, "loads", loads.bytes);
     text_free(&loads);
-    for (size_t i = 0; i < result->case_count; i++)
-        judgement_free(&judgements[i]);
-    free(judgements);
+    judgements_free(judgements, result->case_count);
     json_put(json, "complete", json_boolean(is_complete));
     put_string(json, "verdict", verdict_name(verdict_of(result)));
     if (result_is_capacity(result))

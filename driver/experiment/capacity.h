@@ -1,7 +1,7 @@
 /* Runs the trials of a capacity search, each as a case of its own. */
 #pragma once
 
-#include "compare/judge/capacity.h"
+#include "compare/judge/capacity/capacity.h"
 #include "driver/experiment/experiment.h"
 
 /* The room that a result needs for the scenario's trials. */

@@ -1,10 +1,9 @@
 #include "compare/report/html/html.h"
 
 #include "compare/judge/breakdown.h"
-#include "compare/judge/figure.h"
 #include "compare/report/html/sections.h"
-#include "compare/report/setup.h"
 #include "compare/report/sweep.h"
+#include "compare/report/words.h"
 
 static void head_write(const struct result *result, enum verdict verdict, struct text *out)
 {
@@ -24,23 +23,9 @@ static void head_write(const struct result *result, enum verdict verdict, struct
 
 static void load_write(const struct subject *subject, struct text *out)
 {
-    const struct result_case *source = subject->source;
-    const struct plan *plan = &source->plan;
-    size_t rounds = subject->judgement->rounds;
     struct text line = {0};
-    setup_describe_load(plan, &line);
-    /* A pilot that was cut short chose no real rate. */
-    if (plan->phases[PHASE_EQUAL_LOAD].is_run && plan->rate > 0 &&
-        (!plan->rate_from_pilot || rounds))
-        text_format(&line, ", %s%s %s", plan->ramp.count ? "mean " : "",
-                    source->arm_count > 1 ? "equal load" : "rate",
-                    figure_value(METRIC_THROUGHPUT, plan->rate).text);
-    text_add(&line, "; ");
-    if (source->arm_count > 1 || rounds > 1)
-        text_format(&line, "%zu round%s in ", rounds, figure_plural(rounds));
-    markup(out, "<p class='note'><b>%s</b>: %s%s%s</p>\n", source->name, text_string(&line),
-           units_time((double)source->elapsed_ns).text,
-           source->ending == ENDING_MAX_TIME ? " (--max-time)" : "");
+    words_load(subject->judgement, subject->source, &line);
+    markup(out, "<p class='note'><b>%s</b>: %s</p>\n", subject->source->name, text_string(&line));
     text_free(&line);
 }
 
@@ -122,10 +107,9 @@ void report_html(const struct result *result, struct text *out)
 {
     size_t count = result->case_count;
     struct arena arena = {0};
-    struct judgement *judgements = arena_allocate(&arena, count + 1, sizeof *judgements);
+    struct judgement *judgements = judgements_make(result);
     struct subject *subjects = arena_allocate(&arena, count + 1, sizeof *subjects);
     for (size_t i = 0; i < count; i++) {
-        judgement_make(&judgements[i], result, i);
         subjects[i] = (struct subject){&result->cases[i], &judgements[i],
                                        evidence_gather(&result->cases[i], &arena), &arena};
     }
@@ -144,7 +128,6 @@ void report_html(const struct result *result, struct text *out)
         sweep_case_write(&subjects[i], i + 1, out);
     html_origin(result, out);
     markup(out, "</main></body></html>\n");
-    for (size_t i = 0; i < count; i++)
-        judgement_free(&judgements[i]);
+    judgements_free(judgements, count);
     arena_free(&arena);
 }

@@ -3,19 +3,9 @@
 
 #include "compare/judge/exception.h"
 #include "compare/judge/figure.h"
+#include "compare/report/cells.h"
 #include "compare/report/html/sections.h"
 #include "compare/report/setup.h"
-
-static bool metric_is_shown(const struct metric_judgement *judged, enum metric metric)
-{
-    if (judged->is_gated || judged->has_limit || metric <= METRIC_CPU_PER_REQUEST)
-        return true;
-    bool has_moved = judged->verdict == METRIC_REGRESSION || judged->verdict == METRIC_IMPROVEMENT;
-    bool is_usual = metric == METRIC_LATENCY_P50 || metric == METRIC_LATENCY_P99 ||
-                    metric == METRIC_MEMORY_PEAK;
-    return !isnan(judged->arms[0].value) &&
-           (is_usual || (has_moved && metric >= METRIC_MEMORY_GROWTH));
-}
 
 struct standing {
     enum tone tone;
@@ -25,16 +15,14 @@ struct standing {
 /* Only a gate speaks of regressions; the rest is description. */
 static struct standing metric_standing(const struct metric_judgement *judged)
 {
-    static const struct standing gated[] = {[METRIC_NOT_MEASURED] = {TONE_VOID, "not measured"},
-                                            [METRIC_REGRESSION] = {TONE_BAD, "regression"},
-                                            [METRIC_IMPROVEMENT] = {TONE_GOOD, "improvement"},
-                                            [METRIC_WITHIN_MARGIN] = {TONE_GOOD, "within margin"},
-                                            [METRIC_INCONCLUSIVE] = {TONE_UNSURE, "inconclusive"},
-                                            [METRIC_MEASURED] = {TONE_PLAIN, "measured"}};
+    static const enum tone tones[] = {
+        [METRIC_NOT_MEASURED] = TONE_VOID,   [METRIC_REGRESSION] = TONE_BAD,
+        [METRIC_IMPROVEMENT] = TONE_GOOD,    [METRIC_WITHIN_MARGIN] = TONE_GOOD,
+        [METRIC_INCONCLUSIVE] = TONE_UNSURE, [METRIC_MEASURED] = TONE_PLAIN};
     if (judged->waiver.state == WAIVER_APPLIED)
-        return (struct standing){TONE_UNSURE, "excepted"};
+        return (struct standing){TONE_UNSURE, cells_gate_word(judged)};
     if (judged->is_gated)
-        return gated[judged->verdict];
+        return (struct standing){tones[judged->verdict], cells_gate_word(judged)};
     return (struct standing){TONE_PLAIN, judged->verdict == METRIC_REGRESSION    ? "worse, no gate"
                                          : judged->verdict == METRIC_IMPROVEMENT ? "better, no gate"
                                                                                  : "no gate"};
@@ -109,7 +97,7 @@ static void interval_rows(const struct subject *subject, bool are_gated, struct 
     const char *told = "";
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &subject->judgement->metrics[metric];
-        if (judged->is_gated != are_gated || !metric_is_shown(judged, metric))
+        if (judged->is_gated != are_gated || !cells_show_metric(judged, metric))
             continue;
         const char *reason = judged->reason;
         bool is_repeated = reason && strcmp(reason, told) == 0;
@@ -139,7 +127,7 @@ void html_figures(const struct subject *subject, struct text *out)
     markup(out, "<dl class='tiles'>\n");
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &subject->judgement->metrics[metric];
-        if (metric_is_shown(judged, metric) && judged->verdict == METRIC_MEASURED)
+        if (cells_show_metric(judged, metric) && judged->verdict == METRIC_MEASURED)
             markup_fact(out, metric_info(metric)->label, subject_figure(subject, metric, 0).text);
     }
     markup(out, "</dl>\n");

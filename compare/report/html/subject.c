@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "compare/judge/figure.h"
+#include "compare/report/cells.h"
 #include "compare/report/html/sections.h"
-#include "compare/report/sweep.h"
 
 enum tone verdict_tone(enum verdict verdict)
 {
@@ -31,10 +31,8 @@ struct quantity subject_figure(const struct subject *subject, enum metric metric
 
 void subject_badge(const struct subject *subject, struct text *out)
 {
-    enum verdict verdict = subject->judgement->verdict;
-    bool is_excepted = verdict == VERDICT_PASS && sweep_needs_attention(subject->judgement);
-    markup_badge(out, verdict_tone(verdict),
-                 is_excepted ? "pass by exception" : verdict_name(verdict));
+    markup_badge(out, verdict_tone(subject->judgement->verdict),
+                 cells_case_word(subject->judgement));
 }
 
 struct chart subject_chart(const struct subject *subject, const char *title)

@@ -1,4 +1,5 @@
 #include "compare/judge/breakdown.h"
+#include "compare/judge/estimate.h"
 #include "tests/unit/compare/judge/bench.h"
 
 enum {
@@ -172,6 +173,63 @@ static void a_failed_build_has_its_own_next_step(void **state)
     assert_contains(bench->judgement.next_step, "build_timeout");
 }
 
+static struct breakdown_row cpu_row(struct bench *bench, const char *name)
+{
+    bench_judge(bench);
+    struct breakdown breakdown;
+    breakdown_make(&breakdown, bench->result.cases, &bench->judgement);
+    struct breakdown_row found = {0};
+    for (size_t i = 0; i < breakdown.row_count; i++)
+        if (breakdown.rows[i].dimension == DIMENSION_CPU &&
+            strcmp(breakdown.rows[i].name, name) == 0)
+            found = breakdown.rows[i];
+    breakdown_free(&breakdown);
+    assert_true(found.rounds > 0);
+    return found;
+}
+
+/* Half as much CPU again, all of it in one mode. */
+static void cpu_add(struct bench *bench, bool is_system)
+{
+    struct result_case *made = bench_compare(bench, healthy, costlier(healthy, 1.5));
+    for (size_t i = 0; i < made->round_count * ARMS_MAX; i++) {
+        struct usage *usage = &synthetic_at(&bench->result, i / 2, i % 2, PHASE_EQUAL_LOAD)->usage;
+        double steady_ns = healthy.cpu_ns * made->plan.rate / 2;
+        usage->user_ns = is_system ? steady_ns : usage->cpu_ns - steady_ns;
+        usage->system_ns = usage->cpu_ns - usage->user_ns;
+    }
+}
+
+static void only_the_usual_part_repeats_the_whole(void **state)
+{
+    cpu_add(*state, false);
+    struct breakdown_row row = cpu_row(*state, "user");
+    assert_true(row.stands_out && row.repeats_whole);
+    cpu_add(*state, true);
+    row = cpu_row(*state, "system");
+    assert_true(row.stands_out && !row.repeats_whole);
+}
+
+static void no_interval_falls_by_more_than_everything(void **state)
+{
+    struct bench *bench = *state;
+    struct result_case *made = bench_compare(bench, healthy, healthy);
+    for (size_t i = 0; i < made->round_count * ARMS_MAX; i++) {
+        struct usage *usage = &synthetic_at(&bench->result, i / 2, i % 2, PHASE_EQUAL_LOAD)->usage;
+        usage->system_ns = i == 0 || i == 3 ? 1e7 : 0;
+        usage->user_ns = usage->cpu_ns - usage->system_ns;
+    }
+    struct breakdown_row row = cpu_row(bench, "system");
+    assert_true(row.low == -1 && row.high > 1);
+
+    struct estimate wide = {.mean = {0, 2, 8}};
+    struct metric_judgement judged = {.is_gated = true};
+    estimate_judge(&wide, METRIC_STARTUP_CPU, 0.05, (struct alphas){0.025, 0.025}, &judged);
+    assert_true(judged.low == -1 && judged.verdict == METRIC_INCONCLUSIVE);
+    estimate_judge(&wide, METRIC_MEMORY_GROWTH, 0.05, (struct alphas){0.025, 0.025}, &judged);
+    assert_true(judged.low < -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +239,8 @@ int main(void)
         bench_test(the_failing_request_is_named),
         bench_test(system_cpu_is_told_from_user_cpu),
         bench_test(only_the_stage_whose_queue_grows_is_named),
+        bench_test(only_the_usual_part_repeats_the_whole),
+        bench_test(no_interval_falls_by_more_than_everything),
         bench_test(a_sweep_shows_where_the_arms_part),
         bench_test(a_failed_build_has_its_own_next_step),
     };

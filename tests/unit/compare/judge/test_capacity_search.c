@@ -1,4 +1,4 @@
-#include "compare/judge/capacity_search.h"
+#include "compare/judge/capacity/search.h"
 #include "scenarios/base/random.h"
 #include "tests/unit/unit.h"
 

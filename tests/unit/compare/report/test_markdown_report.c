@@ -1,7 +1,7 @@
-#include "compare/report/drawing.h"
-#include "compare/report/markdown.h"
-#include "compare/report/markdown_text.h"
+#include "compare/report/markdown/markdown.h"
+#include "compare/report/markdown/markup.h"
 #include "compare/report/report.h"
+#include "compare/report/text/drawing.h"
 #include "tests/unit/compare/judge/bench.h"
 
 static void a_comparison_has_what_a_log_needs(void **state)

@@ -1,10 +1,10 @@
-#include "compare/judge/capacity.h"
+#include "compare/judge/capacity/capacity.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "compare/judge/capacity_findings.h"
+#include "compare/judge/capacity/findings.h"
 #include "compare/judge/figure.h"
 
 /* A search goes down to the lower of these, if a trial there still has a few requests. */

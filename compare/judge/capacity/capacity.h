@@ -1,8 +1,8 @@
 /* The answer of `abload capacity`, derived from its trials alone. */
 #pragma once
 
-#include "compare/judge/capacity_search.h"
-#include "compare/judge/capacity_trial.h"
+#include "compare/judge/capacity/search.h"
+#include "compare/judge/capacity/trial.h"
 
 /* Among each trial's params: the name of its scenario, and the trials that confirm a rate. */
 #define CAPACITY_PARAM_SCENARIO "capacity.scenario"

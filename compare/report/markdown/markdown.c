@@ -1,13 +1,12 @@
-#include "compare/report/markdown.h"
+#include "compare/report/markdown/markdown.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "compare/judge/breakdown.h"
 #include "compare/judge/exception.h"
 #include "compare/judge/figure.h"
-#include "compare/report/markdown_tables.h"
-#include "compare/report/markdown_text.h"
+#include "compare/report/markdown/markup.h"
+#include "compare/report/markdown/tables.h"
 #include "compare/report/words.h"
 
 /* Writes `body` under a title, unless it is empty, and empties it. */
@@ -202,15 +201,12 @@ static void provenance_write(const struct result *result, struct text *out)
 void report_markdown(const struct result *result, struct text *out)
 {
     size_t count = result->case_count;
-    struct judgement *judgements = memory_allocate(count + 1, sizeof *judgements);
-    for (size_t i = 0; i < count; i++)
-        judgement_make(&judgements[i], result, i);
+    struct judgement *judgements = judgements_make(result);
     if (count != 1)
         sweep_lead(result, judgements, out);
     for (size_t i = 0; i < count; i++) {
         case_write(&judgements[i], &result->cases[i], count > 1 ? "\n###" : "##", out);
-        judgement_free(&judgements[i]);
     }
-    free(judgements);
+    judgements_free(judgements, count);
     provenance_write(result, out);
 }

@@ -1,4 +1,4 @@
-#include "compare/judge/capacity_trial.h"
+#include "compare/judge/capacity/trial.h"
 
 #include <math.h>
 

@@ -1,11 +1,10 @@
-#include "compare/report/portions.h"
+#include "compare/report/text/portions.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "compare/judge/evidence.h"
 #include "compare/judge/figure.h"
+#include "compare/report/cells.h"
 #include "compare/report/layout.h"
 
 #define PORTION_ROW "  %-*s %11s %8s %10s %10s %10s %10s  %s"
@@ -16,31 +15,12 @@ enum {
     ROWS_SHOWN = 12
 };
 
-struct quantity portion_quantile(const struct portion *portion, double quantile)
-{
-    bool is_bound = quantile_is_among_timeouts(quantile, portion->latency.count, portion->timeouts);
-    struct quantity figure;
-    snprintf(figure.text, sizeof figure.text, "%s%.28s", is_bound ? ">=" : "",
-             units_time(distribution_quantile(&portion->latency, quantile)).text);
-    return figure;
-}
-
-struct quantity portion_rate(const struct portion *stage)
-{
-    struct quantity figure = figure_value(METRIC_THROUGHPUT, stage->to_rate);
-    if (stage->from_rate != stage->to_rate)
-        snprintf(figure.text, sizeof figure.text, "%.12s to %.14s",
-                 units_number(stage->from_rate).text,
-                 figure_value(METRIC_THROUGHPUT, stage->to_rate).text);
-    return figure;
-}
-
 void portions_write_where(const struct breakdown *breakdown, struct text *out)
 {
     size_t count = 0;
     for (size_t i = 0; i < breakdown->row_count; i++) {
         const struct breakdown_row *row = &breakdown->rows[i];
-        if (row->stands_out && count++ < ROWS_SHOWN)
+        if (row->stands_out && !row->repeats_whole && count++ < ROWS_SHOWN)
             layout_line(out, 4, "  %-26s %10s -> %-10s %9s  %s to %s", row->label,
                         figure_value(row->metric, row->baseline).text,
                         figure_value(row->metric, row->candidate).text,
@@ -60,10 +40,10 @@ static void portion_write(const struct portion *portion, int width, struct text 
         name = "";
     }
     layout_line(out, 4, PORTION_ROW, width, name, units_count(portion->ok).text,
-                units_count(portion->failed).text, portion_quantile(portion, 0.5).text,
-                portion_quantile(portion, 0.9).text, portion_quantile(portion, 0.99).text,
-                portion_quantile(portion, 1).text,
-                portion->duration_ns ? portion_rate(portion).text : "");
+                units_count(portion->failed).text, cells_portion_quantile(portion, 0.5).text,
+                cells_portion_quantile(portion, 0.9).text,
+                cells_portion_quantile(portion, 0.99).text, cells_portion_quantile(portion, 1).text,
+                portion->duration_ns ? cells_stage_rate(portion).text : "");
 }
 
 static void table_write(const struct portion *portions, size_t count, bool is_stages,

@@ -1,13 +1,12 @@
-#include "compare/report/markdown_tables.h"
+#include "compare/report/markdown/tables.h"
 
 #include <math.h>
 #include <stdio.h>
 
 #include "compare/judge/figure.h"
-#include "compare/report/markdown_text.h"
-#include "compare/report/portions.h"
+#include "compare/report/cells.h"
+#include "compare/report/markdown/markup.h"
 #include "compare/report/sweep.h"
-#include "compare/report/tables.h"
 
 static struct quantity interval_describe(enum metric metric, double low, double high)
 {
@@ -45,10 +44,8 @@ void markdown_write_sweep(const struct result *result, const struct judgement *j
         for (size_t k = 0; k < count; k++)
             figures[k] = result->cases[i].arm_count > 1
                              ? figure_change(columns[k], judgement->metrics[columns[k]].change)
-                             : tables_arm_figure(judgement, columns[k], 0);
-        bool is_excepted = judgement->verdict == VERDICT_PASS && sweep_needs_attention(judgement);
-        row_write(result->cases[i].name, figures, count,
-                  is_excepted ? "pass by exception" : verdict_name(judgement->verdict), out);
+                             : cells_arm_figure(judgement, columns[k], 0);
+        row_write(result->cases[i].name, figures, count, cells_case_word(judgement), out);
     }
 }
 
@@ -58,20 +55,20 @@ static void changes_write(const struct judgement *judgement, struct text *out)
                   "|---|--:|--:|--:|--:|--:|---|\n");
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &judgement->metrics[metric];
-        if (!tables_show_metric(judged, metric))
+        if (!cells_show_metric(judged, metric))
             continue;
-        struct quantity figures[] = {tables_arm_figure(judgement, metric, ARM_BASELINE),
-                                     tables_arm_figure(judgement, metric, ARM_CANDIDATE),
+        struct quantity figures[] = {cells_arm_figure(judgement, metric, ARM_BASELINE),
+                                     cells_arm_figure(judgement, metric, ARM_CANDIDATE),
                                      figure_change(metric, judged->change),
                                      interval_describe(metric, judged->low, judged->high),
                                      figure_margin(metric, judged->margin)};
         row_write(metric_info(metric)->label, figures, COUNT_OF(figures),
-                  tables_verdict_word(judged), out);
+                  cells_verdict_word(judged), out);
     }
     text_add(out, "\nRows without a margin are descriptive.");
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &judgement->metrics[metric];
-        if (judged->reason && tables_show_metric(judged, metric)) {
+        if (judged->reason && cells_show_metric(judged, metric)) {
             text_format(out, "\n- %s", metric_info(metric)->label);
             markdown_wrap(out, ": ", judged->reason, "");
         }
@@ -85,8 +82,8 @@ static void lone_arm_write(const struct judgement *judgement, struct text *out)
 {
     text_add(out, "\n| metric | value |\n|---|--:|\n");
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        struct quantity figure = tables_arm_figure(judgement, metric, 0);
-        if (tables_show_metric(&judgement->metrics[metric], metric))
+        struct quantity figure = cells_arm_figure(judgement, metric, 0);
+        if (cells_show_metric(&judgement->metrics[metric], metric))
             row_write(metric_info(metric)->label, &figure, 1, NULL, out);
     }
 }
@@ -98,7 +95,7 @@ static void where_write(const struct breakdown *breakdown, struct text *out)
                          "|---|--:|--:|--:|--:|\n";
     for (size_t i = 0; i < breakdown->row_count; i++) {
         const struct breakdown_row *row = &breakdown->rows[i];
-        if (!row->stands_out)
+        if (!row->stands_out || row->repeats_whole)
             continue;
         text_add(out, header);
         header = "";
@@ -122,11 +119,11 @@ static void portions_write(const struct portion *portions, size_t count, const c
         const struct portion *portion = &portions[i];
         struct quantity figures[] = {units_count(portion->ok),
                                      units_count(portion->failed),
-                                     portion_quantile(portion, 0.5),
-                                     portion_quantile(portion, 0.9),
-                                     portion_quantile(portion, 0.99),
-                                     portion_quantile(portion, 1),
-                                     portion_rate(portion)};
+                                     cells_portion_quantile(portion, 0.5),
+                                     cells_portion_quantile(portion, 0.9),
+                                     cells_portion_quantile(portion, 0.99),
+                                     cells_portion_quantile(portion, 1),
+                                     cells_stage_rate(portion)};
         row_write(portion->name, figures, COUNT_OF(figures) - !has_rates, NULL, out);
     }
 }

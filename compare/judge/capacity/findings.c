@@ -1,4 +1,4 @@
-#include "compare/judge/capacity_findings.h"
+#include "compare/judge/capacity/findings.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
-#include "compare/report/tables.h"
+#include "compare/report/text/tables.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "compare/judge/evidence.h"
 #include "compare/judge/figure.h"
+#include "compare/report/cells.h"
 #include "compare/report/layout.h"
 
 #define COMPARISON_ROW "  %-16s %10s %10s %9s  %-23s %6s  %s"
@@ -15,51 +15,6 @@ enum {
     ROW_INDENT = 19
 };
 
-static struct quantity figure_bounded(enum metric metric, double value, bool is_lower_bound)
-{
-    struct quantity figure;
-    snprintf(figure.text, sizeof figure.text, "%s%.28s", is_lower_bound ? ">=" : "",
-             figure_value(metric, value).text);
-    return figure;
-}
-
-struct quantity tables_arm_figure(const struct judgement *judgement, enum metric metric, size_t arm)
-{
-    const struct metric_arm *figures = &judgement->metrics[metric].arms[arm];
-    return figure_bounded(metric, figures->value, figures->is_lower_bound);
-}
-
-bool tables_show_metric(const struct metric_judgement *judged, enum metric metric)
-{
-    if (judged->is_gated || judged->has_limit || metric <= METRIC_CPU_PER_REQUEST)
-        return true;
-    bool has_moved = judged->verdict == METRIC_REGRESSION || judged->verdict == METRIC_IMPROVEMENT;
-    if (has_moved && (metric == METRIC_MEMORY_GROWTH || metric == METRIC_STARTUP_TIME ||
-                      metric == METRIC_STARTUP_CPU))
-        return true;
-    return !isnan(judged->arms[0].value) &&
-           (metric == METRIC_LATENCY_P50 || metric == METRIC_LATENCY_P95 ||
-            metric == METRIC_LATENCY_P99 || metric == METRIC_MEMORY_PEAK);
-}
-
-/* Only a gate speaks of regressions; the rest is description. */
-const char *tables_verdict_word(const struct metric_judgement *judged)
-{
-    static const char *const gated[] = {[METRIC_NOT_MEASURED] = "not measured",
-                                        [METRIC_REGRESSION] = "REGRESSION",
-                                        [METRIC_IMPROVEMENT] = "improvement",
-                                        [METRIC_WITHIN_MARGIN] = "within margin",
-                                        [METRIC_INCONCLUSIVE] = "inconclusive"};
-    static const char *const described[] = {[METRIC_NOT_MEASURED] = "not measured",
-                                            [METRIC_REGRESSION] = "(worse)",
-                                            [METRIC_IMPROVEMENT] = "(better)",
-                                            [METRIC_WITHIN_MARGIN] = "",
-                                            [METRIC_INCONCLUSIVE] = ""};
-    if (judged->waiver.state == WAIVER_APPLIED)
-        return "excepted";
-    return (judged->is_gated ? gated : described)[judged->verdict];
-}
-
 static void comparison_row(const struct judgement *judgement, enum metric metric, struct text *out)
 {
     const struct metric_judgement *judged = &judgement->metrics[metric];
@@ -68,11 +23,11 @@ static void comparison_row(const struct judgement *judgement, enum metric metric
         text_format(&interval, "%s to %s", figure_change(metric, judged->low).text,
                     figure_change(metric, judged->high).text);
     layout_line(out, ROW_INDENT, COMPARISON_ROW, metric_info(metric)->label,
-                tables_arm_figure(judgement, metric, ARM_BASELINE).text,
-                tables_arm_figure(judgement, metric, ARM_CANDIDATE).text,
+                cells_arm_figure(judgement, metric, ARM_BASELINE).text,
+                cells_arm_figure(judgement, metric, ARM_CANDIDATE).text,
                 figure_change(metric, judged->change).text, text_string(&interval),
                 judged->is_gated ? figure_margin(metric, judged->margin).text : "",
-                tables_verdict_word(judged));
+                cells_verdict_word(judged));
     text_free(&interval);
 }
 
@@ -86,7 +41,7 @@ static void reasons_write(const struct judgement *judgement, struct text *out)
         size_t sharing = 0;
         for (enum metric metric = first; reason && metric < METRIC_COUNT; metric++) {
             const struct metric_judgement *judged = &judgement->metrics[metric];
-            if (is_told[metric] || !tables_show_metric(judged, metric) || !judged->reason ||
+            if (is_told[metric] || !cells_show_metric(judged, metric) || !judged->reason ||
                 strcmp(judged->reason, reason) != 0)
                 continue;
             is_told[metric] = true;
@@ -110,7 +65,7 @@ void tables_write_comparison(const struct judgement *judgement, struct text *out
     layout_line(out, 0, COMPARISON_ROW, "", "baseline", "candidate", "change", "interval", "margin",
                 "verdict");
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (tables_show_metric(&judgement->metrics[metric], metric))
+        if (cells_show_metric(&judgement->metrics[metric], metric))
             comparison_row(judgement, metric, out);
     reasons_write(judgement, out);
 }
@@ -156,11 +111,12 @@ static void times_row(const char *label, const struct distribution *times, uint6
         return;
     struct quantity cells[COUNT_OF(quantiles)];
     for (size_t i = 0; i < COUNT_OF(quantiles); i++)
-        cells[i] = figure_bounded(METRIC_LATENCY_P50, distribution_quantile(times, quantiles[i]),
-                                  quantile_is_among_timeouts(quantiles[i], times->count, timeouts));
+        cells[i] =
+            cells_bounded_figure(METRIC_LATENCY_P50, distribution_quantile(times, quantiles[i]),
+                                 quantile_is_among_timeouts(quantiles[i], times->count, timeouts));
     double mean_ns = (double)times->sum_ns / (double)times->count;
     layout_line(out, ROW_INDENT, TIMES_ROW, label,
-                figure_bounded(METRIC_LATENCY_P50, mean_ns, timeouts > 0).text, cells[0].text,
+                cells_bounded_figure(METRIC_LATENCY_P50, mean_ns, timeouts > 0).text, cells[0].text,
                 cells[1].text, cells[2].text, cells[3].text, cells[4].text);
 }
 
@@ -207,15 +163,15 @@ void tables_write_run(const struct judgement *judgement, const struct result_cas
     if (summary->throughput > 0) {
         double bytes = (double)outcomes->body_bytes / (double)outcomes->ok;
         layout_line(out, ROW_INDENT, "  %-16s %s, with %s/s of bodies", "throughput",
-                    tables_arm_figure(judgement, METRIC_THROUGHPUT, 0).text,
+                    cells_arm_figure(judgement, METRIC_THROUGHPUT, 0).text,
                     units_size(bytes * summary->throughput).text);
     }
     for (enum metric metric = METRIC_ERROR_RATE; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &judgement->metrics[metric];
-        if (tables_show_metric(judged, metric) && metric_info(metric)->quantile == 0)
+        if (cells_show_metric(judged, metric) && metric_info(metric)->quantile == 0)
             layout_line(out, ROW_INDENT, "  %-16s %s", metric_info(metric)->label,
                         judged->verdict == METRIC_MEASURED
-                            ? tables_arm_figure(judgement, metric, 0).text
+                            ? cells_arm_figure(judgement, metric, 0).text
                             : "not measured");
     }
     times_write(summary, source, out);

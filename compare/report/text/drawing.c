@@ -1,4 +1,4 @@
-#include "compare/report/drawing.h"
+#include "compare/report/text/drawing.h"
 
 #include <math.h>
 #include <string.h>

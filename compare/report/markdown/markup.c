@@ -1,4 +1,4 @@
-#include "compare/report/markdown_text.h"
+#include "compare/report/markdown/markup.h"
 
 #include <ctype.h>
 #include <string.h>

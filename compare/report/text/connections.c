@@ -1,4 +1,4 @@
-#include "compare/report/connections.h"
+#include "compare/report/text/connections.h"
 
 #include <string.h>
 
