@@ -142,7 +142,8 @@ void zsh_completion_write(struct text *out)
     text_add(out, "    'help:show the help of a command'\n)\n"
                   "if [[ $CURRENT == 2 && $PREFIX != -* || $words[2] == help ]]; then\n"
                   "    _describe command commands\n    return\nfi\n"
-                  "if (( ${${commands%%:*}[(Ie)$words[2]]} )); then\n"
+                  "local -a names=(${commands%%:*})\n"
+                  "if (( $names[(Ie)$words[2]] )); then\n"
                   "    command=$words[2]\n    shift words\n    (( CURRENT-- ))\nfi\n"
                   "case $command in\n");
     for (enum command command = 0; command < COMMAND_COUNT; command++) {

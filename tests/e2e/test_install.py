@@ -34,3 +34,28 @@ def test_installed_examples_are_valid(prefix, tmp_path):
     assert examples
     for example in examples:
         Abload(tmp_path, prefix / "bin" / "abload")("check", example)
+
+
+@pytest.mark.skipif(not (BUILD / "manual").is_dir(), reason="sanitized builds make no man page")
+def test_the_man_page_and_completions_have_every_flag(prefix, tmp_path):
+    usage = Abload(tmp_path, prefix / "bin" / "abload")("--help").stdout
+    flags = re.findall(r"^  (?:-\w,|   ) --([\w-]+)", usage, re.MULTILINE)
+    assert "connections" in flags
+    share = prefix / "share"
+    bash = share / "bash-completion/completions/abload"
+    for path, form in [(share / "man/man1/abload.1", r"^\.B .*--{}\b"), (bash, r" --{}[ ']"),
+                       (share / "zsh/site-functions/_abload", r"--{}[=[}}]"),
+                       (share / "fish/vendor_completions.d/abload.fish", r" -l {} ")]:
+        text = path.read_text().replace("\\-", "-")
+        assert [flag for flag in flags if not re.search(form.format(flag), text, re.M)] == [], path
+
+    def completed(*words):
+        script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'
+                  '_abload abload "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"')
+        command = ["bash", "-c", script, bash, "abload", *words]
+        return subprocess.check_output(command, text=True).split()
+
+    assert completed("com") == ["compare"]
+    assert completed("run", "--protocol", "h2c") == ["h2c", "h2c-upgrade"]
+    assert completed("compare", "--baseline-s") == ["--baseline-start"]
+    assert completed("run", "--baseline-s") == []
