@@ -10,6 +10,20 @@
 #define LEAD_MAX_NS (100 * NS_PER_US)
 #define LEAD_STEP_NS 250
 
+static void alarm_program(struct alarm *alarm, uint64_t time_ns)
+{
+    struct itimerspec setting = {.it_value = clock_timespec(time_ns == NEVER ? 0 : time_ns)};
+    timerfd_settime(alarm->descriptor, TFD_TIMER_ABSTIME, &setting, NULL);
+    alarm->set_ns = time_ns;
+    alarm->has_rung = false;
+}
+
+static void alarm_cancel(struct alarm *alarm)
+{
+    if (alarm->set_ns != NEVER)
+        alarm_program(alarm, NEVER);
+}
+
 static void alarm_on_ring(uv_poll_t *poll, int status, int events)
 {
     (void)status;
@@ -45,22 +59,8 @@ void alarm_free(struct alarm *alarm)
         close(alarm->descriptor);
 }
 
-static void alarm_program(struct alarm *alarm, uint64_t time_ns)
-{
-    struct itimerspec setting = {.it_value = clock_timespec(time_ns == NEVER ? 0 : time_ns)};
-    timerfd_settime(alarm->descriptor, TFD_TIMER_ABSTIME, &setting, NULL);
-    alarm->set_ns = time_ns;
-    alarm->has_rung = false;
-}
-
 void alarm_set(struct alarm *alarm, uint64_t time_ns)
 {
     if (alarm->has_rung || time_ns < alarm->set_ns)
         alarm_program(alarm, time_ns);
-}
-
-void alarm_cancel(struct alarm *alarm)
-{
-    if (alarm->set_ns != NEVER)
-        alarm_program(alarm, NEVER);
 }

@@ -21,4 +21,3 @@ void alarm_free(struct alarm *alarm);
 
 /* Makes sure that the loop wakes no later than `time_ns`; it may wake sooner. */
 void alarm_set(struct alarm *alarm, uint64_t time_ns);
-void alarm_cancel(struct alarm *alarm);

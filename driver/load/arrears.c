@@ -86,7 +86,7 @@ void lane_stop(struct lane *lane)
     struct ticket ticket;
     for (uint64_t counted = 1; is_open_loop && pacer_take(&lane->pacer, now_ns, &ticket);
          counted++) {
-        if (counted == COUNTED_SINGLY_MAX)
+        if (counted >= COUNTED_SINGLY_MAX)
             lane_skip(lane, now_ns, FAULT_INTERRUPTED);
         late.request = schedule_pick(&lane->pacer.schedule, ticket.index, mix->bounds, mix->count);
         late.due_ns = ticket.due_ns;

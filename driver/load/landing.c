@@ -42,21 +42,23 @@ struct member *lane_land(struct flight *flight)
     return member;
 }
 
-/* The queue in which to wait for another try, or NULL if the server may have processed it. */
-static struct flights *lane_retry_queue(struct lane *lane, struct flight *flight,
-                                        enum exchange_end end)
+/* Queues the flight for another try, unless the server may have processed it. */
+static bool lane_retry(struct lane *lane, struct flight *flight, enum exchange_end end)
 {
-    if (end == EXCHANGE_TURNED_AWAY ||
-        (end == EXCHANGE_REFUSED && flight->refusals++ < REFUSALS_MAX))
-        return &lane->waiting;
-    if (end == EXCHANGE_UNANSWERED && flight->met_idle_connection && !flight->was_resent &&
-        lane_now_ns(lane) - flight->sent_ns < CROSSING_MAX_NS &&
-        message_is_idempotent(flight->exchange.message)) {
-        flight->was_resent = true;
-        /* A new connection takes one resend, and a multiplexed one may have lost many. */
-        return lane->pool.streams > 1 ? &lane->waiting : &lane->resends;
-    }
-    return NULL;
+    bool was_declined = end == EXCHANGE_TURNED_AWAY ||
+                        (end == EXCHANGE_REFUSED && flight->refusals++ < REFUSALS_MAX);
+    bool crossed_close = end == EXCHANGE_UNANSWERED && flight->met_idle_connection &&
+                         !flight->was_resent &&
+                         lane_now_ns(lane) - flight->sent_ns < CROSSING_MAX_NS &&
+                         message_is_idempotent(flight->exchange.message);
+    if (!was_declined && !crossed_close)
+        return false;
+    flight->was_resent |= crossed_close;
+    /* A new connection takes one resend, and a multiplexed one may have lost many. */
+    bool awaits_new_connection = crossed_close && lane->pool.streams <= 1;
+    recorder_retry(&lane->recorder, flight);
+    flights_return(awaits_new_connection ? &lane->resends : &lane->waiting, flight);
+    return true;
 }
 
 static void lane_on_mishap(struct lane *lane, struct flight *flight, struct member *member,
@@ -64,25 +66,21 @@ static void lane_on_mishap(struct lane *lane, struct flight *flight, struct memb
 {
     const struct setback *setback = &lane->pool.route.setback;
     bool tls_failed = !connection_is_live(&member->connection) && setback->class == ERROR_TLS;
-    struct flights *queue = tls_failed ? NULL : lane_retry_queue(lane, flight, end);
-    /* In an open loop the schedule paces the attempts, and a pause would only make requests late.
-     */
-    if (!queue && pacer_is_open_loop(&lane->pacer))
+    if (!tls_failed && lane_retry(lane, flight, end))
+        return;
+    /* An open loop's schedule paces the attempts, and a pause would only make requests late. */
+    if (pacer_is_open_loop(&lane->pacer))
         member->strikes = 0;
-    if (queue) {
-        lane->recorder.tally->requests[flight->request].outcomes.retries++;
-        flights_return(queue, flight);
-    } else if (tls_failed) {
+    if (tls_failed)
         lane_fail(lane, flight, ERROR_TLS, setback->cause);
-    } else {
+    else
         lane_fail(lane, flight, end == EXCHANGE_MALFORMED ? ERROR_PROTOCOL : ERROR_RESET, cause);
-    }
 }
 
 void lane_on_exchange_end(void *owner, struct exchange *exchange, enum exchange_end end,
                           const char *cause)
 {
-    struct lane *lane = (struct lane *)((struct connection *)owner)->route;
+    struct lane *lane = lane_of(owner);
     struct flight *flight = (struct flight *)exchange;
     struct member *member = lane_land(flight);
     if (lane_is_overdue(lane, flight)) {

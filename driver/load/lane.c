@@ -6,6 +6,7 @@
 
 /* A connection that has carried nothing counts as idle once it is this old. */
 #define IDLE_AFTER_NS (100 * NS_PER_MS)
+
 /* ---- From the schedule to a connection ---- */
 
 struct flight *lane_take_one(struct lane *lane)
@@ -97,7 +98,7 @@ static void lane_pump(struct lane *lane)
 
 static void lane_on_event(struct connection *connection)
 {
-    struct lane *lane = (struct lane *)connection->route;
+    struct lane *lane = lane_of(connection);
     pool_review(&lane->pool, member_of(connection));
     lane_pump(lane);
 }

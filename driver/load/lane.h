@@ -13,7 +13,7 @@
 #include "driver/load/recorder.h"
 
 struct lane {
-    struct pool pool; /* first, so that a connection's route leads back here */
+    struct pool pool; /* first, so that its callback leads back here */
     const struct mix *mix;
     struct pacer pacer;
     struct recorder recorder;

@@ -5,6 +5,11 @@
 #include "driver/load/clock.h"
 #include "driver/load/lane.h"
 
+static inline struct lane *lane_of(const struct connection *connection)
+{
+    return (struct lane *)((char *)connection->route - offsetof(struct lane, pool.route));
+}
+
 static inline uint64_t lane_now_ns(const struct lane *lane)
 {
     return lane->pool.route.desk->now_ns;

@@ -105,7 +105,8 @@ uint64_t pacer_skip(struct pacer *pacer, uint64_t before_ns)
 {
     if (pacer_due_ns(pacer) >= before_ns)
         return 0;
-    uint64_t until_ns = least(before_ns - pacer->origin_ns, pacer->schedule.duration_ns);
+    uint64_t until_ns = least(before_ns - pacer->origin_ns,
+                              schedule_stage_end_ns(&pacer->schedule, pacer->next.offset_ns));
     double gaps = schedule_at(&pacer->schedule, until_ns).requests - pacer->next.gaps;
     uint64_t indexes = gaps > 0 ? (uint64_t)gaps : 0;
     uint64_t count = least(indexes, pacer->schedule.requests - pacer->next.index) / pacer->stride;

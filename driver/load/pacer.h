@@ -58,7 +58,8 @@ void pacer_stop(struct pacer *pacer, uint64_t now_ns);
 bool pacer_take(struct pacer *pacer, uint64_t now_ns, struct ticket *ticket);
 
 /* Passes over nearly all that an open loop had due before `before_ns`, in one step however much
- * that is, and returns how many requests those were. */
+ * that is, and returns how many requests those were. It stops at the end of a ramp's stage, so that
+ * they all belong to one. */
 uint64_t pacer_skip(struct pacer *pacer, uint64_t before_ns);
 
 /* Stops an open loop that is past the end of its stretch, but only once the server has caught up:

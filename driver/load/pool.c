@@ -156,7 +156,7 @@ static struct member *pool_unlist_first(struct pool *pool)
 static void pool_unlist(struct pool *pool, struct member *member)
 {
     struct member *previous = NULL;
-    for (struct member *at = pool->first_with_room; at != member; at = at->next_with_room)
+    for (struct member *at = pool->first_with_room; at && at != member; at = at->next_with_room)
         previous = at;
     *(previous ? &previous->next_with_room : &pool->first_with_room) = member->next_with_room;
     if (pool->last_with_room == member)

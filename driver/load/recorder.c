@@ -118,3 +118,11 @@ void recorder_unsent(struct recorder *recorder, const struct flight *flight,
     if (stage)
         stage->outcomes.unsent[fault]++;
 }
+
+void recorder_retry(struct recorder *recorder, const struct flight *flight)
+{
+    recorder->tally->requests[flight->request].outcomes.retries++;
+    struct request_tally *stage = recorder_stage(recorder, flight->due_ns);
+    if (stage)
+        stage->outcomes.retries++;
+}

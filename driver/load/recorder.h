@@ -1,4 +1,4 @@
-/* Writes down how each request ended. Every flight goes through exactly one of these calls. */
+/* Writes down how each request ended. Every flight ends in exactly one of the first three calls. */
 #pragma once
 
 #include "compare/result/tally.h"
@@ -34,6 +34,13 @@ void recorder_reply(struct recorder *recorder, const struct flight *flight,
 void recorder_failure(struct recorder *recorder, const struct flight *flight,
                       enum error_class class, const char *cause, uint64_t now_ns);
 
+/* The driver gave the request up, so the server is not to blame. */
+void recorder_unsent(struct recorder *recorder, const struct flight *flight,
+                     enum driver_fault fault, uint64_t now_ns);
+
+/* The flight has not ended: it goes back in a queue for another try. */
+void recorder_retry(struct recorder *recorder, const struct flight *flight);
+
 /* The account of the stage in which a request was due; NULL without stages. */
 static inline struct request_tally *recorder_stage(const struct recorder *recorder, uint64_t due_ns)
 {
@@ -43,6 +50,3 @@ static inline struct request_tally *recorder_stage(const struct recorder *record
     return &tally->requests[tally->request_count +
                             ramp_at(recorder->ramp, due_ns - recorder->origin_ns).stage];
 }
-
-void recorder_unsent(struct recorder *recorder, const struct flight *flight,
-                     enum driver_fault fault, uint64_t now_ns);

@@ -50,6 +50,17 @@ struct ramp_point schedule_at(const struct schedule *schedule, uint64_t offset_n
                                (double)offset_ns * schedule->rate / (double)NS_PER_S};
 }
 
+uint64_t schedule_stage_end_ns(const struct schedule *schedule, uint64_t offset_ns)
+{
+    uint64_t end_ns = 0;
+    for (size_t i = 0; i < schedule->ramp.count; i++) {
+        end_ns += schedule->ramp.stages[i].duration_ns;
+        if (offset_ns < end_ns && end_ns < schedule->duration_ns)
+            return end_ns;
+    }
+    return schedule->duration_ns;
+}
+
 uint64_t schedule_span_ns(const struct schedule *schedule)
 {
     if (schedule->requests == NEVER)

@@ -33,6 +33,9 @@ void schedule_leap(const struct schedule *schedule, struct schedule_cursor *curs
 /* The stage, the rate and the mean number of requests so far, at a time in an open loop. */
 struct ramp_point schedule_at(const struct schedule *schedule, uint64_t offset_ns);
 
+/* The end of the ramp's stage that holds `offset_ns`, or else of the whole schedule. */
+uint64_t schedule_stage_end_ns(const struct schedule *schedule, uint64_t offset_ns);
+
 /* How long an open loop is meant to take. */
 uint64_t schedule_span_ns(const struct schedule *schedule);
 

@@ -160,6 +160,27 @@ static void a_closed_loop_stops_at_its_index_or_time(void **state)
     assert_true(pacer_take(&pacer, 499, &ticket) && ticket.index == 7 && pacer_is_spent(&pacer));
 }
 
+static void a_skip_stays_within_one_stage(void **state)
+{
+    (void)state;
+    struct schedule schedule = {
+        .rate = 1000,
+        .arrivals = ARRIVALS_UNIFORM,
+        .duration_ns = 2 * NS_PER_S,
+        .requests = NEVER,
+        .ramp = {{{"low", NS_PER_S, 1000, 1000}, {"high", NS_PER_S, 4000, 4000}}, 2},
+    };
+    struct pacer pacer;
+    struct quorum quorum;
+    quorum_reset(&quorum, 1);
+    pacer_init(&pacer, &schedule, 0, 1);
+    pacer_start(&pacer, (struct stretch){0, NEVER, NEVER}, 0, &quorum);
+    assert_int_equal(pacer_skip(&pacer, 1500 * NS_PER_MS), 1000);
+    assert_int_equal(pacer_skip(&pacer, 1500 * NS_PER_MS), 2000);
+    assert_int_equal(pacer_skip(&pacer, 9 * NS_PER_S), 2000);
+    assert_true(pacer_is_spent(&pacer));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +190,7 @@ int main(void)
         cmocka_unit_test(an_overloaded_server_never_catches_up_with_many_workers),
         cmocka_unit_test(a_quick_and_a_stalling_arm_get_the_same_count),
         cmocka_unit_test(a_closed_loop_stops_at_its_index_or_time),
+        cmocka_unit_test(a_skip_stays_within_one_stage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
