@@ -13,7 +13,7 @@ size_t capacity_cases_max(const struct scenario *scenario)
     return scenario->arm_count * (1 + search_trials_max(scenario->experiment.rounds));
 }
 
-static uint64_t trial_length_ns(const struct scenario *scenario, double rate)
+static uint64_t capacity_length_ns(const struct scenario *scenario, double rate)
 {
     if (scenario->load.duration_ns != TIME_AUTO)
         return scenario->load.duration_ns;
@@ -24,8 +24,8 @@ static uint64_t trial_length_ns(const struct scenario *scenario, double rate)
 }
 
 /* The scenario for one arm alone, at a rate or, for NaN, in a closed loop. */
-static struct scenario trial_scenario(const struct scenario *scenario, size_t arm, double rate,
-                                      size_t number, struct arena *arena)
+static struct scenario capacity_scenario(const struct scenario *scenario, size_t arm, double rate,
+                                         size_t number, struct arena *arena)
 {
     struct scenario trial = *scenario;
     trial.arm_count = 1;
@@ -41,7 +41,7 @@ static struct scenario trial_scenario(const struct scenario *scenario, size_t ar
     pairs_add(&trial.params, arena, CAPACITY_PARAM_REPETITIONS,
               arena_format(arena, "%u", scenario->experiment.rounds));
     trial.experiment.rounds = 1;
-    trial.load.duration_ns = trial_length_ns(scenario, rate);
+    trial.load.duration_ns = capacity_length_ns(scenario, rate);
     trial.load.rate_mode = isnan(rate) ? RATE_MAX : RATE_FIXED;
     trial.load.rate = isnan(rate) ? 0 : rate;
     if (isnan(rate))
@@ -66,10 +66,10 @@ void capacity_run(const struct scenario *scenario, const struct builds *builds,
             double rate = capacity_arm_next(&arms[i]);
             /* Every arm gets its first trial, so that the result knows of it. */
             if (rate == 0 ||
-                (!isnan(rate) && clock_now_ns() + trial_length_ns(scenario, rate) > end_ns))
+                (!isnan(rate) && clock_now_ns() + capacity_length_ns(scenario, rate) > end_ns))
                 continue;
             struct scenario trial =
-                trial_scenario(scenario, i, rate, arms[i].attempt_count + 1, &arena);
+                capacity_scenario(scenario, i, rate, arms[i].attempt_count + 1, &arena);
             experiment_run(&trial, builds, result, stop_descriptor, observer);
             capacity_arm_note(&arms[i], result, result->case_count - 1, &arena);
             if (on_trial)

@@ -40,22 +40,22 @@ static uint64_t experiment_seed(const struct scenario *scenario, uint64_t origin
     return random_at(origin_ns, (uint64_t)getpid()) % 1000000000;
 }
 
-static struct plan experiment_draft(const struct stage *stage, uint64_t seed)
+static struct plan experiment_draft(const struct testbed *testbed, uint64_t seed)
 {
-    const struct hooks *hooks = &stage->scenario->hooks;
-    struct plan plan = planner_draft(stage->scenario, &stage->pinning, seed);
+    const struct hooks *hooks = &testbed->scenario->hooks;
+    struct plan plan = planner_draft(testbed->scenario, &testbed->pinning, seed);
     plan.is_profiled = hooks->commands[HOOK_BEFORE_PHASE] || hooks->commands[HOOK_AFTER_PHASE];
     return plan;
 }
 
 bool experiment_check(const struct scenario *scenario, struct plan *plan, struct error *error)
 {
-    struct stage stage = {.scenario = scenario, .stop_descriptor = eventfd(0, EFD_CLOEXEC)};
-    bool is_sound = stage_open(&stage, error);
+    struct testbed testbed = {.scenario = scenario, .stop_descriptor = eventfd(0, EFD_CLOEXEC)};
+    bool is_sound = testbed_open(&testbed, error);
     if (is_sound)
-        *plan = experiment_draft(&stage, scenario->experiment.seed);
-    stage_close(&stage);
-    close(stage.stop_descriptor);
+        *plan = experiment_draft(&testbed, scenario->experiment.seed);
+    testbed_close(&testbed);
+    close(testbed.stop_descriptor);
     return is_sound;
 }
 
@@ -82,19 +82,19 @@ static struct rules experiment_copy_rules(const struct rules *rules, struct aren
 }
 
 /* Copies what the result keeps of the scenario. */
-static void experiment_describe(struct stage *stage)
+static void experiment_describe(struct testbed *testbed)
 {
-    const struct scenario *scenario = stage->scenario;
-    struct result_case *record = stage->record;
-    struct arena *arena = stage->arena;
+    const struct scenario *scenario = testbed->scenario;
+    struct result_case *record = testbed->record;
+    struct arena *arena = testbed->arena;
     record->name = arena_string(arena, scenario->name);
     record->hypothesis = arena_string(arena, scenario->hypothesis);
     record->params = experiment_copy_pairs(&scenario->params, arena);
     record->labels = experiment_copy_pairs(&scenario->labels, arena);
     record->rules = experiment_copy_rules(&scenario->rules, arena);
-    record->plan = experiment_draft(stage, experiment_seed(scenario, stage->origin_ns));
+    record->plan = experiment_draft(testbed, experiment_seed(scenario, testbed->origin_ns));
     struct scenario resolved = *scenario;
-    resolved.load.threads = stage->pinning.threads;
+    resolved.load.threads = testbed->pinning.threads;
     record->held_fixed = redact_held_fixed(&resolved, arena);
     record->fingerprint = result_fingerprint(&record->held_fixed, arena);
     for (size_t i = 0; i < scenario->request_count; i++)
@@ -109,35 +109,35 @@ static void experiment_describe(struct stage *stage)
 }
 
 /* An arm whose build failed did not start, which shows as it would in a pilot. */
-static bool experiment_is_built(struct stage *stage, const struct builds *builds)
+static bool experiment_is_built(struct testbed *testbed, const struct builds *builds)
 {
-    for (size_t arm = 0; arm < stage->scenario->arm_count; arm++) {
-        const struct build *build = builds_find(builds, &stage->scenario->arms[arm]);
+    for (size_t arm = 0; arm < testbed->scenario->arm_count; arm++) {
+        const struct build *build = builds_find(builds, &testbed->scenario->arms[arm]);
         if (!build || !build->failure)
             continue;
-        struct round *round = result_add_round(stage->record, stage->arena);
+        struct round *round = result_add_round(testbed->record, testbed->arena);
         round->is_pilot = true;
         round->arms[arm].fate = FATE_NOT_STARTED;
-        round->arms[arm].fate_detail = arena_string(stage->arena, build->failure);
-        round->arms[arm].log_tail = arena_string(stage->arena, build->output);
+        round->arms[arm].fate_detail = arena_string(testbed->arena, build->failure);
+        round->arms[arm].log_tail = arena_string(testbed->arena, build->output);
         return false;
     }
     return true;
 }
 
-static bool experiment_plan(struct stage *stage, const struct builds *builds,
+static bool experiment_plan(struct testbed *testbed, const struct builds *builds,
                             const struct result *result, size_t index)
 {
-    const struct observer *observer = stage->observer;
+    const struct observer *observer = testbed->observer;
     struct pilot_extras extras = {NAN, NAN, 0};
-    bool goes_on = stage_may_go_on(stage) && experiment_is_built(stage, builds);
-    if (goes_on && planner_needs_pilot(stage->scenario)) {
-        ticker_set_activity(stage->ticker, "pilot");
-        goes_on = pilot_run(stage, &extras);
-        ticker_set_activity(stage->ticker, NULL);
+    bool goes_on = testbed_may_go_on(testbed) && experiment_is_built(testbed, builds);
+    if (goes_on && planner_needs_pilot(testbed->scenario)) {
+        ticker_set_activity(testbed->ticker, "pilot");
+        goes_on = pilot_run(testbed, &extras);
+        ticker_set_activity(testbed->ticker, NULL);
     }
-    struct plan *plan = &stage->record->plan;
-    planner_finish(plan, stage->scenario, &extras);
+    struct plan *plan = &testbed->record->plan;
+    planner_finish(plan, testbed->scenario, &extras);
     if (!goes_on && plan->rate_from_pilot)
         plan->rate = NAN;
     if (goes_on && observer->on_plan)
@@ -154,27 +154,27 @@ static uint64_t experiment_left_ns(const struct result_case *record, uint64_t ro
     return elapsed(record->round_count, rounds) * round_ns;
 }
 
-static void experiment_run_rounds(struct stage *stage, const struct result *result, size_t index,
-                                  const struct observer *observer, uint64_t end_ns)
+static void experiment_run_rounds(struct testbed *testbed, const struct result *result,
+                                  size_t index, const struct observer *observer, uint64_t end_ns)
 {
-    const struct result_case *record = stage->record;
-    ticker_set_standing(stage->ticker, "",
+    const struct result_case *record = testbed->record;
+    ticker_set_standing(testbed->ticker, "",
                         experiment_left_ns(record, record->plan.round_estimate_ns));
     for (;;) {
         uint64_t start_ns = clock_now_ns();
-        if (!round_run(stage))
+        if (!round_run(testbed))
             return;
         struct text standing = {0};
         if (observer->on_round)
             observer->on_round(result, index, &standing);
-        ticker_set_standing(stage->ticker, text_string(&standing),
+        ticker_set_standing(testbed->ticker, text_string(&standing),
                             experiment_left_ns(record, clock_now_ns() - start_ns));
         text_free(&standing);
         if (verdict_is_reached(result, index))
             return;
         uint64_t now_ns = clock_now_ns();
         if (now_ns + (now_ns - start_ns) > end_ns) {
-            stage->record->ending = ENDING_MAX_TIME;
+            testbed->record->ending = ENDING_MAX_TIME;
             return;
         }
     }
@@ -186,7 +186,7 @@ void experiment_run(const struct scenario *scenario, const struct builds *builds
     size_t index = result->case_count++;
     uint64_t start_ns = clock_now_ns();
     uint64_t end_ns = start_ns + scenario->experiment.max_time_ns;
-    struct stage stage = {
+    struct testbed testbed = {
         .scenario = scenario,
         .record = &result->cases[index],
         .arena = &result->arena,
@@ -203,14 +203,14 @@ void experiment_run(const struct scenario *scenario, const struct builds *builds
             pairs_add(&result->labels, &result->arena, label.key, label.value);
     }
     struct error error;
-    if (!stage_open(&stage, &error))
-        stage_fail(&stage, &error);
-    experiment_describe(&stage);
-    if (experiment_plan(&stage, builds, result, index))
-        experiment_run_rounds(&stage, result, index, observer, end_ns);
-    if (stage.record->ending == ENDING_NONE)
-        stage.record->ending = ENDING_DECIDED;
-    stage_close(&stage);
-    ticker_stop(stage.ticker);
-    stage.record->elapsed_ns = clock_now_ns() - start_ns;
+    if (!testbed_open(&testbed, &error))
+        testbed_fail(&testbed, &error);
+    experiment_describe(&testbed);
+    if (experiment_plan(&testbed, builds, result, index))
+        experiment_run_rounds(&testbed, result, index, observer, end_ns);
+    if (testbed.record->ending == ENDING_NONE)
+        testbed.record->ending = ENDING_DECIDED;
+    testbed_close(&testbed);
+    ticker_stop(testbed.ticker);
+    testbed.record->elapsed_ns = clock_now_ns() - start_ns;
 }

@@ -7,9 +7,9 @@
 #define ACCEPT_TIMEOUT_NS (250 * NS_PER_MS)
 #define POLL_MIN_NS (250 * NS_PER_US)
 
-struct cpus launch_cpus(const struct stage *stage)
+struct cpus launch_cpus(const struct testbed *testbed)
 {
-    const struct pinning *pinning = &stage->pinning;
+    const struct pinning *pinning = &testbed->pinning;
     return cpus_count(&pinning->server) > 0 ? pinning->server : pinning->usable;
 }
 
@@ -37,10 +37,10 @@ static const struct address *launch_find_listener(const struct contender *conten
     return NULL;
 }
 
-bool launch_choose_port(struct stage *stage, size_t index, struct error *error)
+bool launch_choose_port(struct testbed *testbed, size_t index, struct error *error)
 {
-    const struct arm *arm = &stage->scenario->arms[index];
-    struct contender *contender = &stage->contenders[index];
+    const struct arm *arm = &testbed->scenario->arms[index];
+    struct contender *contender = &testbed->contenders[index];
     if (contender->is_up || contender->is_port_chosen)
         return true;
     contender->is_port_chosen = true;
@@ -51,14 +51,14 @@ bool launch_choose_port(struct stage *stage, size_t index, struct error *error)
     do {
         if (!port_find_free(&contender->port, error))
             return false;
-    } while (contender->port == stage->contenders[ARMS_MAX - 1 - index].port);
+    } while (contender->port == testbed->contenders[ARMS_MAX - 1 - index].port);
     return true;
 }
 
-static bool launch_start(struct stage *stage, size_t index, struct error *error)
+static bool launch_start(struct testbed *testbed, size_t index, struct error *error)
 {
-    const struct arm *arm = &stage->scenario->arms[index];
-    struct contender *contender = &stage->contenders[index];
+    const struct arm *arm = &testbed->scenario->arms[index];
+    struct contender *contender = &testbed->contenders[index];
     if (arm->url.port != 0 && launch_locate(contender, arm, error)) {
         /* Whatever listens there would pass for the server, and get its load. */
         const struct address *taken = launch_find_listener(contender);
@@ -67,104 +67,105 @@ static bool launch_start(struct stage *stage, size_t index, struct error *error)
                              "another process already listens on %s, where the %s is to start",
                              address_name(taken).text, arm->name);
     }
-    struct server_launch launch = {arm, contender->port, stage->round_number, launch_cpus(stage)};
+    struct server_launch launch = {arm, contender->port, testbed->round_number,
+                                   launch_cpus(testbed)};
     contender->server = server_start(&launch, error);
     return contender->server != NULL;
 }
 
-static bool launch_is_ready(struct stage *stage, size_t arm, struct error *why)
+static bool launch_is_ready(struct testbed *testbed, size_t arm, struct error *why)
 {
-    const struct contender *contender = &stage->contenders[arm];
-    if (stage->probe)
-        return probe_ask(stage->probe, arm, &contender->addresses, contender->port, why);
+    const struct contender *contender = &testbed->contenders[arm];
+    if (testbed->probe)
+        return probe_ask(testbed->probe, arm, &contender->addresses, contender->port, why);
     return !contender->server || launch_find_listener(contender) ||
            error_set(why, "nothing listens on %s",
                      address_name(&contender->addresses.items[0]).text);
 }
 
-static bool launch_await(struct stage *stage, size_t arm, uint64_t started_ns)
+static bool launch_await(struct testbed *testbed, size_t arm, uint64_t started_ns)
 {
-    struct server *server = stage->contenders[arm].server;
-    uint64_t timeout_ns = stage->scenario->ready.timeout_ns;
+    struct server *server = testbed->contenders[arm].server;
+    uint64_t timeout_ns = testbed->scenario->ready.timeout_ns;
     struct error why;
-    while (!launch_is_ready(stage, arm, &why)) {
+    while (!launch_is_ready(testbed, arm, &why)) {
         uint64_t waited_ns = clock_now_ns() - started_ns;
-        if (!stage_may_go_on(stage))
+        if (!testbed_may_go_on(testbed))
             return false;
         if (server && server_exited(server, &why))
-            return stage_condemn(stage, arm, FATE_NOT_STARTED, why.message);
+            return testbed_condemn(testbed, arm, FATE_NOT_STARTED, why.message);
         if (waited_ns >= timeout_ns) {
             error_prefix(&why, "was not ready within %s", units_time((double)timeout_ns).text);
-            return stage_condemn(stage, arm, server ? FATE_NOT_STARTED : FATE_UNREACHABLE,
-                                 why.message);
+            return testbed_condemn(testbed, arm, server ? FATE_NOT_STARTED : FATE_UNREACHABLE,
+                                   why.message);
         }
         /* This keeps the start-up time good to 2%, however long it is. */
-        stage_sleep(stage, greatest(waited_ns / 50, POLL_MIN_NS));
+        testbed_sleep(testbed, greatest(waited_ns / 50, POLL_MIN_NS));
     }
     return true;
 }
 
-bool launch_bring_up(struct stage *stage, size_t index)
+bool launch_bring_up(struct testbed *testbed, size_t index)
 {
-    const struct arm *arm = &stage->scenario->arms[index];
-    struct contender *contender = &stage->contenders[index];
+    const struct arm *arm = &testbed->scenario->arms[index];
+    struct contender *contender = &testbed->contenders[index];
     struct error error;
-    if (!launch_choose_port(stage, index, &error) ||
-        (arm->start && !launch_start(stage, index, &error)))
-        return stage_fail(stage, &error);
+    if (!launch_choose_port(testbed, index, &error) ||
+        (arm->start && !launch_start(testbed, index, &error)))
+        return testbed_fail(testbed, &error);
     uint64_t started_ns = clock_now_ns();
     if (!launch_locate(contender, arm, &error))
-        return stage_fail(stage, &error);
-    if (!launch_await(stage, index, started_ns))
+        return testbed_fail(testbed, &error);
+    if (!launch_await(testbed, index, started_ns))
         return false;
     contender->is_up = true;
     if (contender->server) {
-        struct round_arm *record = &stage->round->arms[index];
+        struct round_arm *record = &testbed->round->arms[index];
         record->startup_ns = (double)(clock_now_ns() - started_ns);
-        launch_meter(stage, index, &contender->addresses.items[0]);
+        launch_meter(testbed, index, &contender->addresses.items[0]);
         record->startup_cpu_ns = meter_read_cpu_ns(contender->meter);
     }
     return true;
 }
 
-static struct meter_subject launch_subject(const struct stage *stage, size_t index,
+static struct meter_subject launch_subject(const struct testbed *testbed, size_t index,
                                            const struct address *address)
 {
-    const struct contender *contender = &stage->contenders[index];
+    const struct contender *contender = &testbed->contenders[index];
     return (struct meter_subject){
-        .arm = &stage->scenario->arms[index],
+        .arm = &testbed->scenario->arms[index],
         .keeper = contender->server ? server_keeper(contender->server) : 0,
         .address = address_socket(address),
         .port = contender->port,
-        .round = stage->round_number,
-        .cpus = launch_cpus(stage),
+        .round = testbed->round_number,
+        .cpus = launch_cpus(testbed),
         .folder = contender->server ? server_folder(contender->server) : NULL,
-        .tls = &stage->scenario->tls,
+        .tls = &testbed->scenario->tls,
     };
 }
 
-void launch_meter(struct stage *stage, size_t index, const struct address *address)
+void launch_meter(struct testbed *testbed, size_t index, const struct address *address)
 {
-    struct contender *contender = &stage->contenders[index];
-    struct identity *identity = &stage->record->arms[index];
+    struct contender *contender = &testbed->contenders[index];
+    struct identity *identity = &testbed->record->arms[index];
     if (contender->meter || identity->cpu_missing)
         return;
-    struct meter_subject subject = launch_subject(stage, index, address);
+    struct meter_subject subject = launch_subject(testbed, index, address);
     struct error why;
     contender->meter = meter_open(&subject, &why);
     if (contender->meter)
         identity->cpu_source = meter_source(contender->meter);
     else
-        identity->cpu_missing = arena_string(stage->arena, why.message);
+        identity->cpu_missing = arena_string(testbed->arena, why.message);
 }
 
-pid_t launch_find_serving(const struct stage *stage, size_t index)
+pid_t launch_find_serving(const struct testbed *testbed, size_t index)
 {
-    const struct contender *contender = &stage->contenders[index];
+    const struct contender *contender = &testbed->contenders[index];
     if (meter_serving(contender->meter) != 0)
         return meter_serving(contender->meter);
     /* A server whose CPU is read elsewhere, or not at all, may still be a local process. */
-    struct meter_subject subject = launch_subject(stage, index, &contender->addresses.items[0]);
+    struct meter_subject subject = launch_subject(testbed, index, &contender->addresses.items[0]);
     subject.arm = &(struct arm){.name = subject.arm->name};
     struct error ignored;
     struct meter *meter = meter_open(&subject, &ignored);
@@ -173,17 +174,17 @@ pid_t launch_find_serving(const struct stage *stage, size_t index)
     return serving;
 }
 
-void launch_take_down(struct stage *stage, size_t index)
+void launch_take_down(struct testbed *testbed, size_t index)
 {
-    struct contender *contender = &stage->contenders[index];
+    struct contender *contender = &testbed->contenders[index];
     meter_close(contender->meter);
     struct error how;
     if (!server_finish(contender->server, &how) && !contender->has_failed_stop) {
         contender->has_failed_stop = true;
         struct error warning;
-        error_set(&warning, "the %s's `stop` command %s", stage->scenario->arms[index].name,
+        error_set(&warning, "the %s's `stop` command %s", testbed->scenario->arms[index].name,
                   how.message);
-        stage_warn(stage, warning.message);
+        testbed_warn(testbed, warning.message);
     }
     *contender = (struct contender){.is_identified = contender->is_identified,
                                     .has_failed_stop = contender->has_failed_stop,

@@ -2,22 +2,22 @@
  * arm's. */
 #pragma once
 
-#include "driver/experiment/stage.h"
+#include "driver/experiment/testbed.h"
 
 /* The CPUs that a started server may use. */
-struct cpus launch_cpus(const struct stage *stage);
+struct cpus launch_cpus(const struct testbed *testbed);
 
 /* Settles the port of its next start, unless it is up or that is settled. */
-MUST_CHECK bool launch_choose_port(struct stage *stage, size_t index, struct error *error);
+MUST_CHECK bool launch_choose_port(struct testbed *testbed, size_t index, struct error *error);
 
 /* Starts it if it has a command, finds its address, and waits until it is ready. */
-MUST_CHECK bool launch_bring_up(struct stage *stage, size_t index);
+MUST_CHECK bool launch_bring_up(struct testbed *testbed, size_t index);
 
 /* Opens its meter, unless it has one or cannot have one. */
-void launch_meter(struct stage *stage, size_t index, const struct address *address);
+void launch_meter(struct testbed *testbed, size_t index, const struct address *address);
 
 /* The local process that serves, or 0. */
-pid_t launch_find_serving(const struct stage *stage, size_t index);
+pid_t launch_find_serving(const struct testbed *testbed, size_t index);
 
 /* The observer hears of the first `stop` command of each arm that fails. */
-void launch_take_down(struct stage *stage, size_t index);
+void launch_take_down(struct testbed *testbed, size_t index);

@@ -21,7 +21,7 @@ enum {
 
 static bool pilot_measure(struct trial *trial)
 {
-    struct plan *plan = &trial->stage->record->plan;
+    struct plan *plan = &trial->testbed->record->plan;
     /* Cold fixed work speeds up as it goes, so the whole of it is the measure, within reason. */
     uint64_t total_ns = planner_is_cold(plan) ? 10 * LOOK_NS : LOOK_NS;
     if (!trial_alternate(trial, trial_step_ns(trial), total_ns))
@@ -45,12 +45,12 @@ static bool pilot_measure(struct trial *trial)
  */
 static bool pilot_finds_cores_shared(const struct trial *trial)
 {
-    const struct stage *stage = trial->stage;
-    const struct plan *plan = &stage->record->plan;
+    const struct testbed *testbed = trial->testbed;
+    const struct plan *plan = &testbed->record->plan;
     struct cpus cpus[ARMS_MAX];
     double needed = 0;
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
-        struct meter *meter = stage->contenders[arm].meter;
+        struct meter *meter = testbed->contenders[arm].meter;
         if (!meter || !meter_cpus(meter, &cpus[arm]))
             return false;
         const struct trial_account *account = &trial->accounts[arm];
@@ -65,8 +65,8 @@ static bool pilot_finds_cores_shared(const struct trial *trial)
 
 static bool pilot_check_rest(struct trial *trial)
 {
-    struct stage *stage = trial->stage;
-    struct plan *plan = &stage->record->plan;
+    struct testbed *testbed = trial->testbed;
+    struct plan *plan = &testbed->record->plan;
     plan->cores_shared = pilot_finds_cores_shared(trial);
     if (!planner_burns_at_rest(plan))
         return true;
@@ -79,10 +79,11 @@ static bool pilot_check_rest(struct trial *trial)
     if (!planner_burns_at_rest(plan))
         return true;
     plan->pause_resting =
-        plan->cores_shared && stage->contenders[0].server && stage->contenders[1].server;
+        plan->cores_shared && testbed->contenders[0].server && testbed->contenders[1].server;
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         if (plan->pilot[arm].rest_cores > REST_CORES_MAX)
-            plan->pilot[arm].never_idles = !settle_await(stage, arm, IDLE_QUIET_NS, IDLE_LIMIT_NS);
+            plan->pilot[arm].never_idles =
+                !settle_await(testbed, arm, IDLE_QUIET_NS, IDLE_LIMIT_NS);
     return !plan->pause_resting || pilot_measure(trial);
 }
 
@@ -92,7 +93,7 @@ static bool pilot_check_rest(struct trial *trial)
  * make it look so once, so it takes every one of several trials to count. */
 static bool pilot_try_refill(struct trial *trial, size_t arm, uint64_t slice_ns, double threshold)
 {
-    struct pilot_arm *seen = &trial->stage->record->plan.pilot[arm];
+    struct pilot_arm *seen = &trial->testbed->record->plan.pilot[arm];
     struct trial_account *account = &trial->accounts[arm];
     double sliced_ns = seen->latency_ns;
     for (int trials = 0; trials < REFILL_TRIALS; trials++) {
@@ -115,7 +116,7 @@ static bool pilot_try_refill(struct trial *trial, size_t arm, uint64_t slice_ns,
 
 static bool pilot_check_refill(struct trial *trial)
 {
-    struct plan *plan = &trial->stage->record->plan;
+    struct plan *plan = &trial->testbed->record->plan;
     uint64_t slice_ns = trial_step_ns(trial);
     /* At a fixed rate, running dry shows as a queue, which dwarfs the noise in a mean latency. */
     double threshold = trial->schedule.rate > 0 ? 3 : 1.08;
@@ -139,14 +140,14 @@ static bool pilot_check_refill(struct trial *trial)
 
 static bool pilot_try_pace(struct trial *trial, struct pilot_extras *extras)
 {
-    struct stage *stage = trial->stage;
-    struct plan *plan = &stage->record->plan;
+    struct testbed *testbed = trial->testbed;
+    struct plan *plan = &testbed->record->plan;
     if (!plan->rate_from_pilot || isnan(trial_worst_latency_ns(trial)))
         return true;
     uint64_t step_ns = trial_step_ns(trial);
     struct cast cast = trial->cast;
     planner_choose_rate(plan);
-    trial_begin(trial, stage, &cast, PHASE_EQUAL_LOAD, NEVER);
+    trial_begin(trial, testbed, &cast, PHASE_EQUAL_LOAD, NEVER);
     /* The quickest of a few steps, since one stall of the machine would swamp a mean. */
     double latency_ns = NAN;
     for (uint64_t given_ns = 0; given_ns < LOOK_NS / 2; given_ns += step_ns) {
@@ -160,84 +161,86 @@ static bool pilot_try_pace(struct trial *trial, struct pilot_extras *extras)
 
 /* One process may serve both arms, on two paths or ports. Both meters then read one counter, so
  * a reading of the second lies between two of the first, to the nanosecond. */
-static bool pilot_meters_are_one(const struct stage *stage)
+static bool pilot_meters_are_one(const struct testbed *testbed)
 {
-    const struct arm *arms = stage->scenario->arms;
+    const struct arm *arms = testbed->scenario->arms;
     if (arms[0].metrics_url && arms[1].metrics_url)
         return !arms[0].start && strcmp(arms[0].metrics_url, arms[1].metrics_url) == 0;
-    double before_ns = stage_peek_cpu_ns(stage, 0);
-    double between_ns = stage_peek_cpu_ns(stage, 1);
+    double before_ns = testbed_peek_cpu_ns(testbed, 0);
+    double between_ns = testbed_peek_cpu_ns(testbed, 1);
     return !(arms[0].start && arms[1].start) && before_ns > 0 && before_ns <= between_ns &&
-           between_ns <= stage_peek_cpu_ns(stage, 0);
+           between_ns <= testbed_peek_cpu_ns(testbed, 0);
 }
 
-static void pilot_check_meters(struct stage *stage)
+static void pilot_check_meters(struct testbed *testbed)
 {
-    if (!pilot_meters_are_one(stage))
+    if (!pilot_meters_are_one(testbed))
         return;
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
-        meter_close(stage->contenders[arm].meter);
-        stage->contenders[arm].meter = NULL;
-        stage->record->arms[arm].cpu_source = NULL;
-        stage->record->arms[arm].cpu_missing =
+        meter_close(testbed->contenders[arm].meter);
+        testbed->contenders[arm].meter = NULL;
+        testbed->record->arms[arm].cpu_source = NULL;
+        testbed->record->arms[arm].cpu_missing =
             "one process serves both arms, so its CPU time belongs to neither";
     }
 }
 
-static bool pilot_study(struct stage *stage, const struct cast *cast, struct pilot_extras *extras)
+static bool pilot_study(struct testbed *testbed, const struct cast *cast,
+                        struct pilot_extras *extras)
 {
-    const struct plan *plan = &stage->record->plan;
+    const struct plan *plan = &testbed->record->plan;
     if (cast->count > 1)
-        pilot_check_meters(stage);
+        pilot_check_meters(testbed);
     struct usage before[ARMS_MAX];
     for (size_t i = 0; i < cast->count; i++)
-        before[i] = meter_read(stage->contenders[cast->arms[i]].meter);
+        before[i] = meter_read(testbed->contenders[cast->arms[i]].meter);
     struct trial trial;
-    trial_begin(&trial, stage, cast, planner_first_phase(plan),
+    trial_begin(&trial, testbed, cast, planner_first_phase(plan),
                 planner_is_cold(plan) ? plan->requests : NEVER);
     bool goes_on = warmup_run(&trial) && pilot_measure(&trial);
     if (goes_on && cast->count > 1 && !planner_is_cold(plan))
         goes_on = pilot_check_rest(&trial) && pilot_check_refill(&trial) &&
                   pilot_try_pace(&trial, extras);
     for (size_t i = 0; i < cast->count; i++) {
-        struct usage after = meter_read(stage->contenders[cast->arms[i]].meter);
+        struct usage after = meter_read(testbed->contenders[cast->arms[i]].meter);
         extras->resolution_ns =
             fmax(extras->resolution_ns, meter_difference(&before[i], &after).resolution_ns);
     }
-    return goes_on && warmup_confirm(stage, cast);
+    return goes_on && warmup_confirm(testbed, cast);
 }
 
-static bool pilot_play(struct stage *stage, const struct cast *cast, struct pilot_extras *extras)
+static bool pilot_play(struct testbed *testbed, const struct cast *cast,
+                       struct pilot_extras *extras)
 {
-    if (!stage_may_go_on(stage))
+    if (!testbed_may_go_on(testbed))
         return false;
     uint64_t coming_ns = clock_now_ns();
-    bool goes_on = hooks_run(stage, cast, HOOK_BEFORE_ROUND, PHASE_COUNT);
+    bool goes_on = hooks_run(testbed, cast, HOOK_BEFORE_ROUND, PHASE_COUNT);
     extras->startup_ns += clock_now_ns() - coming_ns;
-    goes_on = goes_on && stage_enter(stage, cast) && pilot_study(stage, cast, extras);
+    goes_on = goes_on && testbed_enter(testbed, cast) && pilot_study(testbed, cast, extras);
     uint64_t leaving_ns = clock_now_ns();
-    goes_on &= stage_leave(stage, cast);
-    goes_on &= hooks_run(stage, cast, HOOK_AFTER_ROUND, PHASE_COUNT);
+    goes_on &= testbed_leave(testbed, cast);
+    goes_on &= hooks_run(testbed, cast, HOOK_AFTER_ROUND, PHASE_COUNT);
     extras->startup_ns += clock_now_ns() - leaving_ns;
     return goes_on;
 }
 
-bool pilot_run(struct stage *stage, struct pilot_extras *extras)
+bool pilot_run(struct testbed *testbed, struct pilot_extras *extras)
 {
-    struct result_case *record = stage->record;
+    struct result_case *record = testbed->record;
     struct result_case scratch = {.arm_count = record->arm_count};
-    struct round *round = result_add_round(&scratch, stage->arena);
+    struct round *round = result_add_round(&scratch, testbed->arena);
     round->is_pilot = record->plan.had_pilot = true;
-    stage_begin_round(stage, round, 0);
+    testbed_begin_round(testbed, round, 0);
 
     struct cast casts[ARMS_MAX];
-    size_t count = stage_casts(stage, casts);
+    size_t count = testbed_casts(testbed, casts);
     bool goes_on = true;
     for (size_t i = 0; i < count && goes_on; i++)
-        goes_on = pilot_play(stage, &casts[i], extras);
+        goes_on = pilot_play(testbed, &casts[i], extras);
     for (size_t arm = 0; arm < record->arm_count; arm++)
         extras->startup_ns += (uint64_t)fmax(0, round->arms[arm].startup_ns);
-    if (stage_has_a_fate(stage))
-        *result_add_round(record, stage->arena) = *round;
+    if (testbed_has_a_fate(testbed))
+        *result_add_round(record, testbed->arena) = *round;
     return goes_on;
 }

@@ -16,9 +16,10 @@ struct machine_reading {
     double own_ns;
 };
 
-static struct machine_reading round_read_machine(const struct stage *stage, const struct cast *cast)
+static struct machine_reading round_read_machine(const struct testbed *testbed,
+                                                 const struct cast *cast)
 {
-    const struct pinning *pinning = &stage->pinning;
+    const struct pinning *pinning = &testbed->pinning;
     struct cpus cpus = pinning->usable;
     if (cpus_count(&pinning->driver) > 0 && cpus_count(&pinning->server) > 0) {
         cpus = pinning->server;
@@ -28,7 +29,7 @@ static struct machine_reading round_read_machine(const struct stage *stage, cons
     struct machine_reading reading = {host_read_times(&cpus),
                                       (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID)};
     for (size_t i = 0; i < cast->count; i++)
-        reading.own_ns += stage_peek_cpu_ns(stage, cast->arms[i]);
+        reading.own_ns += testbed_peek_cpu_ns(testbed, cast->arms[i]);
     return reading;
 }
 
@@ -41,13 +42,13 @@ static struct machine_time round_machine_time(struct machine_reading before,
                                  foreign_ns < 0 ? 0 : foreign_ns};
 }
 
-static bool round_run_slices(struct stage *stage, struct slicer *slicer)
+static bool round_run_slices(struct testbed *testbed, struct slicer *slicer)
 {
     struct load_slice slice;
     bool goes_on = true;
     while (goes_on && slicer_next(slicer, &slice)) {
         struct load_progress progress;
-        goes_on = stage_run_slice(stage, slice, &progress);
+        goes_on = testbed_run_slice(testbed, slice, &progress);
         slicer_note(slicer, slice.arm, &progress);
     }
     return goes_on;
@@ -65,12 +66,12 @@ static void round_note_slices(struct sample *sample, const struct slicer *slicer
             (double)account->ok[half] * (double)NS_PER_S / (double)account->measured_ns[half];
 }
 
-static bool round_measure(struct stage *stage, const struct cast *cast, enum phase phase)
+static bool round_measure(struct testbed *testbed, const struct cast *cast, enum phase phase)
 {
-    const struct plan *plan = &stage->record->plan;
+    const struct plan *plan = &testbed->record->plan;
     struct schedule schedule =
-        planner_schedule(plan, phase, stage->round_key, plan->phases[phase].duration_ns);
-    schedule.first_seq = planner_first_seq(plan, stage->record->round_count, phase, false);
+        planner_schedule(plan, phase, testbed->round_key, plan->phases[phase].duration_ns);
+    schedule.first_seq = planner_first_seq(plan, testbed->record->round_count, phase, false);
     schedule.ramp = plan->ramp;
     if (plan->requests > 0) {
         schedule.requests = plan->requests;
@@ -78,28 +79,28 @@ static bool round_measure(struct stage *stage, const struct cast *cast, enum pha
     }
     struct usage before[ARMS_MAX];
     for (size_t i = 0; i < cast->count; i++)
-        stage_prepare(stage, cast->arms[i], &schedule, true);
+        testbed_prepare(testbed, cast->arms[i], &schedule, true);
     for (size_t i = 0; i < cast->count; i++)
-        before[i] = settle_and_read(stage, cast->arms[i]);
-    struct machine_reading machine_before = round_read_machine(stage, cast);
+        before[i] = settle_and_read(testbed, cast->arms[i]);
+    struct machine_reading machine_before = round_read_machine(testbed, cast);
 
     struct slicer slicer;
     slicer_init(&slicer, &schedule, cast, &plan->phases[phase]);
-    ticker_set_activity(stage->ticker, "measuring");
+    ticker_set_activity(testbed->ticker, "measuring");
     uint64_t start_ns = clock_now_ns();
-    bool is_complete = round_run_slices(stage, &slicer);
+    bool is_complete = round_run_slices(testbed, &slicer);
     uint64_t phase_ns = clock_now_ns() - start_ns;
 
     struct machine_time machine =
-        round_machine_time(machine_before, round_read_machine(stage, cast));
+        round_machine_time(machine_before, round_read_machine(testbed, cast));
     for (size_t i = 0; i < cast->count; i++) {
         size_t arm = cast->arms[i];
-        struct sample *sample = &stage->round->arms[arm].phases[phase];
-        struct usage after = settle_and_read(stage, arm);
-        stage_collect(stage, arm, sample);
+        struct sample *sample = &testbed->round->arms[arm].phases[phase];
+        struct usage after = settle_and_read(testbed, arm);
+        testbed_collect(testbed, arm, sample);
         sample->usage = meter_difference(&before[i], &after);
         sample->machine = machine;
-        sample->start_ns = start_ns - stage->origin_ns;
+        sample->start_ns = start_ns - testbed->origin_ns;
         sample->phase_ns = phase_ns;
         /* No figure comes from these once there is an equal load, and they are a third of a file.
          */
@@ -107,72 +108,72 @@ static bool round_measure(struct stage *stage, const struct cast *cast, enum pha
             sample->service = sample->send_lag = (struct distribution){0};
         round_note_slices(sample, &slicer, arm);
     }
-    return stage_may_go_on(stage) && is_complete;
+    return testbed_may_go_on(testbed) && is_complete;
 }
 
 /* The warm-up is the coming phase's kind of load, with requests of its own. */
-static bool round_warm_up(struct stage *stage, const struct cast *cast, enum phase phase)
+static bool round_warm_up(struct testbed *testbed, const struct cast *cast, enum phase phase)
 {
-    const struct plan *plan = &stage->record->plan;
+    const struct plan *plan = &testbed->record->plan;
     if (plan->warmup_ns == 0)
         return true;
-    ticker_set_activity(stage->ticker, "warming up");
-    struct schedule schedule =
-        planner_schedule(plan, phase, random_at(stage->round_key, STREAM_WARMUP), plan->warmup_ns);
-    schedule.first_seq = planner_first_seq(plan, stage->record->round_count, phase, true);
+    ticker_set_activity(testbed->ticker, "warming up");
+    struct schedule schedule = planner_schedule(
+        plan, phase, random_at(testbed->round_key, STREAM_WARMUP), plan->warmup_ns);
+    schedule.first_seq = planner_first_seq(plan, testbed->record->round_count, phase, true);
     for (size_t i = 0; i < cast->count; i++)
-        stage_prepare(stage, cast->arms[i], &schedule, false);
+        testbed_prepare(testbed, cast->arms[i], &schedule, false);
     struct slicer slicer;
     slicer_init(&slicer, &schedule, cast,
                 &(struct phase_plan){true, plan->warmup_ns, plan->phases[phase].slice_ns});
-    return round_run_slices(stage, &slicer);
+    return round_run_slices(testbed, &slicer);
 }
 
 /* The hooks lie outside every reading of the clock and of the servers. */
-static bool round_run_phase(struct stage *stage, const struct cast *cast, enum phase phase)
+static bool round_run_phase(struct testbed *testbed, const struct cast *cast, enum phase phase)
 {
     bool goes_on =
-        hooks_run(stage, cast, HOOK_BEFORE_PHASE, phase) && round_measure(stage, cast, phase);
-    return hooks_run(stage, cast, HOOK_AFTER_PHASE, phase) && goes_on;
+        hooks_run(testbed, cast, HOOK_BEFORE_PHASE, phase) && round_measure(testbed, cast, phase);
+    return hooks_run(testbed, cast, HOOK_AFTER_PHASE, phase) && goes_on;
 }
 
-static bool round_run_phases(struct stage *stage, const struct cast *cast)
+static bool round_run_phases(struct testbed *testbed, const struct cast *cast)
 {
-    const struct plan *plan = &stage->record->plan;
-    bool is_on_stage = false;
+    const struct plan *plan = &testbed->record->plan;
+    bool has_entered = false;
     bool goes_on = true;
     for (enum phase phase = 0; goes_on && phase < PHASE_COUNT; phase++) {
         if (!plan->phases[phase].is_run)
             continue;
-        if (!is_on_stage)
-            goes_on = stage_enter(stage, cast) && round_warm_up(stage, cast, phase);
-        goes_on = goes_on && round_run_phase(stage, cast, phase);
-        is_on_stage = goes_on && !planner_is_cold(plan);
-        if (!is_on_stage)
-            goes_on &= stage_leave(stage, cast);
+        if (!has_entered)
+            goes_on = testbed_enter(testbed, cast) && round_warm_up(testbed, cast, phase);
+        goes_on = goes_on && round_run_phase(testbed, cast, phase);
+        has_entered = goes_on && !planner_is_cold(plan);
+        if (!has_entered)
+            goes_on &= testbed_leave(testbed, cast);
     }
-    return is_on_stage ? stage_leave(stage, cast) : goes_on;
+    return has_entered ? testbed_leave(testbed, cast) : goes_on;
 }
 
-static bool round_play(struct stage *stage, const struct cast *cast)
+static bool round_play(struct testbed *testbed, const struct cast *cast)
 {
-    if (!stage_may_go_on(stage))
+    if (!testbed_may_go_on(testbed))
         return false;
-    ticker_set_activity(stage->ticker, "starting");
+    ticker_set_activity(testbed->ticker, "starting");
     bool goes_on =
-        hooks_run(stage, cast, HOOK_BEFORE_ROUND, PHASE_COUNT) && round_run_phases(stage, cast);
-    return hooks_run(stage, cast, HOOK_AFTER_ROUND, PHASE_COUNT) && goes_on;
+        hooks_run(testbed, cast, HOOK_BEFORE_ROUND, PHASE_COUNT) && round_run_phases(testbed, cast);
+    return hooks_run(testbed, cast, HOOK_AFTER_ROUND, PHASE_COUNT) && goes_on;
 }
 
-bool round_run(struct stage *stage)
+bool round_run(struct testbed *testbed)
 {
-    struct result_case *record = stage->record;
-    struct round *round = result_add_round(record, stage->arena);
-    stage_begin_round(stage, round, (uint32_t)record->round_count);
+    struct result_case *record = testbed->record;
+    struct round *round = result_add_round(record, testbed->arena);
+    testbed_begin_round(testbed, round, (uint32_t)record->round_count);
     struct cast casts[ARMS_MAX];
-    size_t count = stage_casts(stage, casts);
+    size_t count = testbed_casts(testbed, casts);
     round->is_complete = true;
     for (size_t i = 0; i < count && round->is_complete; i++)
-        round->is_complete = round_play(stage, &casts[i]);
+        round->is_complete = round_play(testbed, &casts[i]);
     return round->is_complete;
 }

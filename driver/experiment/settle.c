@@ -9,14 +9,14 @@
 #define QUIET_AFTER_DEFERRING_NS (120 * NS_PER_MS)
 #define LIMIT_NS (3 * NS_PER_S)
 
-bool settle_await(struct stage *stage, size_t arm, uint64_t quiet_ns, uint64_t limit_ns)
+bool settle_await(struct testbed *testbed, size_t arm, uint64_t quiet_ns, uint64_t limit_ns)
 {
-    stage_wake(stage, arm);
+    testbed_wake(testbed, arm);
     uint64_t end_ns = clock_now_ns() + limit_ns;
-    double before_ns = stage_peek_cpu_ns(stage, arm);
-    while (!isnan(before_ns) && stage->record->ending == ENDING_NONE && clock_now_ns() < end_ns) {
-        stage_sleep(stage, quiet_ns);
-        double after_ns = stage_peek_cpu_ns(stage, arm);
+    double before_ns = testbed_peek_cpu_ns(testbed, arm);
+    while (!isnan(before_ns) && testbed->record->ending == ENDING_NONE && clock_now_ns() < end_ns) {
+        testbed_sleep(testbed, quiet_ns);
+        double after_ns = testbed_peek_cpu_ns(testbed, arm);
         if (!(after_ns - before_ns > REST_CORES_MAX / 2 * (double)quiet_ns))
             return true;
         before_ns = after_ns;
@@ -24,12 +24,13 @@ bool settle_await(struct stage *stage, size_t arm, uint64_t quiet_ns, uint64_t l
     return false;
 }
 
-struct usage settle_and_read(struct stage *stage, size_t arm)
+struct usage settle_and_read(struct testbed *testbed, size_t arm)
 {
-    const struct plan *plan = &stage->record->plan;
+    const struct plan *plan = &testbed->record->plan;
     /* Waiting for a server that never rests would only add to its bill. */
     if (!plan->pilot[arm].never_idles)
-        settle_await(stage, arm, planner_burns_at_rest(plan) ? QUIET_AFTER_DEFERRING_NS : QUIET_NS,
+        settle_await(testbed, arm,
+                     planner_burns_at_rest(plan) ? QUIET_AFTER_DEFERRING_NS : QUIET_NS,
                      plan->had_pilot ? LIMIT_NS : 10 * QUIET_NS);
-    return meter_read(stage->contenders[arm].meter);
+    return meter_read(testbed->contenders[arm].meter);
 }

@@ -1,11 +1,11 @@
 /* Waits for work that a server has put off, so that it is billed to the load that caused it. */
 #pragma once
 
-#include "driver/experiment/stage.h"
+#include "driver/experiment/testbed.h"
 
 /* Wakes the arm's server, and waits until it has used next to no CPU for `quiet_ns`. False if it
  * has not come to rest by the limit. */
-bool settle_await(struct stage *stage, size_t arm, uint64_t quiet_ns, uint64_t limit_ns);
+bool settle_await(struct testbed *testbed, size_t arm, uint64_t quiet_ns, uint64_t limit_ns);
 
 /* The server's meter, read once it has settled for as long as the pilot found that it needs. */
-struct usage settle_and_read(struct stage *stage, size_t arm);
+struct usage settle_and_read(struct testbed *testbed, size_t arm);

@@ -1,7 +1,7 @@
 /* Cuts a phase into slices, and says whose turn it is. It touches neither clock nor socket. */
 #pragma once
 
-#include "driver/experiment/stage.h"
+#include "driver/experiment/testbed.h"
 
 struct slicer {
     struct schedule schedule;

@@ -15,26 +15,26 @@ enum {
     OVERRUN_MAX = 10
 };
 
-static void trial_prepare(struct stage *stage, size_t arm, struct schedule schedule)
+static void trial_prepare(struct testbed *testbed, size_t arm, struct schedule schedule)
 {
-    schedule.first_seq = planner_pilot_seq(stage->trial_counts[arm]++);
-    stage_prepare(stage, arm, &schedule, false);
+    schedule.first_seq = planner_pilot_seq(testbed->trial_counts[arm]++);
+    testbed_prepare(testbed, arm, &schedule, false);
 }
 
-void trial_begin(struct trial *trial, struct stage *stage, const struct cast *cast,
+void trial_begin(struct trial *trial, struct testbed *testbed, const struct cast *cast,
                  enum phase phase, uint64_t requests)
 {
-    *trial = (struct trial){.stage = stage, .cast = *cast};
-    trial->schedule = planner_schedule(&stage->record->plan, phase, stage->round_key, NEVER);
+    *trial = (struct trial){.testbed = testbed, .cast = *cast};
+    trial->schedule = planner_schedule(&testbed->record->plan, phase, testbed->round_key, NEVER);
     trial->schedule.requests = requests;
     for (size_t i = 0; i < cast->count; i++)
-        trial_prepare(stage, cast->arms[i], trial->schedule);
+        trial_prepare(testbed, cast->arms[i], trial->schedule);
 }
 
 static void trial_read_cpu(const struct trial *trial, double cpu_ns[ARMS_MAX])
 {
     for (size_t i = 0; i < trial->cast.count; i++)
-        cpu_ns[i] = stage_peek_cpu_ns(trial->stage, trial->cast.arms[i]);
+        cpu_ns[i] = testbed_peek_cpu_ns(trial->testbed, trial->cast.arms[i]);
 }
 
 bool trial_slice(struct trial *trial, size_t arm, uint64_t length_ns)
@@ -44,15 +44,16 @@ bool trial_slice(struct trial *trial, size_t arm, uint64_t length_ns)
         struct schedule schedule = trial->schedule;
         schedule.duration_ns = OVERRUN_MAX * length_ns;
         schedule.requests = NEVER;
-        trial_prepare(trial->stage, arm, schedule);
+        trial_prepare(trial->testbed, arm, schedule);
     }
     double before_ns[ARMS_MAX];
     double after_ns[ARMS_MAX];
     struct load_progress progress;
     trial_read_cpu(trial, before_ns);
     uint64_t start_ns = clock_now_ns();
-    bool goes_on = stage_run_slice(
-        trial->stage, (struct load_slice){.arm = arm, .stretch = {0, length_ns, NEVER}}, &progress);
+    bool goes_on = testbed_run_slice(
+        trial->testbed, (struct load_slice){.arm = arm, .stretch = {0, length_ns, NEVER}},
+        &progress);
     double wall_ns = (double)(clock_now_ns() - start_ns);
     trial_read_cpu(trial, after_ns);
 
@@ -72,7 +73,7 @@ bool trial_slice(struct trial *trial, size_t arm, uint64_t length_ns)
     return goes_on;
 }
 
-bool trial_is_spent(const struct trial *trial, size_t arm)
+static bool trial_is_spent(const struct trial *trial, size_t arm)
 {
     return trial->made[arm] >= trial->schedule.requests;
 }

@@ -1,7 +1,7 @@
 /* The pilot's instrument: load with no set end, in slices of any length, with a running account. */
 #pragma once
 
-#include "driver/experiment/stage.h"
+#include "driver/experiment/testbed.h"
 
 struct trial_account {
     uint64_t ok, ended, latency_sum_ns, measured_ns;
@@ -11,7 +11,7 @@ struct trial_account {
 };
 
 struct trial {
-    struct stage *stage;
+    struct testbed *testbed;
     struct cast cast;
     struct schedule schedule;
     uint64_t made[ARMS_MAX];                 /* requests, in all */
@@ -19,10 +19,8 @@ struct trial {
 };
 
 /* With `requests` other than NEVER, an arm's load ends after that many. */
-void trial_begin(struct trial *trial, struct stage *stage, const struct cast *cast,
+void trial_begin(struct trial *trial, struct testbed *testbed, const struct cast *cast,
                  enum phase phase, uint64_t requests);
-
-bool trial_is_spent(const struct trial *trial, size_t arm);
 
 MUST_CHECK bool trial_slice(struct trial *trial, size_t arm, uint64_t length_ns);
 

@@ -32,7 +32,7 @@ static bool warmup_step(struct trial *trial, struct curve curves[ARMS_MAX], uint
 static bool warmup_is_over(const struct trial *trial, const struct curve curves[ARMS_MAX],
                            uint64_t loaded_ns)
 {
-    struct plan *plan = &trial->stage->record->plan;
+    struct plan *plan = &trial->testbed->record->plan;
     if (plan->warmup_ns != TIME_AUTO)
         return loaded_ns >= plan->warmup_ns;
     bool is_steady = true;
@@ -49,7 +49,7 @@ static bool warmup_is_over(const struct trial *trial, const struct curve curves[
 
 bool warmup_run(struct trial *trial)
 {
-    struct plan *plan = &trial->stage->record->plan;
+    struct plan *plan = &trial->testbed->record->plan;
     struct curve curves[ARMS_MAX] = {0};
     uint64_t loaded_ns = 0;
     bool goes_on = true;
@@ -65,7 +65,7 @@ bool warmup_run(struct trial *trial)
 
 static bool warmup_time_again(struct trial *trial, size_t arm)
 {
-    struct pilot_arm *seen = trial->stage->record->plan.pilot;
+    struct pilot_arm *seen = trial->testbed->record->plan.pilot;
     size_t other = ARMS_MAX - 1 - arm;
     struct curve curve = {0};
     bool goes_on = true;
@@ -85,17 +85,17 @@ static bool warmup_time_again(struct trial *trial, size_t arm)
     return goes_on;
 }
 
-bool warmup_confirm(struct stage *stage, const struct cast *cast)
+bool warmup_confirm(struct testbed *testbed, const struct cast *cast)
 {
-    const struct plan *plan = &stage->record->plan;
+    const struct plan *plan = &testbed->record->plan;
     for (size_t i = 0; i < cast->count && plan->restarts && !plan->warmup_gave_up; i++) {
         struct cast fresh = {{cast->arms[i]}, 1};
         if (!(plan->pilot[cast->arms[i]].warmup_ns > (double)COSTLY_NS))
             continue;
-        if (!stage_leave(stage, &fresh) || !stage_enter(stage, &fresh))
+        if (!testbed_leave(testbed, &fresh) || !testbed_enter(testbed, &fresh))
             return false;
         struct trial trial;
-        trial_begin(&trial, stage, cast, planner_first_phase(plan), NEVER);
+        trial_begin(&trial, testbed, cast, planner_first_phase(plan), NEVER);
         if (!warmup_time_again(&trial, cast->arms[i]))
             return false;
     }

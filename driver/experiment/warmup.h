@@ -10,4 +10,4 @@ MUST_CHECK bool warmup_run(struct trial *trial);
 /* A slow spell of the machine looks like a warm-up, and would lengthen every round. So this starts
  * each arm that seemed to need one afresh, times it against the other, which is still warm, and
  * keeps the shorter time. The arms' latencies must be in the plan. */
-MUST_CHECK bool warmup_confirm(struct stage *stage, const struct cast *cast);
+MUST_CHECK bool warmup_confirm(struct testbed *testbed, const struct cast *cast);

@@ -1,5 +1,5 @@
 /* The servers of a case, and the engine that loads them: who is up, who rests, and what has gone
- * wrong. The pilot and the rounds both play on it. */
+ * wrong. The pilot and the rounds both run on it. */
 #pragma once
 
 #include "compare/result/result.h"
@@ -27,7 +27,7 @@ struct cast {
     size_t count;
 };
 
-struct stage {
+struct testbed {
     const struct scenario *scenario;
     struct result_case *record;
     struct arena *arena; /* the result's */
@@ -49,56 +49,56 @@ struct stage {
     uint32_t trial_counts[ARMS_MAX]; /* the schedules that the pilot has begun */
 };
 
-/* `stage` has its first three fields and the stop descriptor. Call stage_close() either way. */
-MUST_CHECK bool stage_open(struct stage *stage, struct error *error);
-void stage_close(struct stage *stage);
+/* `testbed` has its scenario and its stop descriptor. Call testbed_close() either way. */
+MUST_CHECK bool testbed_open(struct testbed *testbed, struct error *error);
+void testbed_close(struct testbed *testbed);
 
 /* Makes `round` the current one. The pilot is number 0. */
-void stage_begin_round(struct stage *stage, struct round *round, uint32_t number);
+void testbed_begin_round(struct testbed *testbed, struct round *round, uint32_t number);
 
 /* The casts of the current round, in seeded order: all arms at once, or one after another. */
-size_t stage_casts(const struct stage *stage, struct cast casts[ARMS_MAX]);
+size_t testbed_casts(const struct testbed *testbed, struct cast casts[ARMS_MAX]);
 
 /* The calls below return false when the round cannot go on. Why is then in the record: an arm's
  * fate, or the case's ending. */
 
 /* Starts the servers that are not up, waits until they are ready, and connects to them. */
-MUST_CHECK bool stage_enter(struct stage *stage, const struct cast *cast);
+MUST_CHECK bool testbed_enter(struct testbed *testbed, const struct cast *cast);
 
 /* Disconnects, and stops the servers if each round has its own. */
-MUST_CHECK bool stage_leave(struct stage *stage, const struct cast *cast);
+MUST_CHECK bool testbed_leave(struct testbed *testbed, const struct cast *cast);
 
-void stage_prepare(struct stage *stage, size_t arm, const struct schedule *schedule,
-                   bool is_measured);
-MUST_CHECK bool stage_run_slice(struct stage *stage, struct load_slice slice,
-                                struct load_progress *progress);
+struct load_contact testbed_prepare(struct testbed *testbed, size_t arm,
+                                    const struct schedule *schedule, bool is_measured);
+MUST_CHECK bool testbed_run_slice(struct testbed *testbed, struct load_slice slice,
+                                  struct load_progress *progress);
 
-/* What the engine recorded for the arm since stage_prepare(). */
-void stage_collect(struct stage *stage, size_t arm, struct sample *sample);
+/* What the engine recorded for the arm since testbed_prepare(). */
+void testbed_collect(struct testbed *testbed, size_t arm, struct sample *sample);
 
 /* If the plan says so, lets this arm's server run and pauses the other's. */
-void stage_wake(struct stage *stage, size_t arm);
+void testbed_wake(struct testbed *testbed, size_t arm);
 
 /* The server's CPU time so far, if looking costs it nothing; otherwise NaN. */
-double stage_peek_cpu_ns(const struct stage *stage, size_t arm);
+double testbed_peek_cpu_ns(const struct testbed *testbed, size_t arm);
 
 /* Looks for a stop, the end of `max_time`, and servers that have died. */
-MUST_CHECK bool stage_may_go_on(struct stage *stage);
+MUST_CHECK bool testbed_may_go_on(struct testbed *testbed);
 
 /* Waits up to `time_ns` for a stop; whether there is one. */
-bool stage_await_stop(const struct stage *stage, uint64_t time_ns);
+bool testbed_await_stop(const struct testbed *testbed, uint64_t time_ns);
 
 /* Whether an arm of the current round did not start, crashed or could not be reached. */
-bool stage_has_a_fate(const struct stage *stage);
+bool testbed_has_a_fate(const struct testbed *testbed);
 
 /* Sleeps, unless a stop comes first. */
-void stage_sleep(const struct stage *stage, uint64_t time_ns);
+void testbed_sleep(const struct testbed *testbed, uint64_t time_ns);
 
 /* Tells the observer, with the scenario's secrets masked. */
-void stage_warn(const struct stage *stage, const char *message);
+void testbed_warn(const struct testbed *testbed, const char *message);
 
 /* Records that the driver cannot go on. Always returns false. */
-bool stage_fail(struct stage *stage, const struct error *error);
+bool testbed_fail(struct testbed *testbed, const struct error *error);
 
 /* Records what became of an arm, with the end of its log. Always returns false. */
-bool stage_condemn(struct stage *stage, size_t arm, enum fate fate, const char *detail);
+bool testbed_condemn(struct testbed *testbed, size_t arm, enum fate fate, const char *detail);
