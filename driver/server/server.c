@@ -9,12 +9,11 @@
 #include "driver/server/deadline.h"
 #include "driver/server/keeper.h"
 #include "driver/server/process.h"
-#include "driver/server/procfs.h"
 #include "driver/server/scratch.h"
+#include "driver/server/strays.h"
 
 #define TREE_NOTE_INTERVAL_NS (250 * NS_PER_MS)
 #define KEEPER_END_TIMEOUT_NS (KEEPER_STOP_TIMEOUT_NS + 15 * NS_PER_S)
-#define SWEEP_TIMEOUT_NS (2 * NS_PER_S)
 
 enum {
     PAUSE_PASSES_MAX = 8
@@ -202,45 +201,10 @@ void server_log_tail(const struct server *server, struct text *out)
     scratch_add_log_tail(server->log, out);
 }
 
-/* Without the keeper, the server's processes are known by having been seen in its tree, by their
- * session, or by this start's $ABLOAD_TMP in their environment. */
-static bool process_is_stray(const struct server *server, const struct process *process)
-{
-    const struct process *seen = processes_find(&server->tree, process->pid);
-    if (process->session == server->keeper || (seen && seen->start_ticks == process->start_ticks))
-        return true;
-    struct text environment = {0}, mark = {0};
-    text_format(&mark, "ABLOAD_TMP=%s", server->orders.folder);
-    bool is_marked =
-        procfs_read(&environment, "/proc/%d/environ", process->pid) &&
-        memmem(text_string(&environment), environment.length, text_string(&mark), mark.length + 1);
-    text_free(&environment);
-    text_free(&mark);
-    return is_marked;
-}
-
-/* Returns whether there were any. */
-static bool strays_kill(const struct server *server)
-{
-    struct processes all = {0}, strays = {0};
-    processes_add_all(&all);
-    for (size_t i = 0; i < all.count; i++)
-        if (all.items[i].state != 'Z' && process_is_stray(server, &all.items[i]))
-            processes_add(&strays, &all.items[i]);
-    processes_add_descendants(&strays);
-    processes_signal(&strays, SIGKILL);
-    bool found = strays.count > 0;
-    processes_free(&all);
-    processes_free(&strays);
-    return found;
-}
-
 /* Does the job of a keeper that was killed, as far as that can be done. */
 static bool server_sweep(const struct server *server, struct error *error)
 {
-    uint64_t deadline_ns = deadline_after(SWEEP_TIMEOUT_NS);
-    while (strays_kill(server) && !deadline_passed(deadline_ns))
-        deadline_wait(-1, 0, deadline_after(NS_PER_MS));
+    strays_kill(&(struct traces){&server->tree, server->keeper, server->orders.folder});
     struct shell_command stop = server->orders.start;
     stop.line = server->orders.stop;
     return !stop.line || shell_run(&stop, KEEPER_STOP_TIMEOUT_NS, NULL, error);
