@@ -1,5 +1,6 @@
 #include "compare/judge/breakdown.h"
 #include "compare/judge/figure.h"
+#include "compare/report/cells.h"
 #include "compare/report/html/sections.h"
 
 static void changes_write(const struct breakdown *breakdown, bool has_unequal_work,
@@ -42,9 +43,7 @@ static void portion_row(struct grid *grid, const struct portion *portion, const 
     grid_cell(grid, portion->name);
     markup(grid->out, " <small>%s</small> ", arm_name);
     if (portion->duration_ns)
-        markup(grid->out, "<small>%s \u2192 %s in %s</small> ",
-               figure_value(METRIC_THROUGHPUT, portion->from_rate).text,
-               figure_value(METRIC_THROUGHPUT, portion->to_rate).text,
+        markup(grid->out, "<small>%s for %s</small> ", cells_stage_rate(portion).text,
                units_time((double)portion->duration_ns).text);
     if (portion->is_unsustained)
         markup_badge(grid->out, TONE_VOID, "not sustained");
