@@ -32,9 +32,6 @@ abload_library(driver LINKS abload_protocols abload_compare PkgConfig::UV Thread
 add_executable(abload driver/cli/main.c)
 target_link_libraries(abload PRIVATE abload_driver abload_flags)
 
-# Whatever the umask, every user can read what is installed.
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
-    GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 install(TARGETS abload)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

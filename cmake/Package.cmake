@@ -34,7 +34,6 @@ set(CPACK_PACKAGE_DESCRIPTION
     "abload loads HTTP/1.1, h2 and h2c servers. Given a baseline and a candidate, it
 tells whether the candidate is slower, fails more or costs more CPU per request.")
 set(CPACK_STRIP_FILES ON)
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS ${CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
