@@ -14,6 +14,10 @@ enum {
     SCENARIO_MAX_MIB = 16
 };
 
+static const char COMPARE_OPERANDS[] =
+    "compare takes two URLs (the baseline's and the candidate's), one URL with a start command for "
+    "each, or scenario files";
+
 static const char demo[] =
     "name: demo\n"
     "hypothesis: Doing 20% more work in the handler costs more CPU per request.\n"
@@ -155,7 +159,7 @@ static enum command capacity_kind(const struct flags *flags)
     return has_two ? COMMAND_COMPARE : COMMAND_RUN;
 }
 
-/* There is a URL for each arm, or there are none. */
+/* There is a URL for each arm, one for arms that are both started, or none. */
 static void case_from_urls(struct reading reading)
 {
     const struct strings *urls = &reading.flags->operands;
@@ -163,12 +167,13 @@ static void case_from_urls(struct reading reading)
     enum command kind = command == COMMAND_CAPACITY ? capacity_kind(reading.flags) : command;
     struct draft draft = case_begin(reading, kind, command_name(command));
     draft.layer = LAYER_FLAG;
-    for (size_t i = 0; i < urls->count; i++) {
-        struct arm *arm = &draft.scenario->arms[i];
-        draft_set_text(&draft, url_option(), arm, urls->items[i],
-                       (struct place){.source = urls->count > 1 ? arm->name : NULL});
-    }
+    struct arm *arms = draft.scenario->arms;
+    for (size_t i = 0; urls->count > 0 && i < draft.scenario->arm_count; i++)
+        draft_set_text(&draft, url_option(), &arms[i], urls->items[i % urls->count],
+                       (struct place){.source = urls->count > 1 ? arms[i].name : NULL});
     case_finish(&draft, reading.flags);
+    if (urls->count == 1 && draft.scenario->arm_count > 1 && !(arms[0].start && arms[1].start))
+        problems_add(reading.problems, (struct place){0}, "%s", COMPARE_OPERANDS);
 }
 
 /* What is wrong with the number or kinds of operands, or NULL. */
@@ -183,8 +188,8 @@ static const char *operands_fault(enum command command, size_t count, size_t url
                               : "run takes one URL, or scenario files";
     if (command == COMMAND_CAPACITY && url_count && (url_count != count || count > ARMS_MAX))
         return "capacity takes one URL or two, or scenario files";
-    if (command == COMMAND_COMPARE && url_count && (url_count != 2 || count != 2))
-        return "compare takes two URLs (the baseline's and the candidate's), or scenario files";
+    if (command == COMMAND_COMPARE && url_count && (url_count != count || count > ARMS_MAX))
+        return COMPARE_OPERANDS;
     return NULL;
 }
 

@@ -48,10 +48,17 @@ void testbed_begin_round(struct testbed *testbed, struct round *round, uint32_t 
     testbed->round_key = random_at(testbed->record->plan.seed, number);
 }
 
+/* Who goes first. In the pilot it is the baseline, so that if neither arm works, the candidate is
+ * not blamed by chance. */
+static uint64_t testbed_draw(const struct testbed *testbed, uint64_t stream)
+{
+    return testbed->round_number == 0 ? 0 : random_at(testbed->round_key, stream);
+}
+
 size_t testbed_casts(const struct testbed *testbed, struct cast casts[ARMS_MAX])
 {
     size_t arm_count = testbed->record->arm_count;
-    size_t first = random_at(testbed->round_key, STREAM_LAUNCH) % arm_count;
+    size_t first = testbed_draw(testbed, STREAM_LAUNCH) % arm_count;
     enum turns turns = testbed->record->plan.turns;
     /* An arm that refills at rest goes from its warm-up through its phases without one. */
     bool is_one_by_one = turns == TURNS_EXCLUSIVE || turns == TURNS_REFILLS;
@@ -167,7 +174,7 @@ bool testbed_enter(struct testbed *testbed, const struct cast *cast)
         if (!testbed->contenders[cast->arms[i]].is_up && !launch_bring_up(testbed, cast->arms[i]))
             return false;
     }
-    size_t first = random_at(testbed->round_key, STREAM_CONNECT) % ARMS_MAX;
+    size_t first = testbed_draw(testbed, STREAM_CONNECT) % ARMS_MAX;
     for (size_t i = 0; i < cast->count; i++)
         if (!testbed_connect(testbed, cast->arms[(first + i) % cast->count]))
             return false;

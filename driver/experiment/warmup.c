@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "driver/experiment/hooks.h"
 #include "driver/experiment/planner.h"
 #include "driver/experiment/steady.h"
 #include "driver/load/clock.h"
@@ -92,7 +93,10 @@ bool warmup_confirm(struct testbed *testbed, const struct cast *cast)
         struct cast fresh = {{cast->arms[i]}, 1};
         if (!(plan->pilot[cast->arms[i]].warmup_ns > (double)COSTLY_NS))
             continue;
-        if (!testbed_leave(testbed, &fresh) || !testbed_enter(testbed, &fresh))
+        if (!testbed_leave(testbed, &fresh) ||
+            !hooks_run(testbed, &fresh, HOOK_AFTER_ROUND, PHASE_COUNT) ||
+            !hooks_run(testbed, &fresh, HOOK_BEFORE_ROUND, PHASE_COUNT) ||
+            !testbed_enter(testbed, &fresh))
             return false;
         struct trial trial;
         trial_begin(&trial, testbed, cast, planner_first_phase(plan), NEVER);

@@ -146,4 +146,9 @@ void settle_traffic(struct draft *draft)
         struct url *url = &scenario->arms[i].url;
         url->path_template = path_settle(draft, url, url->path);
     }
+    /* To h2load, --data is the request's body: ignoring it would measure something else. */
+    const struct origin *data = draft_origin(draft, &scenario->data_path);
+    if (data && data->layer == LAYER_FLAG && !data->is_refused && !scenario->data)
+        problems_add(draft->problems, data->place,
+                     "no request uses ${data:COLUMN}; to send a file as the body, use --body-file");
 }

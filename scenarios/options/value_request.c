@@ -63,6 +63,9 @@ static bool header_check(const struct value *value, struct error *error)
 {
     const struct pairs *headers = value->field;
     bool is_host = strcasecmp(value->key, "Host") == 0;
+    if (!value->key[0] || value->key[0] == ':')
+        return error_set(error, "a header needs a name; for HTTP/2's :method, :path and "
+                                ":authority, use -X, the URL and a Host header");
     if (!is_token(value->key))
         return error_set(error, "\"%s\" is not a header's name; write 'Name: value'", value->key);
     if (strcasecmp(value->key, "Transfer-Encoding") == 0)

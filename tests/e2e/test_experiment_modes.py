@@ -136,3 +136,11 @@ def test_other_load_on_the_pinned_core(abload):
         finally:
             busy.kill()
     assert findings(outcome)["other_load"]["next_step"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_when_neither_arm_starts_the_baseline_is_at_fault(abload, seed):
+    outcome = abload.compare("http://127.0.0.1:${PORT}/items", "--baseline-start", "exit 1",
+                             "--candidate-start", "exit 1", "--seed", seed, status=INVALID)
+    assert [arm["identity"]["url"] for arm in outcome.case["arms"].values()] \
+        == ["http://127.0.0.1:${PORT}/items"] * 2
