@@ -21,8 +21,79 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(GNUInstallDirs)
-include(cmake/Dependencies.cmake)
-include(cmake/Targets.cmake)
+
+# --- Dependencies ---
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(OpenSSL 3.0 REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv>=1.44)
+pkg_check_modules(NGHTTP2 REQUIRED IMPORTED_TARGET libnghttp2>=1.50)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
+pkg_check_modules(URIPARSER REQUIRED IMPORTED_TARGET liburiparser)
+
+# Most of an h2 request is spent in nghttp2, whose calls to itself cost less when it is linked in.
+option(ABLOAD_STATIC_NGHTTP2 "Link nghttp2's archive, if it has one" ON)
+if(ABLOAD_STATIC_NGHTTP2 AND EXISTS ${NGHTTP2_LIBDIR}/libnghttp2.a)
+  set(nghttp2_is_static ON)
+  set_property(TARGET PkgConfig::NGHTTP2
+               PROPERTY INTERFACE_LINK_LIBRARIES ${NGHTTP2_LIBDIR}/libnghttp2.a)
+endif()
+
+# llhttp comes as a CMake package, through pkg-config, or (Debian 12) only as sources.
+set(LLHTTP_SOURCE_DIR "" CACHE PATH "An unpacked llhttp release to compile in")
+if(NOT LLHTTP_SOURCE_DIR)
+  find_package(llhttp CONFIG QUIET)
+  pkg_check_modules(LLHTTP QUIET IMPORTED_TARGET libllhttp)
+endif()
+if(TARGET llhttp::llhttp OR TARGET llhttp::llhttp_shared OR TARGET PkgConfig::LLHTTP)
+  add_library(llhttp INTERFACE)
+  foreach(found llhttp::llhttp llhttp::llhttp_shared PkgConfig::LLHTTP)
+    if(TARGET ${found})
+      target_link_libraries(llhttp INTERFACE ${found})
+      break()
+    endif()
+  endforeach()
+else()
+  find_path(LLHTTP_C_DIR llhttp.c NO_DEFAULT_PATH PATH_SUFFIXES src
+            PATHS ${LLHTTP_SOURCE_DIR} /usr/share/llhttp)
+  find_path(LLHTTP_H_DIR llhttp.h NO_DEFAULT_PATH PATH_SUFFIXES include
+            PATHS ${LLHTTP_SOURCE_DIR} /usr/share/include/llhttp)
+  if(NOT LLHTTP_C_DIR OR NOT LLHTTP_H_DIR)
+    message(FATAL_ERROR "llhttp was not found. Install libllhttp-dev (node-llhttp on Debian 12), "
+                        "or pass -DLLHTTP_SOURCE_DIR=<an unpacked llhttp release>.")
+  endif()
+  add_library(llhttp STATIC ${LLHTTP_C_DIR}/llhttp.c ${LLHTTP_C_DIR}/api.c ${LLHTTP_C_DIR}/http.c)
+  target_include_directories(llhttp SYSTEM PUBLIC ${LLHTTP_H_DIR})
+endif()
+
+# --- Targets ---
+
+# What all of our own C is compiled with. Includes are written from the project's root.
+add_library(abload_flags INTERFACE)
+target_include_directories(abload_flags INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(abload_flags INTERFACE _GNU_SOURCE ABLOAD_VERSION="${PROJECT_VERSION}")
+target_compile_options(abload_flags INTERFACE -Wall -Wextra -Wconversion -Wshadow
+                       $<$<BOOL:${ABLOAD_WERROR}>:-Werror>)
+
+if(ABLOAD_SANITIZE)
+  string(APPEND CMAKE_C_FLAGS
+         " -fsanitize=${ABLOAD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1")
+endif()
+if(ABLOAD_FUZZ)
+  string(APPEND CMAKE_C_FLAGS " -fsanitize=fuzzer-no-link")
+endif()
+
+# One static library, abload_<folder>, from every source in a top-level folder.
+function(abload_library folder)
+  cmake_parse_arguments(ARG "" "" LINKS ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$|/scenarios/manual/")
+  add_library(abload_${folder} STATIC ${sources})
+  target_link_libraries(abload_${folder} PUBLIC ${ARG_LINKS} PRIVATE abload_flags)
+endfunction()
 
 abload_library(protocols LINKS llhttp PkgConfig::NGHTTP2 OpenSSL::SSL)
 abload_library(scenarios LINKS PkgConfig::YAML PkgConfig::URIPARSER m)
@@ -39,7 +110,7 @@ install(DIRECTORY scenarios/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/abload
 
 # The man page and the completions come from a program that the build has to run.
 if(NOT CMAKE_CROSSCOMPILING AND NOT ABLOAD_SANITIZE)
-  add_subdirectory(manual)
+  add_subdirectory(scenarios/manual)
 endif()
 if(ABLOAD_FIXTURES)
   add_subdirectory(bench-fixtures)
@@ -51,4 +122,46 @@ endif()
 if(ABLOAD_TESTS OR ABLOAD_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
-include(cmake/Package.cmake)
+
+# --- The copyright notices of what is linked in, and the Debian package ---
+
+# Installs the first of the files that exists, or notes in `notices_missing` that none does.
+function(abload_notice library)
+  foreach(file ${ARGN})
+    if(EXISTS ${file})
+      get_filename_component(file ${file} REALPATH)
+      install(FILES ${file} TYPE DOC RENAME copyright.${library})
+      return()
+    endif()
+  endforeach()
+  set(notices_missing ${notices_missing} ${library} PARENT_SCOPE)
+endfunction()
+
+install(FILES LICENSE TYPE DOC RENAME copyright)
+if(LLHTTP_SOURCE_DIR)
+  abload_notice(llhttp ${LLHTTP_SOURCE_DIR}/LICENSE-MIT ${LLHTTP_SOURCE_DIR}/LICENSE)
+else()
+  abload_notice(llhttp /usr/share/doc/libllhttp-dev/copyright /usr/share/doc/node-llhttp/copyright)
+endif()
+if(nghttp2_is_static)
+  abload_notice(nghttp2 ${NGHTTP2_PREFIX}/share/doc/libnghttp2-dev/copyright
+                ${NGHTTP2_PREFIX}/share/doc/nghttp2/COPYING)
+endif()
+if(notices_missing)
+  message(STATUS "No .deb can be made: found no copyright notice for ${notices_missing}")
+  file(REMOVE ${PROJECT_BINARY_DIR}/CPackConfig.cmake)
+  return()
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The abload authors" CACHE STRING "The package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION
+    "abload loads HTTP/1.1, h2 and h2c servers. Given a baseline and a candidate, it
+tells whether the candidate is slower, fails more or costs more CPU per request.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)

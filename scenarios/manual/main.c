@@ -1,7 +1,7 @@
 #include <stdio.h>
 
-#include "manual/manual.h"
 #include "scenarios/base/memory.h"
+#include "scenarios/manual/manual.h"
 
 static bool file_make(const char *name, void (*write)(struct text *))
 {

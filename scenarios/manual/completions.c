@@ -1,7 +1,7 @@
 /* Each shell completes the commands, the flags that a command takes, their words, and files. */
 #include <string.h>
 
-#include "manual/manual.h"
+#include "scenarios/manual/manual.h"
 #include "scenarios/options/help.h"
 
 /* The first flag of `command` from `*index` on, which is moved past it; NULL after the last. */

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "manual/manual.h"
+#include "scenarios/manual/manual.h"
 #include "scenarios/options/help.h"
 
 /* Unescaped, these would be typeset as characters that cannot be pasted into a shell. */
