@@ -8,6 +8,7 @@
 #include "compare/judge/strain.h"
 
 #define ROOMY_SHARE 0.7 /* of one core: well short of full */
+#define LOST_SHARE_MAX 0.9
 #define LAG_NS 1e6
 #define LAG_SHARE 0.25 /* of the latency */
 #define RESENT_SHARE 0.01
@@ -151,7 +152,9 @@ static bool sample_has_room(const struct sample *sample, const struct plan *plan
     (void)plan;
     const struct counts *counts = &sample->counts;
     const struct machine_time *machine = &sample->machine;
-    double lost = fmax(0, (machine->stolen_ns + machine->foreign_ns) / machine->total_ns);
+    /* Others fill whatever a waiting server leaves, but one that had work would get its share. */
+    double lost = fmin(fmax(0, (machine->stolen_ns + machine->foreign_ns) / machine->total_ns),
+                       LOST_SHARE_MAX);
     return outcomes_error_rate(&counts->outcomes) < 0.5 &&
            driver_busy_share(counts) + driver_starved_share(counts) < ROOMY_SHARE &&
            sample->usage.cpu_ns / (double)sample->measured_ns < ROOMY_SHARE * (1 - lost);

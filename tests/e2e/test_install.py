@@ -36,7 +36,8 @@ def test_installed_examples_are_valid(prefix, tmp_path):
         Abload(tmp_path, prefix / "bin" / "abload")("check", example)
 
 
-@pytest.mark.skipif(not (BUILD / "manual").is_dir(), reason="sanitized builds make no man page")
+@pytest.mark.skipif(not (BUILD / "scenarios" / "manual").is_dir(),
+                    reason="sanitized builds make no man page")
 def test_the_man_page_and_completions_have_every_flag(prefix, tmp_path):
     usage = Abload(tmp_path, prefix / "bin" / "abload")("--help").stdout
     flags = re.findall(r"^  (?:-\w,|   ) --([\w-]+)", usage, re.MULTILINE)
