@@ -6,7 +6,9 @@
 
 #define SATURATED_SHARE 0.9
 #define STARVED_SHARE 0.1
-#define BACKLOG_SHARE 0.02 /* of the phase's length */
+#define BACKLOG_SHARE 0.02 /* of the phase */
+/* In a short phase that share is a request or two, which chance alone can add to a queue. */
+#define BACKLOG_REQUESTS 4
 #define REST_CORES 0.05
 
 static double driver_share(const struct counts *counts, uint64_t time_ns)
@@ -67,10 +69,9 @@ static bool sample_has_backlog(const struct sample *sample, const struct plan *p
     for (size_t i = 1; i < QUARTERS; i++)
         if (floors_ns[i] <= floors_ns[i - 1])
             return false;
-    /* From the schedule, since the plan has no duration for fixed work. */
-    double duration_ns =
-        (double)outcomes_scheduled(&sample->counts.outcomes) / plan->rate * (double)NS_PER_S;
-    return (double)(last_ns - first_ns) > BACKLOG_SHARE * duration_ns;
+    double queued = (double)(last_ns - first_ns) / (double)NS_PER_S * plan->rate;
+    double scheduled = (double)outcomes_scheduled(&sample->counts.outcomes);
+    return queued > fmax(BACKLOG_SHARE * scheduled, BACKLOG_REQUESTS);
 }
 
 bool strain_cannot_sustain(const struct evidence *evidence, size_t arm)

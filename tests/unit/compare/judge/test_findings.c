@@ -65,6 +65,14 @@ static void stall_once(struct sample *sample)
     sample->counts.latency_floor_ns[QUARTERS - 1] = NS_PER_MS;
 }
 
+/* Of 20 requests, the last wait for one more than the first. */
+static void wobble_briefly(struct sample *sample)
+{
+    sample->counts.outcomes.ok = sample->statuses[0].ok = 20;
+    for (size_t i = 0; i < QUARTERS; i++)
+        sample->counts.latency_floor_ns[i] = (100 + 30 * i) * NS_PER_US;
+}
+
 static void fall_behind(struct sample *sample)
 {
     grow_backlog(sample);
@@ -89,6 +97,7 @@ static void each_sign_gives_its_own_finding(void **state)
         {grow_backlog, PHASE_EQUAL_LOAD, "cannot_sustain_rate "},
         {time_out_at_the_end, PHASE_EQUAL_LOAD, "cannot_sustain_rate "},
         {stall_once, PHASE_EQUAL_LOAD, ""},
+        {wobble_briefly, PHASE_EQUAL_LOAD, ""},
         {fall_behind, PHASE_EQUAL_LOAD, "driver_saturated "},
         {lose_cpu, PHASE_EQUAL_LOAD, "cpu_not_measured "},
         {meter_a_forwarder, PHASE_EQUAL_LOAD, "cpu_not_measured "},
