@@ -57,7 +57,7 @@ def test_a_sweep_has_one_table_and_details_only_where_needed(abload):
 def test_an_exception_holds_only_for_its_release(abload):
     scenario = abload.scenario(
         baseline={"start": fixture_command()},
-        candidate={"start": fixture_command("--leak", "1MiB")},
+        candidate={"start": fixture_command("--leak", "256KiB")},
         gates={"memory_peak": "15%", "cpu_per_request": "off", "throughput": "off",
                "error_rate": "off"},
         exceptions=[{"metric": "memory_peak", "margin": "1000000%", "max_increase": "10GB",

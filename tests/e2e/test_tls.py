@@ -103,7 +103,7 @@ def test_a_self_signed_certificate(abload, fixture_server):
 @pytest.mark.parametrize("candidate, traits", [
     ({"directives": "ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256;"}, ["tls.cipher"]),
     ({"versions": "TLSv1.2"}, ["tls.version", "tls.cipher"]),
-    ({"directives": "ssl_ecdh_curve secp384r1;"}, ["tls.group"]),
+    ({"directives": "ssl_ecdh_curve X25519;"}, ["tls.group"]),
     ({"directives": "ssl_session_tickets off;"}, ["tls.resumption"]),
     ({"directives": "http2_max_concurrent_streams 2;"}, ["streams"]),
 ], ids=["cipher", "version", "group", "resumption", "streams"])
