@@ -80,7 +80,7 @@ static void bad_flags_are_explained(void **state)
         {WORDS("http://localhost:${PORT}/"), "needs a `start`"},
         {WORDS("compare", URL), "two URLs"},
         {WORDS("compare", URL, "--baseline-start", "a"), "two URLs"},
-        {WORDS("run", URL, "--data", ABLOAD_SOURCE_DIR "/LICENSE"), "--body-file"},
+        {WORDS("run", URL, "--data", (ABLOAD_SOURCE_DIR "/LICENSE")), "--body-file"},
         {WORDS("run", URL, "-H", ":method: PUT"), "-X"},
         {WORDS("compare", URL, "https://localhost/"), "same scheme"},
         {WORDS("compare", URL, URL, "--exclusive"), "for both arms"},
