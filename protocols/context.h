@@ -12,7 +12,7 @@
 #define CAUSE_ANSWERED_IN_TLS "the server answered in TLS: use https://"
 
 enum {
-    CAUSE_SIZE = 256
+    SESSION_CAUSE_SIZE = 256
 };
 
 struct session_context {
@@ -23,7 +23,7 @@ struct session_context {
     nghttp2_session_callbacks *h2_callbacks;
     nghttp2_option *h2_options;
     struct recycler recycler;
-    char failure[CAUSE_SIZE];
+    char failure[SESSION_CAUSE_SIZE];
     uint8_t output[]; /* SESSION_OUTPUT_MAX bytes, unless the wire is HTTP/1.1 */
 };
 

@@ -1,8 +1,11 @@
 #include "protocols/h1.h"
 
+#include <string.h>
+
 enum {
     STATUS_SWITCHING_PROTOCOLS = 101,
     STATUS_FIRST_FINAL = 200,
+    HEAD_STEP_BYTES = 1024, /* so that little of a body is searched for tabs */
 };
 
 /* What on_headers_complete may tell llhttp. */
@@ -40,11 +43,6 @@ static bool h1_accept_status(struct h1 *h1, unsigned status)
                       "use --protocol h1, or --protocol h2c",
                       status);
     return session->state != SESSION_BROKEN;
-}
-
-static bool reply_opens_tunnel(const struct exchange *exchange)
-{
-    return exchange->message->is_connect && exchange->status / 100 == 2;
 }
 
 /* llhttp refuses a repeated Content-Length even if it is the same, which RFC 9110, 8.6 lets a
@@ -92,8 +90,7 @@ static int on_headers_complete(llhttp_t *parser)
     if (status < STATUS_FIRST_FINAL)
         return PARSE_NO_BODY;
     exchange->status = status;
-    if (exchange->message->is_head || status == 204 || status == 304 ||
-        reply_opens_tunnel(exchange))
+    if (exchange->message->is_head || status == 204 || status == 304)
         return PARSE_NO_BODY;
     h1->is_in_chunks = parser->flags & F_CHUNKED;
     if (h1->is_in_chunks)
@@ -179,7 +176,7 @@ static void h1_complete(struct h1 *h1, bool has_surplus)
 {
     const struct exchange *exchange = h1->exchange;
     if (!h1->is_reusable || has_surplus || exchange->message->asks_to_close ||
-        exchange_has_h1_output(exchange) || reply_opens_tunnel(exchange))
+        exchange_has_h1_output(exchange))
         h1->session.state = SESSION_OVER;
     h1_finish(h1, EXCHANGE_COMPLETE, NULL);
 }
@@ -196,14 +193,26 @@ static const char *greeting_fault(uint8_t byte)
     return "the server's answer is not HTTP";
 }
 
+/* What to give llhttp next of a head. It takes only spaces after a length or a coding, where
+ * RFC 9110, 5.5 allows tabs too, so it gets a space for each tab. */
+static struct span head_next_piece(struct span input)
+{
+    size_t length = input.length < HEAD_STEP_BYTES ? input.length : HEAD_STEP_BYTES;
+    const uint8_t *tab = memchr(input.bytes, '\t', length);
+    if (tab == input.bytes)
+        return (struct span){(const uint8_t *)" ", 1};
+    return (struct span){input.bytes, tab ? (size_t)(tab - input.bytes) : length};
+}
+
 /* Parses up to the end of a reply, and stops early enough that the limit on headers falls at the
  * same byte however the input is split. True at the end of a reply, interim or final. */
 static bool h1_parse(struct h1 *h1, struct span *input)
 {
     struct exchange *exchange = h1->exchange;
     size_t allowed = SESSION_HEADER_BYTES_MAX + 1 - exchange->header_bytes;
-    size_t length = input->length < allowed ? input->length : allowed;
-    const char *start = (const char *)input->bytes;
+    struct span piece = exchange->status == 0 ? head_next_piece(*input) : *input;
+    size_t length = piece.length < allowed ? piece.length : allowed;
+    const char *start = (const char *)piece.bytes;
     struct reading reading = {.h1 = h1, .counted_to = start};
 
     h1->parser.data = &reading;

@@ -85,16 +85,15 @@ static void h2_take_reply_frame(struct h2 *h2, const nghttp2_frame_hd *header)
     struct exchange *exchange = h2_streams_find(h2, header->stream_id);
     if (!exchange)
         return;
-    bool opens_tunnel = exchange->message->is_connect && exchange->status / 100 == 2;
     bool has_ended = header->flags & NGHTTP2_FLAG_END_STREAM;
     const char *fault =
         header->type == NGHTTP2_HEADERS ? h2_reply_end_section(exchange, has_ended) : NULL;
-    if (!fault && has_ended && !opens_tunnel)
+    if (!fault && has_ended)
         fault = h2_reply_end(exchange);
     if (fault) {
         h2_streams_reject(h2, exchange, fault);
-    } else if (has_ended || opens_tunnel) {
-        if (!has_ended || exchange->body_sent < exchange->message->body.length)
+    } else if (has_ended) {
+        if (exchange->body_sent < exchange->message->body.length)
             h2_streams_cancel(h2, exchange->stream_id);
         h2_streams_finish(h2, exchange, EXCHANGE_COMPLETE, NULL);
     }
@@ -110,7 +109,7 @@ static void h2_take_reset(struct h2 *h2, const nghttp2_rst_stream *reset)
                           "the server refused the stream (REFUSED_STREAM)");
         return;
     }
-    char cause[CAUSE_SIZE];
+    char cause[SESSION_CAUSE_SIZE];
     snprintf(cause, sizeof cause, "the server reset the stream (%s)%s",
              nghttp2_http2_strerror(reset->error_code),
              reset->error_code == NGHTTP2_HTTP_1_1_REQUIRED ? ": use --protocol h1" : "");
@@ -133,7 +132,7 @@ static void h2_take_goaway(struct h2 *h2, const nghttp2_goaway *goaway)
     h2->has_goaway = true;
     h2->goaway_code = goaway->error_code;
     h2->session.state = SESSION_DRAINING;
-    char cause[CAUSE_SIZE];
+    char cause[SESSION_CAUSE_SIZE];
     snprintf(cause, sizeof cause, "the server went away (GOAWAY, %s) without taking the request",
              nghttp2_http2_strerror(goaway->error_code));
     int32_t last_id = goaway->last_stream_id;
@@ -179,7 +178,7 @@ static int on_invalid_frame(nghttp2_session *library, const nghttp2_frame *frame
     struct exchange *exchange = h2_streams_find(h2, frame->hd.stream_id);
     if (!exchange || exchange->stream_id > h2->last_sent_id)
         return 0;
-    char cause[CAUSE_SIZE];
+    char cause[SESSION_CAUSE_SIZE];
     snprintf(cause, sizeof cause, "the reply is not valid HTTP/2 (%s)", nghttp2_strerror(error));
     h2_streams_finish(h2, exchange, EXCHANGE_MALFORMED, cause);
     return 0;

@@ -151,7 +151,7 @@ static void builder_add_h1_head(struct builder *builder, bool is_upgrade)
     const struct message_parts *parts = builder->parts;
     builder_add(builder, parts->method);
     builder_add(builder, " ");
-    builder_add(builder, builder->message->is_connect ? builder->authority : parts->path);
+    builder_add(builder, parts->path);
     builder_add_h1_hole(builder, parts->varying_path);
     builder_add(builder, " HTTP/1.1\r\n");
     builder_add_line(builder, "Host", builder->authority, builder->varying_authority);
@@ -191,11 +191,8 @@ static void builder_add_h2_fields(struct builder *builder)
     const struct message_parts *parts = builder->parts;
     builder_add_field(builder, ":method", parts->method, (struct varying){0});
     builder_add_field(builder, ":authority", builder->authority, builder->varying_authority);
-    if (!builder->message->is_connect) {
-        builder_add_field(builder, ":scheme", parts->is_tls ? "https" : "http",
-                          (struct varying){0});
-        builder_add_field(builder, ":path", parts->path, parts->varying_path);
-    }
+    builder_add_field(builder, ":scheme", parts->is_tls ? "https" : "http", (struct varying){0});
+    builder_add_field(builder, ":path", parts->path, parts->varying_path);
     for (size_t i = 0; i < parts->header_count; i++) {
         const struct header *header = &parts->headers[i];
         if (!header_is_ours(header) && header_suits_h2(parts, header))
@@ -252,12 +249,12 @@ static void builder_add_search(struct builder *builder, size_t length)
     }
 }
 
-/* An upper bound for either form. CONNECT names the authority twice. */
+/* An upper bound for either form. */
 static size_t builder_form_bytes(const struct builder *builder)
 {
     const struct message_parts *parts = builder->parts;
-    size_t bytes = OWN_TEXT_BYTES + strlen(parts->method) + strlen(parts->path) +
-                   2 * strlen(builder->authority);
+    size_t bytes =
+        OWN_TEXT_BYTES + strlen(parts->method) + strlen(parts->path) + strlen(builder->authority);
     for (size_t i = 0; i < parts->header_count; i++)
         bytes += strlen(parts->headers[i].name) + strlen(parts->headers[i].value) + sizeof ": \r\n";
     return bytes;
@@ -286,7 +283,6 @@ struct message *message_create(enum wire wire, const struct message_parts *parts
         .fields = (nghttp2_nv *)(message + 1),
         .is_tls = parts->is_tls,
         .is_head = strcmp(parts->method, "HEAD") == 0,
-        .is_connect = strcmp(parts->method, "CONNECT") == 0,
         .is_idempotent = word_is_among(parts->method, idempotent, strcmp),
         .asks_to_close = connection_has_option(parts, "close"),
     };

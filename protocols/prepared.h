@@ -23,7 +23,7 @@ struct message {
     /* [n]: how much of `expected` still matches when the byte after n + 1 matched ones does not. */
     uint32_t *fallbacks;
 
-    bool is_tls, is_head, is_connect, is_idempotent, asks_to_close;
+    bool is_tls, is_head, is_idempotent, asks_to_close;
 
     /* Of a message that varies. */
     uint32_t h1_hole_count, hole_count; /* those of HTTP/1.1 come first */

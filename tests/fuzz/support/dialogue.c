@@ -220,7 +220,7 @@ static struct message *message_choose(enum wire wire, uint8_t choice)
         {.method = "HEAD"},
         {.method = "POST", .body = {body, 5}},
         {.method = "POST", .body = {body, sizeof body}},
-        {.method = "CONNECT"},
+        {.method = "DELETE"},
         {.method = "GET", .headers = &closing, .header_count = 1},
         {.method = "GET", .is_tls = true},
     };
