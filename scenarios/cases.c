@@ -53,6 +53,7 @@ static struct draft case_begin(struct reading reading, enum command kind, const 
     struct draft draft = {.arena = &invocation->arena,
                           .problems = reading.problems,
                           .scenario = scenario,
+                          .inputs = &invocation->inputs,
                           .tables = &invocation->tables,
                           .is_capacity = invocation->command == COMMAND_CAPACITY,
                           .kind = kind};
@@ -154,7 +155,7 @@ static const struct option *url_option(void)
 static enum command capacity_kind(const struct flags *flags)
 {
     bool has_two = flags->operands.count > 1;
-    for (size_t i = 0; i < flags->count && !flags->operands.count; i++)
+    for (size_t i = 0; i < flags->count; i++)
         has_two |= flags->items[i].option->only == FOR_COMPARE;
     return has_two ? COMMAND_COMPARE : COMMAND_RUN;
 }

@@ -63,19 +63,28 @@ static enum command command_take(struct strings *operands, struct problems *prob
     return COMMAND_COUNT;
 }
 
-static void output_check(struct draft *draft, const char *const *outputs, size_t index,
-                         const struct strings *inputs)
+static bool path_is_among(const char *path, const struct strings *paths)
 {
+    for (size_t i = 0; i < paths->count; i++)
+        if (file_is_same(paths->items[i], path))
+            return true;
+    return false;
+}
+
+static void output_check(struct draft *draft, const struct invocation *invocation, size_t index)
+{
+    const char *const *outputs = invocation->outputs;
     const char *path = outputs[index];
     struct place place = draft_place(draft, &outputs[index], NULL);
     for (size_t i = 0; i < index; i++)
         if (outputs[i] && file_is_same(outputs[i], path))
             problems_add(draft->problems, place, "two outputs cannot both go to %s",
                          strcmp(path, "-") == 0 ? "standard output" : path);
-    for (size_t i = 0; i < inputs->count; i++)
-        if (file_is_same(inputs->items[i], path))
-            problems_add(draft->problems, place, "this would overwrite the %s %s",
-                         command_reads_results(draft->kind) ? "result" : "scenario", path);
+    if (path_is_among(path, &invocation->flags->operands))
+        problems_add(draft->problems, place, "this would overwrite the %s %s",
+                     command_reads_results(draft->kind) ? "result" : "scenario", path);
+    else if (path_is_among(path, &invocation->inputs))
+        problems_add(draft->problems, place, "this would overwrite the input %s", path);
 }
 
 static void own_options_read(struct invocation *invocation, const struct flags *flags,
@@ -89,7 +98,7 @@ static void own_options_read(struct invocation *invocation, const struct flags *
     for (size_t i = 0; i < OUTPUT_COUNT; i++) {
         if (!invocation->outputs[i])
             continue;
-        output_check(&draft, invocation->outputs, i, &flags->operands);
+        output_check(&draft, invocation, i);
         is_stdout_taken |= strcmp(invocation->outputs[i], "-") == 0;
     }
     if (!is_stdout_taken && !invocation->outputs[OUTPUT_TEXT])
@@ -143,8 +152,8 @@ enum invocation_status invocation_read(struct invocation *invocation, int argc,
         own_options_read(invocation, &flags, &problems);
         stored_read(invocation, &flags, &problems);
     } else if (command_has_cases(command)) {
-        own_options_read(invocation, &flags, &problems);
         cases_read(invocation, &flags, &problems);
+        own_options_read(invocation, &flags, &problems);
     } else {
         caseless_read(invocation, &flags, &problems);
     }

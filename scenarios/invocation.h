@@ -44,6 +44,7 @@ struct invocation {
     const char *outputs[OUTPUT_COUNT];
     const char *starter_path;    /* where `init` writes; "-" for standard output */
     const struct flags *flags;   /* as they were given */
+    struct strings inputs;       /* the paths that its cases name, which no output may replace */
     struct strings result_paths; /* of `report` and `diff` */
     const char *drift_text;      /* NULL without --drift */
     double drift;

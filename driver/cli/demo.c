@@ -8,8 +8,5 @@ int command_demo(const struct invocation *invocation)
         command_complain(&error);
         return EXIT_USAGE;
     }
-    /* The regression is the point: the demo has failed only if it could not measure. */
-    struct invocation demo = *invocation;
-    demo.fail_on &= FAIL_ON_INVALID;
-    return command_measure(&demo);
+    return command_measure(invocation);
 }

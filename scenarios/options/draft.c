@@ -134,7 +134,8 @@ static bool node_set(struct value value, const struct node *node, unsigned depth
         return text_set(value);
     if (node->kind == NODE_EMPTY && depth == 0 && shape->separators)
         return true;
-    if (node->kind == NODE_EMPTY || (!node->count && value.option->type == TYPE_STATUSES))
+    if (node->kind == NODE_EMPTY ||
+        (!node->count && (value.key || value.option->type == TYPE_STATUSES)))
         return value_refuse(&value, "needs a value");
     if (node->kind == NODE_LIST ? !takes_list : !takes_map)
         return value_refuse(&value, node->kind == NODE_LIST

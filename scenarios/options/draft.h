@@ -42,7 +42,8 @@ struct draft {
     size_t origin_count;
     struct redirect *redirects;
     size_t redirect_count;
-    struct table **tables; /* the data files and lists that the invocation has read */
+    struct strings *inputs; /* every path that the invocation's cases name */
+    struct table **tables;  /* the data files and lists that the invocation has read */
 };
 
 /* Whether a value may be written as a list, and as a map. */

@@ -211,6 +211,7 @@ void flags_apply(const struct flags *flags, struct draft *draft, enum option_sco
             draft_set_text(draft, flag->option, owner, flag->text, flag->place);
         else
             problems_add(draft->problems, flag->place, "does not apply to `%s`%s",
-                         command_name(draft->kind), flag_alternative(flag->option, draft->kind));
+                         command_name(draft->is_capacity ? COMMAND_CAPACITY : draft->kind),
+                         flag_alternative(flag->option, draft->kind));
     }
 }

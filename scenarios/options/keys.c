@@ -131,7 +131,9 @@ static void member_read(struct section section, const struct member *member)
 static void section_read(struct section section, const struct member *member)
 {
     const struct node *map = member->value;
-    if (map->kind == NODE_TEXT || map->kind == NODE_LIST)
+    /* An empty item would be one more request in the mix. */
+    if (map->kind == NODE_TEXT || map->kind == NODE_LIST ||
+        (map->kind == NODE_EMPTY && !member->key && !map->is_refused))
         problems_add(section.draft->problems, member->place, "%s: expected keys with values",
                      member->key ? member->key : "a request");
     for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++)

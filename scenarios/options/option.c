@@ -240,7 +240,7 @@ static const struct option options[] = {
      .only = FOR_DIFF, .group = GROUP_VERDICT,
      .help = "how far the machine's speed may have moved between the runs"},
     {.flag = "fail-on", .argument = "LIST", .type = TYPE_CHOICES, IN_INVOCATION(fail_on),
-     .words = failures, .only = FOR_RESULTS,
+     .words = failures, .only = FOR_RESULTS, .demo_fallback = "invalid",
      .fallback = "regression, inconclusive, invalid", .group = GROUP_VERDICT,
      .help = "the verdicts that exit non-zero, or none"},
 
@@ -290,8 +290,7 @@ static bool option_suits_search(const struct option *option)
 {
     bool is_for_pairs = (option->only & FOR_DEMO) && !(option->only & FOR_RUN);
     bool is_amount = option->letter == 'R' || option->letter == 'n';
-    return !is_for_pairs && !is_amount &&
-           (!option->only || option->only & (FOR_RUN | FOR_COMPARE | FOR_CAPACITY));
+    return !is_for_pairs && !is_amount && (!option->only || option->only & (FOR_RUN | FOR_COMPARE));
 }
 
 bool option_applies(const struct option *option, enum command command)
@@ -311,5 +310,7 @@ const char *option_fallback(const struct option *option, enum command command)
     if (!option_applies(option, command) ||
         (command == COMMAND_REPORT && option->scope == SCOPE_SCENARIO))
         return NULL;
+    if (command == COMMAND_DEMO && option->demo_fallback)
+        return option->demo_fallback;
     return command == COMMAND_RUN && option->run_fallback ? option->run_fallback : option->fallback;
 }

@@ -78,15 +78,16 @@ struct option {
     const char *flag;     /* without dashes; NULL if it is only a key */
     const char *argument; /* the value's name in the help; NULL for a flag without one */
     const char *help;
-    const char *fallback;     /* the default, as a user would write it; or NULL */
-    const char *run_fallback; /* where that of `run` differs */
+    const char *fallback;      /* the default, as a user would write it; or NULL */
+    const char *run_fallback;  /* where that of `run` differs */
+    const char *demo_fallback; /* or that of `demo` */
     const struct word *words;
     uint64_t min, max;   /* of a count or a time */
     size_t offset, size; /* of the field within the scope's struct */
     enum option_scope scope;
     enum option_type type;
     enum option_group group;
-    unsigned only; /* FOR_ bits; 0 for every command */
+    unsigned only; /* FOR_ bits; 0 for every command that takes a scenario */
     char letter;
 };
 

@@ -102,7 +102,7 @@ static void redirects_settle(struct draft *draft)
             redirect->arm->resolve = redirect->address;
         /* One flag makes a redirect for each arm, all with the same string. */
         for (size_t j = 0; j < draft->redirect_count; j++)
-            is_used |= draft->redirects[j].text == redirect->text &&
+            is_used |= strcmp(draft->redirects[j].text, redirect->text) == 0 &&
                        redirect_matches(&draft->redirects[j]);
         if (!is_used)
             problems_add(draft->problems, redirect->place,

@@ -49,7 +49,7 @@ void settle_url_list(struct draft *draft)
     struct origin origin = *given;
     if (!origin.is_refused)
         scenario->urls = table_share(draft, scenario->urls_path, NULL);
-    if (scenario->arm_count > 1 || arm->start || arm->unix_socket || draft_origin(draft, &arm->url))
+    if (scenario->arm_count > 1 || arm->start || draft_origin(draft, &arm->url))
         return;
     origin.field = &arm->url;
     origin.is_refused |= !scenario->urls || !scenario->urls->row_count;
@@ -96,9 +96,11 @@ static enum template_use body_use(const struct request *request)
         struct pair header = request->headers.items[i];
         if (strcasecmp(header.key, "Content-Type") != 0)
             continue;
-        if (strcasestr(header.value, "x-www-form-urlencoded"))
+        const struct template *filled = request->header_templates[i];
+        const char *type = filled ? filled->pieces[0].text : header.value;
+        if (strcasestr(type, "x-www-form-urlencoded"))
             return USE_FORM_BODY;
-        return strcasestr(header.value, "json") ? USE_JSON_BODY : USE_BODY;
+        return strcasestr(type, "json") ? USE_JSON_BODY : USE_BODY;
     }
     char first = request->body[strspn(request->body, " \t\r\n")];
     return first == '{' || first == '[' ? USE_JSON_BODY : USE_BODY;

@@ -10,9 +10,11 @@ const char *value_locate(const struct value *value)
 {
     const struct draft *draft = value->draft;
     bool is_absolute = value->text[0] == '/' || strstr(value->text, "${ABLOAD_TMP}") == value->text;
-    if (is_absolute || draft->layer != LAYER_FILE || !draft->folder)
-        return arena_string(draft->arena, value->text);
-    return arena_format(draft->arena, "%s/%s", draft->folder, value->text);
+    const char *path = is_absolute || draft->layer != LAYER_FILE || !draft->folder
+                           ? arena_string(draft->arena, value->text)
+                           : arena_format(draft->arena, "%s/%s", draft->folder, value->text);
+    strings_add(draft->inputs, draft->arena, path);
+    return path;
 }
 
 bool value_file(const struct value *value, struct error *error)

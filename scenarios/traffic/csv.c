@@ -104,20 +104,26 @@ static bool row_names(const struct row *row, const char *column)
 }
 
 /* The first row that names the column, split by whichever separator gives it the most cells.
- * Failing that, the widest row, whose names then help to explain what is missing. */
+ * Failing that, the widest row, whose names then help to explain what is missing. A row directly
+ * below one that is as full is data, whatever its cells say. */
 static struct cursor header_find(const char *text, const char *column, struct row *row)
 {
+    static const char separators[] = {',', ';', '\t', '|'};
+    size_t filled_above[COUNT_OF(separators)] = {0};
     struct cursor best = {text, 1, ','};
     size_t best_score = 0;
     const char *at = text;
     for (unsigned line = 1; at && line <= HEADER_LINE_MAX && best_score <= TABLE_COLUMNS_MAX;
          line++) {
-        for (const char *separator = ",;\t|"; *separator; separator++) {
-            struct cursor cursor = {at, line, *separator};
+        for (size_t i = 0; i < COUNT_OF(separators); i++) {
+            struct cursor cursor = {at, line, separators[i]};
             row_read(&cursor, row);
-            size_t score = row->count + (row_names(row, column) ? TABLE_COLUMNS_MAX : 0);
+            bool is_data = row->filled > 1 && row->filled == filled_above[i];
+            filled_above[i] = row->filled;
+            size_t score =
+                row->count + (!is_data && row_names(row, column) ? TABLE_COLUMNS_MAX : 0);
             if (!row->fault && row->filled && score > best_score) {
-                best = (struct cursor){at, line, *separator};
+                best = (struct cursor){at, line, separators[i]};
                 best_score = score;
             }
         }

@@ -89,6 +89,19 @@ static void bad_flags_are_explained(void **state)
         assert_contains(attempt_refuse(*state, cases[i].words), cases[i].message);
 }
 
+static void demo_and_capacity_heed_their_flags(void **state)
+{
+    const struct attempt *attempt = *state;
+    attempt_accept(*state, WORDS("demo"));
+    assert_int_equal(attempt->invocation.fail_on, FAIL_ON_INVALID);
+    attempt_accept(*state, WORDS("demo", "--fail-on", "regression"));
+    assert_int_equal(attempt->invocation.fail_on, FAIL_ON_REGRESSION);
+    const struct scenario *search =
+        attempt_accept(*state, WORDS("capacity", "http://a:${PORT}/x", "--baseline-start", "a",
+                                     "--candidate-start", "b"));
+    assert_int_equal(search->arm_count, 2);
+}
+
 static void help_fits_the_screen(void **state)
 {
     const struct attempt *attempt = *state;
@@ -109,6 +122,7 @@ int main(void)
         cmocka_unit_test(flags_take_every_usual_form),
         cmocka_unit_test(resolve_applies_to_matching_arms),
         cmocka_unit_test(bad_flags_are_explained),
+        cmocka_unit_test(demo_and_capacity_heed_their_flags),
         cmocka_unit_test(help_fits_the_screen),
     };
     return cmocka_run_group_tests(tests, attempt_setup, attempt_teardown);

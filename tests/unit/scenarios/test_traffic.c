@@ -43,6 +43,7 @@ static void test_bad_files_name_the_line(void **state)
         {"id\n\xc3\xab\n\xeb\n", "d.csv:3: this is not valid UTF-8"},
         {"id,b\n", "d.csv:1: there are no rows"},
         {"a,b\n1,2\n", "its header has \"a\", \"b\""},
+        {"a,b\n1,2\n3,id\n4,5\n", "its header has \"a\", \"b\""},
         {"id,id\n1,2\n", "2 columns of that name"},
         {"id\n1\n\"2\r\nEvil: 1\"\n", "d.csv:3 has a line break"},
     };
@@ -74,16 +75,18 @@ static void test_a_value_is_escaped_for_its_place(void **state)
 {
     static const char *const cases[][2] = {
         {"Content-Type: application/json", "[\"\\\"\\\"a b\\\"\", \"a b\"]"},
+        {"Content-Type: ${env:TRAFFIC_TYPE}", "[\"\\\"\\\"a b\\\"\", \"a b\"]"},
         {"Content-Type: text/plain", "[\"\\\"\"a b\"\", \"a b\"]"},
         {"Content-Type: application/x-www-form-urlencoded", "[\"\\\"%22a%20b%22\", %22a%20b%22]"},
     };
     setenv("TRAFFIC", "\"a b\"", 1);
+    setenv("TRAFFIC_TYPE", "application/json", 1);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct scenario *scenario =
             attempt_accept(*state, WORDS(URL, "-H", cases[i][0], "--body",
                                          "[\"\\\"${env:TRAFFIC}\", ${env:TRAFFIC}]"));
         assert_string_equal(rendered(*state, scenario->requests[0].body_template, 0), cases[i][1]);
-        assert_string_equal(scenario->secrets.items[0], "\"a b\"");
+        assert_string_equal(scenario->secrets.items[i == 1], "\"a b\"");
     }
 }
 
