@@ -23,8 +23,13 @@ static void count_note(const char *name, size_t baseline, size_t candidate, stru
 static void settings_note(const struct result_case *baseline, const struct result_case *candidate,
                           struct text *out)
 {
+    bool has_one_fingerprint = baseline->fingerprint && candidate->fingerprint &&
+                               strcmp(baseline->fingerprint, candidate->fingerprint) == 0;
     for (size_t i = 0; i < baseline->held_fixed.count; i++) {
         struct pair setting = baseline->held_fixed.items[i];
+        /* Masking a host's name, say, can make one path read differently in the two. */
+        if (has_one_fingerprint && strstr(setting.key, "].path"))
+            continue;
         difference_note(setting.key, setting.value, pairs_find(&candidate->held_fixed, setting.key),
                         out);
     }

@@ -106,12 +106,22 @@ static void secret_add(struct mask *mask, const char *value, bool is_switch)
         base64_add(mask, decoded.bytes, decoded.length);
     text_free(&decoded);
     /* A server may echo a token without its scheme, one cookie, or one line of a key. */
+    const char *separators = " ;=\r\n";
+    /* A URL is shown without its password and default port, and its host and path apart. */
+    if (strncmp(value, "http://", 7) == 0 || strncmp(value, "https://", 8) == 0)
+        separators = " ;=\r\n@:/?&";
     for (const char *at = value; *at; at += *at != '\0') {
-        size_t piece = strcspn(at, " ;=\r\n");
+        size_t piece = strcspn(at, separators);
         if (piece >= PIECE_MIN)
             form_add(mask, at, piece, false);
         at += piece;
     }
+}
+
+void mask_add_secrets(struct mask *mask, const struct strings *secrets)
+{
+    for (size_t i = 0; i < secrets->count; i++)
+        secret_add(mask, secrets->items[i], false);
 }
 
 void mask_add_scenario(struct mask *mask, const struct scenario *scenario)
@@ -121,8 +131,7 @@ void mask_add_scenario(struct mask *mask, const struct scenario *scenario)
         for (size_t i = 0; i < env->count; i++)
             secret_add(mask, env->items[i].value, strlen(env->items[i].value) <= TINY_MAX);
     }
-    for (size_t i = 0; i < scenario->secrets.count; i++)
-        secret_add(mask, scenario->secrets.items[i], false);
+    mask_add_secrets(mask, &scenario->secrets);
 }
 
 void mask_add_name(struct mask *mask, const char *name, const char *shown)
@@ -131,7 +140,7 @@ void mask_add_name(struct mask *mask, const char *name, const char *shown)
         entry_add(mask, (struct mask_entry){name, shown, strlen(name), .is_name = true});
 }
 
-struct span {
+struct extent {
     const char *start, *end;
 };
 
@@ -166,9 +175,9 @@ static const char *value_end(const struct mask_entry *entry, size_t from, const 
 
 /* Whether the value's outermost byte `edge` continues into the text's byte at `next`. */
 static bool word_continues(const struct mask_entry *entry, char edge, const char *next,
-                           ptrdiff_t step, struct span text)
+                           ptrdiff_t step, struct extent text)
 {
-    if (next < text.start || next >= text.end || !isalnum((unsigned char)edge))
+    if (next < text.start || next >= text.end || (!entry->is_name && !isalnum((unsigned char)edge)))
         return false;
     bool is_digit = isdigit((unsigned char)edge);
     if (*next == '.' && is_digit && entry->length <= TINY_MAX) /* 127.0.0.1 */
@@ -194,7 +203,7 @@ static bool follows_marker(const char *at, const char *start)
 }
 
 static const char *entry_end(const struct mask_entry *entry, enum mask_scope scope, const char *at,
-                             struct span text)
+                             struct extent text)
 {
     if (scope != MASK_TEXT && entry->is_switch)
         return NULL;
@@ -216,7 +225,7 @@ static const char *entry_end(const struct mask_entry *entry, enum mask_scope sco
 void mask_append(const struct mask *mask, enum mask_scope scope, const char *bytes, size_t length,
                  struct text *out)
 {
-    struct span text = {bytes, bytes + length};
+    struct extent text = {bytes, bytes + length};
     const char *hidden_until = bytes;
     /* Every position is tried, even a hidden one, since values may overlap. */
     for (const char *at = bytes; at < text.end; at++) {

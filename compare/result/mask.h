@@ -17,7 +17,10 @@ struct mask {
     size_t count;
 };
 
-/* The scenario's secrets and its arms' environment, in every form that they may take. */
+/* Each value, in every form that it may take. */
+void mask_add_secrets(struct mask *mask, const struct strings *secrets);
+
+/* The same for the scenario's secrets and its arms' environment. */
 void mask_add_scenario(struct mask *mask, const struct scenario *scenario);
 
 /* A name that counts only as a whole word, and what to show for it. NULL and "" are ignored. */

@@ -55,10 +55,14 @@ static void *items_copy(struct arena *arena, const void *items, size_t count, si
 static void pairs_redact(struct redactor *redactor, enum wording wording, struct pairs *pairs)
 {
     struct pairs masked = {0};
-    for (size_t i = 0; i < pairs->count; i++)
-        pairs_add(&masked, redactor->arena,
-                  name_redact(redactor, MASK_SENTENCE, pairs->items[i].key),
+    for (size_t i = 0; i < pairs->count; i++) {
+        const char *key = pairs->items[i].key;
+        if (strcmp(key, CAPACITY_PARAM_SCENARIO) != 0 &&
+            strcmp(key, CAPACITY_PARAM_REPETITIONS) != 0)
+            key = name_redact(redactor, MASK_SENTENCE, key);
+        pairs_add(&masked, redactor->arena, key,
                   string_redact(redactor, wording, pairs->items[i].value));
+    }
     *pairs = masked;
 }
 
@@ -112,10 +116,10 @@ static void value_redact(struct redactor *redactor, const struct shape *shape, v
     }
 }
 
-/* Of the settings, only a path is free text. What follows its "?" is a hash already. */
+/* Of the settings, only a path is free text. What follows its "?" is a hash already. The
+ * fingerprint stays: /api is the same load on a host named api. */
 static void paths_redact(struct result_case *record, const struct mask *mask, struct arena *arena)
 {
-    bool has_changed = false;
     for (size_t i = 0; i < record->held_fixed.count; i++) {
         struct pair *setting = &record->held_fixed.items[i];
         const char *suffix = strrchr(setting->key, '.');
@@ -125,12 +129,9 @@ static void paths_redact(struct result_case *record, const struct mask *mask, st
         size_t length = strcspn(setting->value, "?");
         mask_append(mask, MASK_SENTENCE, setting->value, length, &path);
         text_add(&path, setting->value + length);
-        has_changed |= strcmp(text_string(&path), setting->value) != 0;
         setting->value = arena_string(arena, text_string(&path));
         text_free(&path);
     }
-    if (has_changed)
-        record->fingerprint = result_fingerprint(&record->held_fixed, arena);
 }
 
 void redact_result(struct result *result, const struct mask *mask)
@@ -175,7 +176,8 @@ static void request_mask(const struct mask *mask, struct request *request, struc
 struct pairs redact_held_fixed(const struct scenario *scenario, struct arena *arena)
 {
     struct mask mask = {0};
-    mask_add_scenario(&mask, scenario);
+    /* Not the arms' environment: MODE=json must not change the hash of "application/json". */
+    mask_add_secrets(&mask, &scenario->secrets);
     struct scenario masked = *scenario;
     masked.requests = items_copy(&mask.arena, scenario->requests, scenario->request_count,
                                  sizeof *scenario->requests);

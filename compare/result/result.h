@@ -10,6 +10,10 @@ enum {
     RESULT_FORMAT = 1
 };
 
+/* Among a capacity trial's params: the name of its scenario, and the trials that confirm a rate. */
+#define CAPACITY_PARAM_SCENARIO "capacity.scenario"
+#define CAPACITY_PARAM_REPETITIONS "capacity.repetitions"
+
 struct status_count {
     uint16_t status;
     uint64_t replies, ok;

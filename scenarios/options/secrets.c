@@ -3,8 +3,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "scenarios/traffic/table.h"
+
 enum {
-    REPEATS_WINDOW = 256
+    REPEATS_WINDOW = 256,
+    PREFIX_MIN = 8 /* longer than "Bearer " */
 };
 
 bool secrets_header_is_credential(const char *name)
@@ -57,12 +60,20 @@ void secrets_add_url(struct draft *draft, const char *written, const struct url 
     userinfo_add(draft, url->userinfo);
 }
 
+/* A template's holes are no secret, but what comes before the first may be most of one. */
+static void credential_add(struct draft *draft, const char *text, size_t length)
+{
+    const char *hole = memmem(text, length, "${", 2);
+    if (!hole || hole - text >= PREFIX_MIN)
+        secrets_add(draft, arena_copy(draft->arena, text, hole ? (size_t)(hole - text) : length));
+}
+
 static void cookies_add(struct draft *draft, const char *cookies)
 {
     for (const char *at = cookies; (at = strchr(at, '='));) {
         at += 1 + strspn(at + 1, " \"");
         size_t length = strcspn(at, "\"; ");
-        secrets_add(draft, arena_copy(draft->arena, at, length));
+        credential_add(draft, at, length);
         at += length;
     }
 }
@@ -71,21 +82,21 @@ static void header_add(struct draft *draft, const struct pair *header)
 {
     if (!secrets_header_is_credential(header->key))
         return;
-    secrets_add(draft, header->value);
+    credential_add(draft, header->value, strlen(header->value));
     /* What follows a scheme such as Bearer or Basic. */
     const char *space = strchr(header->value, ' ');
+    const char *token = space ? space + strspn(space, " ") : "";
     if (strcasestr(header->key, "cookie"))
         cookies_add(draft, header->value);
-    else if (space)
-        secrets_add(draft, space + strspn(space, " "));
+    else
+        credential_add(draft, token, strlen(token));
 }
 
 void secrets_settle(struct draft *draft)
 {
     const struct scenario *scenario = draft->scenario;
-    for (size_t i = 0; i < scenario->arm_count; i++)
-        for (size_t j = 0; j < scenario->arms[i].env.count; j++)
-            secrets_add(draft, scenario->arms[i].env.items[j].value);
+    if (scenario->urls && scenario->urls->origin.userinfo)
+        userinfo_add(draft, scenario->urls->origin.userinfo);
     for (size_t i = 0; i < scenario->request_count; i++)
         for (size_t j = 0; j < scenario->requests[i].headers.count; j++)
             header_add(draft, &scenario->requests[i].headers.items[j]);

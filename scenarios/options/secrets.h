@@ -12,5 +12,5 @@ void secrets_add(struct draft *draft, const char *secret);
 /* Adds the password of a valid URL, as written and decoded. A user without one is a token. */
 void secrets_add_url(struct draft *draft, const char *written, const struct url *url);
 
-/* Adds the values of the arms' `env` and of credential headers. */
+/* Adds the values of credential headers, and the password in a list of URLs. */
 void secrets_settle(struct draft *draft);

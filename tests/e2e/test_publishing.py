@@ -7,7 +7,7 @@ import socket
 from urllib.parse import quote
 
 from harness.paths import ROOT
-from harness.program import INVALID, PASS, REGRESSION
+from harness.program import INCONCLUSIVE, INVALID, PASS, REGRESSION
 from harness.servers import fixture_command
 
 BRIEF = ("--warmup", 0, "-R", 400, "-d", "50ms", "-c", 2, "--slice", "off")
@@ -78,3 +78,28 @@ def test_a_scenario_of_format_1_opens(abload):
     shown = abload("check", ROOT / "tests" / "samples" / "compare-1.yaml").stdout
     for part in ("connections=2", "before_round: true", "CPU per request 5%", "up to 25%"):
         assert part in shown
+
+
+def test_the_fingerprint_is_of_the_load_alone(abload, monkeypatch):
+    def case_of(name, mode, user, spread):
+        monkeypatch.setenv("USER", user)
+        hole = "${random:1-%d}" % spread
+        scenario = abload.scenario(
+            target={"start": fixture_command(), "env": {"MODE": mode}},
+            requests=[{"path": f"/shop/{hole}", "headers": {"Accept": "text/json", "Key": hole}}])
+        case = abload.run(scenario, "-n", 4, "-c", 1).case
+        (abload.folder / "result.json").rename(abload.folder / name)
+        return case
+
+    first = case_of("first", "json", "shop", 10)
+    second = case_of("second", "plain", "somebody", 10)
+    assert first["fingerprint"] == second["fingerprint"]
+    abload("diff", "first", "second", status=INCONCLUSIVE)
+    assert list(second["arms"]["target"]["by_request"]) == ["GET /shop/${random:1-10}"]
+    assert case_of("third", "plain", "somebody", 99)["fingerprint"] != second["fingerprint"]
+
+
+def test_a_url_from_the_environment_stays_private(abload, fixture_server, monkeypatch):
+    monkeypatch.setenv("URL", fixture_server().url("/hook/canarytoken").replace("//", "//u:pw@"))
+    outcome = abload.run(abload.scenario(target={"url": "${env:URL}"}), "-n", 4, "-c", 1)
+    assert "canary" not in (abload.folder / "result.json").read_text() + outcome.stdout

@@ -1,12 +1,8 @@
 /* The answer of `abload capacity`, derived from its trials alone. */
 #pragma once
 
+#include "compare/judge/capacity/attempt.h"
 #include "compare/judge/capacity/search.h"
-#include "compare/judge/capacity/trial.h"
-
-/* Among each trial's params: the name of its scenario, and the trials that confirm a rate. */
-#define CAPACITY_PARAM_SCENARIO "capacity.scenario"
-#define CAPACITY_PARAM_REPETITIONS "capacity.repetitions"
 
 /* The search for one arm of one scenario. A zeroed one has had no trial. */
 struct capacity_arm {

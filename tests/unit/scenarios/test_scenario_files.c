@@ -56,6 +56,35 @@ static void every_problem_is_reported_with_its_line(void **state)
     assert_contains(message, "s.yaml:13: tls.cacert: cannot read missing.pem");
 }
 
+static void what_is_empty_is_refused(void **state)
+{
+    file_write("s.yaml", "target: {start: a}\nlimits:\n  latency_p99: {}\n"
+                         "requests:\n  - path: /\n  -\n");
+    const char *message = attempt_refuse(*state, WORDS("check", "s.yaml"));
+    assert_contains(message, "s.yaml:3: limits: needs a value");
+    assert_contains(message, "s.yaml:6: a request: expected keys");
+}
+
+static void no_output_replaces_an_input(void **state)
+{
+    file_write("rows.csv", "id\n1\n");
+    file_write("s.yaml", "target: {url: 'http://a/${data:id}'}\ndata: rows.csv\n");
+    assert_contains(attempt_refuse(*state, WORDS("run", "s.yaml", "--csv", "./rows.csv")),
+                    "would overwrite the input");
+    assert_contains(attempt_refuse(*state, WORDS(URL, "--body-file", "s.yaml", "--json", "s.yaml")),
+                    "would overwrite the input");
+}
+
+static void a_list_of_urls_is_the_target_through_a_socket_too(void **state)
+{
+    file_write("u.txt", "https://me:hunter2@shop.test/1\n");
+    const struct scenario *run =
+        attempt_accept(*state, WORDS("run", "--urls", "u.txt", "--unix-socket", "s"));
+    assert_true(run->arms[0].url.is_tls);
+    assert_string_equal(run->arms[0].url.host, "shop.test");
+    assert_string_equal(run->secrets.items[0], "hunter2");
+}
+
 static void broken_documents_are_refused(void **state)
 {
     const char *const cases[][2] = {
@@ -112,6 +141,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flags_override_a_file),
         cmocka_unit_test(every_problem_is_reported_with_its_line),
+        cmocka_unit_test(what_is_empty_is_refused),
+        cmocka_unit_test(no_output_replaces_an_input),
+        cmocka_unit_test(a_list_of_urls_is_the_target_through_a_socket_too),
         cmocka_unit_test(broken_documents_are_refused),
         cmocka_unit_test(what_is_held_fixed_holds_no_secret),
         cmocka_unit_test(the_manual_names_every_option),

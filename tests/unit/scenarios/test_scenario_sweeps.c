@@ -77,7 +77,7 @@ static void secrets_are_gathered_in_every_form(void **state)
     assert_int_equal(setenv("ABLOAD_TEST_VALUE", "two words", 1), 0);
     file_write("s.yaml",
                "target:\n  url: http://me:p%40ss@localhost/${env:ABLOAD_TEST_VALUE}\n"
-               "  metrics_url: http://sesame@localhost/\n  env: {A: inner}\n"
+               "  metrics_url: http://sesame@localhost/\n"
                "labels: {a: '$${env:A} ${env:ABLOAD_TEST_VALUE}'}\nrequests:\n"
                "  - headers: {X-Auth: Bearer abc, Cookie: 'a=one; b=\"t==\"', Accept: open}\n");
     const struct scenario *run = attempt_accept(*state, WORDS("run", "s.yaml"));
@@ -85,9 +85,9 @@ static void secrets_are_gathered_in_every_form(void **state)
     struct text all = {0};
     for (size_t i = 0; i < run->secrets.count; i++)
         text_format(&all, "<%s>", run->secrets.items[i]);
-    const char *const expected[] = {"<two words>", "<two%20words>", "<p%40ss>",     "<p@ss>",
-                                    "<sesame>",    "<inner>",       "<Bearer abc>", "<abc>",
-                                    "<one>",       "<t==>"};
+    const char *const expected[] = {"<two words>", "<two%20words>", "<p%40ss>",
+                                    "<p@ss>",      "<sesame>",      "<Bearer abc>",
+                                    "<abc>",       "<one>",         "<t==>"};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         assert_contains(text_string(&all), expected[i]);
     assert_null(strstr(text_string(&all), "open"));

@@ -19,6 +19,8 @@ static void values_go_and_other_text_stays(void **state)
         {"hunter2", "aHVudGVyMg== dXNlcjpodW50ZXIy", "(secret) dXNlcjp(secret)"},
         {"Bearer abcd1234efgh", "token abcd1234efgh", "token (secret)"},
         {"0123456789abcdef", "6789abcdef cut 0123456789", "(secret) cut (secret)"},
+        {"https://u:pw@db.example:443/hook/abcdefgh", "https://db.example/hook/abcdefgh",
+         "https://(secret)/hook/(secret)"},
         {"abababab", "ababababab!", "(secret)!"},
         {"", "as it is", "as it is"},
     };
@@ -39,9 +41,9 @@ static void names_count_as_words_and_statuses_stay(void **state)
     mask_add_scenario(&mask, &(struct scenario){.secrets = {(const char *[]){"503"}, 1}});
     mask_add_name(&mask, "root", "(user)");
     mask_add_name(&mask, "/root", "~");
-    assert_string_equal(
-        mask_string(&mask, MASK_SENTENCE, "503: root, chroot /root/a /rootfs", &mask.arena),
-        "503: (user), chroot ~/a /rootfs");
+    assert_string_equal(mask_string(&mask, MASK_SENTENCE,
+                                    "503: root, chroot /root/a /rootfs :80/root", &mask.arena),
+                        "503: (user), chroot ~/a /rootfs :80/(user)");
     mask_free(&mask);
 }
 

@@ -1,4 +1,4 @@
-#include "compare/judge/capacity/trial.h"
+#include "compare/judge/capacity/attempt.h"
 
 #include <math.h>
 
@@ -108,11 +108,19 @@ static void attempt_hold_limits(struct attempt *attempt, const struct judgement 
     }
 }
 
+/* Wrong replies are the server's own, however busy the driver was. */
+static bool trial_is_refused(const struct outcomes *outcomes, const struct limit *limit)
+{
+    double wrong = (double)(outcomes->errors[ERROR_STATUS] + outcomes->errors[ERROR_CHECK]);
+    return wrong > (limit->has_max ? limit->max : CAPACITY_ERROR_RATE) *
+                       (double)(outcomes->ok + outcomes_failed(outcomes));
+}
+
 static void attempt_decide(struct attempt *attempt, const struct judgement *judgement,
                            const struct evidence *evidence)
 {
     const struct outcomes *outcomes = &judgement->arms[0].counts.outcomes;
-    bool has_error_limit = evidence->source->rules.limits[METRIC_ERROR_RATE].has_max;
+    const struct limit *error_limit = &evidence->source->rules.limits[METRIC_ERROR_RATE];
     bool has_collapsed =
         evidence_mishap(evidence, 0) || (!outcomes->ok && outcomes_failed(outcomes));
     attempt->outcome = ATTEMPT_MET;
@@ -122,7 +130,7 @@ static void attempt_decide(struct attempt *attempt, const struct judgement *judg
         attempt_conclude(attempt, ATTEMPT_DRIVER, "the driver left requests unsent");
     else if (!outcomes->ok)
         attempt_conclude(attempt, ATTEMPT_INVALID, "a trial was too short to send a request");
-    else if (!has_error_limit && attempt->error_rate > CAPACITY_ERROR_RATE)
+    else if (!error_limit->has_max && attempt->error_rate > CAPACITY_ERROR_RATE)
         attempt_conclude(attempt, ATTEMPT_MISSED,
                          arena_format(evidence->arena, "%s of requests fail",
                                       figure_percent(attempt->error_rate).text));
@@ -132,7 +140,8 @@ static void attempt_decide(struct attempt *attempt, const struct judgement *judg
         attempt_conclude(attempt, ATTEMPT_DRIVER, "the driver waited for its core");
     else
         attempt_conclude(attempt, ATTEMPT_MISSED, "the rate is not sustained");
-    if (attempt->outcome == ATTEMPT_MISSED && !has_collapsed && strain_driver_bound(evidence, 0))
+    if (attempt->outcome == ATTEMPT_MISSED && !has_collapsed &&
+        !trial_is_refused(outcomes, error_limit) && strain_driver_bound(evidence, 0))
         attempt_conclude(attempt, ATTEMPT_DRIVER, "the driver was at its own limit");
 }
 
