@@ -17,6 +17,11 @@ static bool metric_is_cpu(enum metric metric)
     return metric == METRIC_CPU_PER_REQUEST || metric == METRIC_CPU_TOTAL;
 }
 
+static bool metric_is_memory(enum metric metric)
+{
+    return metric_info(metric)->unit == UNIT_BYTES;
+}
+
 static bool metric_is_startup(enum metric metric)
 {
     return metric == METRIC_STARTUP_TIME || metric == METRIC_STARTUP_CPU;
@@ -35,6 +40,9 @@ static double margin_of(const struct metric_judgement *judged, enum metric metri
     return metric == METRIC_ERROR_RATE ? NOMINAL_ERROR_MARGIN : NOMINAL_MARGIN;
 }
 
+static const char WRONG_PROCESS[] =
+    "implausibly little CPU was seen, so another process must be doing the work";
+
 const char *gates_cpu_missing(const struct judgement *judgement, const struct evidence *evidence,
                               size_t arm)
 {
@@ -42,7 +50,7 @@ const char *gates_cpu_missing(const struct judgement *judgement, const struct ev
     if (!isnan(summary->cpu_per_request_ns) || !(summary->throughput > 0))
         return NULL;
     if (!isnan(summary->usage.cpu_ns))
-        return "implausibly little CPU was seen, so another process must be doing the work";
+        return WRONG_PROCESS;
     const char *reason = evidence->source->arms[arm].cpu_missing;
     return reason ? reason : "the server's CPU time could not be read";
 }
@@ -108,6 +116,9 @@ static struct estimate metric_prepare(struct judgement *judgement, const struct 
     struct metric_judgement *judged = &judgement->metrics[metric];
     size_t arm_count = evidence->source->arm_count;
     judged->reason = metric_is_cpu(metric) ? cpu_missing(judgement, evidence) : NULL;
+    for (size_t arm = 0; arm < arm_count && metric_is_memory(metric); arm++)
+        if (judgement->arms[arm].is_wrong_process)
+            judged->reason = WRONG_PROCESS;
     if (judged->reason)
         return (struct estimate){0};
 

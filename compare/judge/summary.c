@@ -51,7 +51,6 @@ static void usage_add(struct usage *into, const struct usage *from)
     into->memory_bytes += from->memory_bytes;
     into->memory_peak_bytes = fmax(into->memory_peak_bytes, from->memory_peak_bytes);
     into->resolution_ns += from->resolution_ns;
-    into->exited_cpu_ns += from->exited_cpu_ns;
 }
 
 static void costs_pool(struct arm_summary *summary, const struct evidence *evidence, size_t arm)
@@ -77,6 +76,9 @@ static void costs_pool(struct arm_summary *summary, const struct evidence *evide
     }
     bool is_plausible = metered_ok > 0 && metered_ns >= CPU_PLAUSIBLE_NS * metered_ok;
     summary->cpu_per_request_ns = is_plausible ? metered_ns / metered_ok : NAN;
+    summary->is_wrong_process = metered_ok > 0 && !is_plausible;
+    if (summary->is_wrong_process)
+        summary->usage.memory_bytes = summary->usage.memory_peak_bytes = NAN;
 }
 
 static double throughput_pool(const struct evidence *evidence, size_t arm)

@@ -15,6 +15,7 @@ struct arm_summary {
     /* From the credited rounds, and the phase that gives each figure. NaN or empty if unknown. */
     double throughput;
     double cpu_per_request_ns;
+    bool is_wrong_process; /* what was metered used too little CPU to be the server */
     struct distribution latency, service, send_lag, failure;
     struct distribution connect, handshake; /* of every phase, since connections are few */
     uint64_t latency_timeouts;              /* how many entries of `latency` are lower bounds */

@@ -60,10 +60,10 @@ static bool is_default(const struct shape *shape, const json_t *json)
 }
 
 static void member_write(struct writer writer, json_t *object, const char *name,
-                         const struct shape *shape, const void *value)
+                         const struct shape *shape, const void *value, bool is_required)
 {
     json_t *json = value_write(writer, shape, value);
-    if (!writer.is_sparse || !is_default(shape, json))
+    if (is_required || !writer.is_sparse || !is_default(shape, json))
         json_object_set(object, name, json);
     json_decref(json);
 }
@@ -72,7 +72,8 @@ static json_t *object_write(struct writer writer, const struct shape *shape, con
 {
     json_t *object = json_object();
     for (const struct field *field = shape->fields; field < shape->fields + shape->count; field++)
-        member_write(writer, object, field->name, field->shape, value + field->offset);
+        member_write(writer, object, field->name, field->shape, value + field->offset,
+                     field->is_required);
     return object;
 }
 
@@ -81,7 +82,7 @@ static json_t *named_write(struct writer writer, const struct shape *shape, cons
     json_t *object = json_object();
     for (size_t i = 0; i < schema_name_count(shape, writer.within); i++)
         member_write(writer, object, schema_name(shape, i, writer.within), shape->item,
-                     items + i * shape->item->size);
+                     items + i * shape->item->size, false);
     return object;
 }
 

@@ -107,7 +107,6 @@ static const struct field usage_fields[] = {
     FIELD(usage, memory_bytes),
     FIELD(usage, memory_peak_bytes),
     FIELD(usage, resolution_ns),
-    FIELD(usage, exited_cpu_ns),
 };
 
 static const struct field machine_time_fields[] = {
@@ -259,7 +258,7 @@ static const struct shape limit = {OBJECT(limit, limit_fields), .check = validat
 static const struct shape metric = {
     .kind = KIND_ENUM, .size = sizeof(enum metric), .count = METRIC_COUNT, .name_of = metric_key};
 static const struct field exception_fields[] = {
-    SHAPED(exception, metric, &metric),
+    {"metric", offsetof(struct exception, metric), &metric, true},
     SHAPED(exception, margin, &number),
     SHAPED(exception, max_increase, &number),
     SHAPED(exception, when, PAIRS(WORDING_LABEL)),

@@ -10,9 +10,9 @@ struct usage {
     double memory_bytes;      /* resident; in a difference, how much it grew */
     double memory_peak_bytes; /* the highest so far; in a difference, the later reading's */
     double resolution_ns;     /* how far `cpu_ns` may be off through the meter's rounding */
-    /* Not part of the server's use: the share of the resolution that comes from exited children
-     * matters only in a difference in which this changed. */
-    double exited_cpu_ns;
+    /* Changes whenever a child exits, since only then does their rounding enter a difference. It
+     * is not part of the server's use, and is not stored. */
+    double exit_marker;
 };
 
 /* All NaN. */

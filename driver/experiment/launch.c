@@ -122,7 +122,12 @@ bool launch_bring_up(struct testbed *testbed, size_t index)
     if (contender->server) {
         struct round_arm *record = &testbed->round->arms[index];
         record->startup_ns = (double)(clock_now_ns() - started_ns);
+        struct identity *identity = &testbed->record->arms[index];
+        const char *missing = identity->cpu_missing;
         launch_meter(testbed, index, &contender->addresses.items[0]);
+        /* It may listen on another of its name's addresses, which connecting will show. */
+        if (contender->addresses.count > 1)
+            identity->cpu_missing = missing;
         record->startup_cpu_ns = meter_read_cpu_ns(contender->meter);
     }
     return true;

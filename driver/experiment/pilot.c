@@ -63,6 +63,21 @@ static bool pilot_finds_cores_shared(const struct trial *trial)
            fmin(cpus_count(&cpus[0]), cpus_count(&cpus[1])) < needed + 1;
 }
 
+/* A server in a container, or of another user, may be beyond the reach of the pause. */
+static bool pilot_try_pausing(struct trial *trial)
+{
+    struct plan *plan = &trial->testbed->record->plan;
+    if (!pilot_measure(trial))
+        return false;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        const struct trial_account *account = &trial->accounts[arm];
+        double allowed = fmax(REST_CORES_MAX, plan->pilot[arm].rest_cores / 2);
+        if (account->rest_cpu_ns > allowed * account->rest_ns)
+            plan->pause_resting = false;
+    }
+    return true;
+}
+
 static bool pilot_check_rest(struct trial *trial)
 {
     struct testbed *testbed = trial->testbed;
@@ -84,7 +99,7 @@ static bool pilot_check_rest(struct trial *trial)
         if (plan->pilot[arm].rest_cores > REST_CORES_MAX)
             plan->pilot[arm].never_idles =
                 !settle_await(testbed, arm, IDLE_QUIET_NS, IDLE_LIMIT_NS);
-    return !plan->pause_resting || pilot_measure(trial);
+    return !plan->pause_resting || pilot_try_pausing(trial);
 }
 
 /* ---- Arms that refill at rest ---- */

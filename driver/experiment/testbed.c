@@ -72,9 +72,8 @@ size_t testbed_casts(const struct testbed *testbed, struct cast casts[ARMS_MAX])
 
 void testbed_wake(struct testbed *testbed, size_t arm)
 {
-    if (!testbed->record->plan.pause_resting)
-        return;
-    for (size_t other = 0; other < testbed->record->arm_count; other++) {
+    bool pauses = testbed->record->plan.pause_resting;
+    for (size_t other = 0; pauses && other < testbed->record->arm_count; other++) {
         struct contender *resting = &testbed->contenders[other];
         if (other != arm && resting->server && !resting->is_paused) {
             server_pause(resting->server);

@@ -24,7 +24,11 @@ struct meter {
     struct page *metrics;
     pid_t serving; /* or 0 */
     double memory_peak_bytes;
+    double earlier_peak_bytes; /* of a server that was already running; else 0 */
 };
+
+/* Shared pages make a tree's high-water mark waver a little between readings. */
+#define PEAK_WAVER 1.02
 
 static bool named_open(struct meter *meter, const struct meter_subject *subject, struct error *why)
 {
@@ -80,6 +84,8 @@ struct meter *meter_open(const struct meter_subject *subject, struct error *why)
     if (members.count > 0)
         meter->serving = discovery_find_serving(&members, subject->address);
     processes_free(&members);
+    if (meter->source == SOURCE_TREE && !subject->keeper)
+        meter->earlier_peak_bytes = tree_meter_read(&meter->tree).memory_peak_bytes;
     return meter;
 }
 
@@ -120,6 +126,9 @@ struct usage meter_read(struct meter *meter)
     if (!meter)
         return usage_unknown();
     struct usage usage = source_read(meter);
+    /* A mark that has not risen since was set by some other load. */
+    if (usage.memory_peak_bytes <= PEAK_WAVER * meter->earlier_peak_bytes)
+        usage.memory_peak_bytes = usage.memory_bytes;
     if (!isnan(usage.memory_bytes)) {
         meter->memory_peak_bytes =
             fmax(meter->memory_peak_bytes, fmax(usage.memory_peak_bytes, usage.memory_bytes));
@@ -145,7 +154,7 @@ static double counter_growth(double before, double after)
 
 static double resolution_between(const struct usage *before, const struct usage *after)
 {
-    if (before->exited_cpu_ns == after->exited_cpu_ns)
+    if (before->exit_marker == after->exit_marker)
         return fmin(after->resolution_ns, TREE_METER_RESOLUTION_NS);
     return fmax(before->resolution_ns, after->resolution_ns);
 }
@@ -162,7 +171,6 @@ struct usage meter_difference(const struct usage *before, const struct usage *af
         .memory_bytes = after->memory_bytes - before->memory_bytes,
         .memory_peak_bytes = after->memory_peak_bytes,
         .resolution_ns = resolution_between(before, after),
-        .exited_cpu_ns = after->exited_cpu_ns - before->exited_cpu_ns,
     };
     /* The split comes in ticks, so it only says how to share out the exact total. */
     double user_ns = counter_growth(before->user_ns, after->user_ns);

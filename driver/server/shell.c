@@ -168,7 +168,9 @@ static bool command_finish(pid_t pid, int out, int err, uint64_t timeout_ns,
     int status = 0;
     if (!command_follow(pid, out, err, deadline_after(timeout_ns), output, &status)) {
         kill(-pid, SIGKILL);
-        waitpid(pid, NULL, 0);
+        /* One that became another user's, as through sudo, may never end. */
+        if (kill(pid, SIGKILL) == 0)
+            waitpid(pid, NULL, 0);
         error_set(error, "did not end within %s", units_time((double)timeout_ns).text);
     } else if (status != 0) {
         shell_describe_status(status, error);

@@ -150,9 +150,8 @@ static void usage_add_use(struct usage *usage, const struct process_use *use)
 static void usage_add_reaped(struct usage *usage, const struct process *process)
 {
     usage_add_use(usage, &process->reaped);
-    /* A child may exit without adding a whole tick, but never without a page fault. Counting each
-     * as a nanosecond makes every exit show as a change. */
-    usage->exited_cpu_ns += reaped_cpu_ns(process) + (double)process->reaped.minor_faults;
+    /* A child may exit without adding a whole tick, but never without a page fault. */
+    usage->exit_marker += reaped_cpu_ns(process) + (double)process->reaped.minor_faults;
     if (process->reaped.minor_faults > 0)
         usage->resolution_ns += procfs_tick_ns();
 }

@@ -5,6 +5,8 @@ import json
 import os
 import platform
 import shutil
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -190,6 +192,19 @@ def test_memory_faults_and_switches(abload):
     assert usage["memory_peak_bytes"] > outcome.metrics["memory_growth"]["target"]
     assert usage["minor_faults"] >= 25  # even if every page is a huge one
     assert usage["voluntary_switches"] + usage["involuntary_switches"] >= 25
+
+
+def test_an_earlier_peak_is_not_this_runs(abload, fixture_server):
+    program = "bytes(range(256)) * 800_000; print(flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as shrunk:
+        shrunk.stdout.readline()
+        outcome = abload.run(fixture_server().url(), "--pid", shrunk.pid, "-c", 1, "-n", 5)
+    (sample,) = outcome.case["rounds"][0]["arms"]["target"]["phases"].values()
+    assert 0 < sample["usage"]["memory_peak_bytes"] < 100 * MIB
+    # That process did none of the work, so its memory is not the server's either.
+    assert outcome.metrics["memory_peak"]["verdict"] == "not_measured"
+    assert outcome.target["usage"]["memory_peak_bytes"] is None
 
 
 def test_a_costlier_start_and_a_leak_can_be_gated(abload):

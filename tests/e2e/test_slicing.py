@@ -51,6 +51,19 @@ def test_a_polling_server_that_cannot_be_paused_is_invalid(abload, fixture_serve
     assert "cpu_at_rest" in findings(outcome)
 
 
+def test_a_pause_that_misses_the_server_is_not_trusted(abload, fixture_server):
+    """As with a container, the process that is metered lies outside the tree of `start`."""
+    servers = fixture_server("--work", 60), fixture_server("--work", 60, "--busy-poll")
+    arms = {}
+    for name, server in zip(("baseline", "candidate"), servers):
+        for thread in os.listdir(f"/proc/{server.process.pid}/task"):
+            os.sched_setaffinity(int(thread), {max(os.sched_getaffinity(0))})
+        arms[name] = {"start": fixture_command(), "pid_command": f"echo {server.process.pid}"}
+    outcome = abload.compare(abload.scenario(**arms), "--warmup", "50ms", "--rounds", 1,
+                             "-R", "max", status=INVALID)
+    assert not outcome.case["plan"]["pause_resting"] and "cpu_at_rest" in findings(outcome)
+
+
 def test_deferred_work_is_billed(abload):
     outcome = compare(abload, ["--work", 100], ["--defer-work", 100], "-R", 2000, "-d", 0.3)
     assert 0.5 < outcome.metrics["cpu_per_request"]["change"] < 1.3

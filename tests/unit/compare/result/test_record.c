@@ -60,7 +60,7 @@ static void sample_invent(struct dice *dice, struct sample *sample, size_t reque
     sample->causes[below(dice, ERROR_CLASS_COUNT)] = some_string(dice);
     sample->measured_ns = below(dice, UINT64_MAX);
     sample->half_throughput[1] = some_figure(dice);
-    figures_fill(dice, &sample->usage, sizeof sample->usage);
+    figures_fill(dice, &sample->usage, offsetof(struct usage, exit_marker));
     figures_fill(dice, &sample->machine, sizeof sample->machine);
 }
 
@@ -118,7 +118,7 @@ static void assert_same_sample(const struct sample *a, const struct sample *b)
     assert_int_equal(a->is_present, b->is_present);
     assert_int_equal(a->measured_ns, b->measured_ns);
     assert_memory_equal(&a->counts, &b->counts, sizeof a->counts);
-    assert_memory_equal(&a->usage, &b->usage, sizeof a->usage);
+    assert_memory_equal(&a->usage, &b->usage, offsetof(struct usage, exit_marker));
     assert_memory_equal(&a->machine, &b->machine, sizeof a->machine);
     assert_memory_equal(a->half_throughput, b->half_throughput, sizeof a->half_throughput);
     assert_memory_equal(&a->service, &b->service, offsetof(struct distribution, bins));
