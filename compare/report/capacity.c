@@ -6,6 +6,7 @@
 #include "compare/judge/figure.h"
 #include "compare/report/layout.h"
 #include "compare/report/setup.h"
+#include "compare/report/words.h"
 #include "compare/result/json.h"
 
 enum {
@@ -102,6 +103,8 @@ void capacity_write_text(const struct result *result, struct text *out)
         }
         arm_write(arm, result, out);
     }
+    if (result->is_rejudged)
+        text_format(out, "\n%s\n", WORDS_REJUDGED);
     capacity_free(&capacity);
 }
 

@@ -65,18 +65,14 @@ void builds_run(struct builds *builds, const struct scenario *scenario, int stop
 {
     for (size_t i = 0; i < scenario->arm_count && !deadline_wait(stop_descriptor, POLLIN, 0); i++) {
         const struct arm *arm = &scenario->arms[i];
-        if (!arm->build)
+        if (!arm->build || builds_find(builds, arm))
             continue;
-        if (!builds_find(builds, arm)) {
-            if (observer->on_build)
-                observer->on_build(arm);
-            builds->items =
-                arena_extend(&builds->arena, builds->items, builds->count, sizeof *builds->items);
-            builds->items[builds->count++] =
-                build_run(arm, scenario->build_timeout_ns, stop_descriptor, &builds->arena);
-        }
-        if (builds_find(builds, arm)->failure)
-            return;
+        if (observer->on_build)
+            observer->on_build(arm);
+        builds->items =
+            arena_extend(&builds->arena, builds->items, builds->count, sizeof *builds->items);
+        builds->items[builds->count++] =
+            build_run(arm, scenario->build_timeout_ns, stop_descriptor, &builds->arena);
     }
 }
 

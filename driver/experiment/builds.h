@@ -15,8 +15,8 @@ struct builds {
     size_t count;
 };
 
-/* Runs the scenario's builds that have not run yet, on the calling thread's CPUs, up to the first
- * failure or until `stop_descriptor` is readable. The scenario must outlive `builds`. */
+/* Runs the scenario's builds that have not run yet, on the calling thread's CPUs, until
+ * `stop_descriptor` is readable. The scenario must outlive `builds`. */
 void builds_run(struct builds *builds, const struct scenario *scenario, int stop_descriptor,
                 const struct observer *observer);
 

@@ -7,19 +7,23 @@
 
 #define TRIAL_NS (2 * NS_PER_S)
 #define TRIAL_MAX_S 30.0
+/* A queue for the connections forms only once each has been used several times. */
+#define TRIAL_LATENCIES 20
 
 size_t capacity_cases_max(const struct scenario *scenario)
 {
     return scenario->arm_count * (1 + search_trials_max(scenario->experiment.rounds));
 }
 
-static uint64_t capacity_length_ns(const struct scenario *scenario, double rate)
+static uint64_t capacity_length_ns(const struct scenario *scenario, const struct capacity_arm *arm,
+                                   double rate)
 {
     if (scenario->load.duration_ns != TIME_AUTO)
         return scenario->load.duration_ns;
-    if (isnan(rate))
+    if (!(rate > 0))
         return TRIAL_NS;
-    double needed_s = ceil(capacity_samples_needed(&scenario->rules) / rate);
+    double needed_s = ceil(fmax(capacity_samples_needed(&scenario->rules) / rate,
+                                TRIAL_LATENCIES * arm->attempts[0].p50_ns / (double)NS_PER_S));
     return greatest(TRIAL_NS, (uint64_t)fmin(needed_s, TRIAL_MAX_S) * NS_PER_S);
 }
 
@@ -41,7 +45,6 @@ static struct scenario capacity_scenario(const struct scenario *scenario, size_t
     pairs_add(&trial.params, arena, CAPACITY_PARAM_REPETITIONS,
               arena_format(arena, "%u", scenario->experiment.rounds));
     trial.experiment.rounds = 1;
-    trial.load.duration_ns = capacity_length_ns(scenario, rate);
     trial.load.rate_mode = isnan(rate) ? RATE_MAX : RATE_FIXED;
     trial.load.rate = isnan(rate) ? 0 : rate;
     if (isnan(rate))
@@ -64,12 +67,13 @@ void capacity_run(const struct scenario *scenario, const struct builds *builds,
         goes_on = false;
         for (size_t i = 0; i < scenario->arm_count; i++) {
             double rate = capacity_arm_next(&arms[i]);
+            uint64_t length_ns = capacity_length_ns(scenario, &arms[i], rate);
             /* Every arm gets its first trial, so that the result knows of it. */
-            if (rate == 0 ||
-                (!isnan(rate) && clock_now_ns() + capacity_length_ns(scenario, rate) > end_ns))
+            if (rate == 0 || (!isnan(rate) && clock_now_ns() + length_ns > end_ns))
                 continue;
             struct scenario trial =
                 capacity_scenario(scenario, i, rate, arms[i].attempt_count + 1, &arena);
+            trial.load.duration_ns = length_ns;
             experiment_run(&trial, builds, result, stop_descriptor, observer);
             capacity_arm_note(&arms[i], result, result->case_count - 1, &arena);
             if (on_trial)

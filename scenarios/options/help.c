@@ -75,7 +75,8 @@ static const char *trial_help(const struct option *option)
     static const struct {
         const char *flag, *help;
     } helps[] = {
-        {"duration", "measured time per trial [2s, or up to 30s for a limited percentile]"},
+        {"duration",
+         "measured time per trial [2s, or up to 30s for slow replies or a limited percentile]"},
         {"warmup", "load before each trial [1s]"},
         {"rounds", "trials in a row that the answer must pass [3]"},
     };

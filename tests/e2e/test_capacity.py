@@ -39,3 +39,21 @@ def test_no_successes_is_invalid_and_a_rate_is_refused(abload, refusing_url):
     outcome = abload.measure("capacity", refusing_url, status=INVALID)
     assert len(outcome.result["cases"]) == 1
     assert "does not apply" in abload("capacity", refusing_url, "-R", 10, status=USAGE).stderr
+
+
+def test_each_search_of_a_sweep_keeps_its_own_trials(abload):
+    arm = {"start": fixture_command("--bucket-rate", 400), "env": {"WORD": "scenario"}}
+    scenario = abload.scenario(name="shop", target=arm, matrix={"size": [1, 2]},
+                               requests=[{"path": "/${matrix:size}"}])
+    outcome = abload.measure("capacity", scenario, *BRIEF, "-d", "20ms", "--max-time", "1ms",
+                             status=INCONCLUSIVE)
+    assert len(outcome.result["capacity"]["arms"]) == 2
+    again = abload("report", "result.json", "--limit", "throughput>1", status=INCONCLUSIVE)
+    assert "Judged again" in again.stdout and "Judged again" not in outcome.stdout
+
+
+def test_an_arm_is_built_though_the_other_build_fails(abload, tmp_path):
+    scenario = abload.scenario(baseline={"start": "true", "build": "false"},
+                               candidate={"start": "true", "build": "touch built"})
+    abload("capacity", scenario, status=INVALID)
+    assert (tmp_path / "built").exists()

@@ -22,7 +22,7 @@ static bool finding_matters(const char *code, const struct attempt *attempt, boo
     if (strcmp(code, "cannot_sustain_rate") == 0)
         return false;
     return is_decisive || attempt->outcome == ATTEMPT_INVALID ||
-           strcmp(code, "server_crashed") == 0 || strcmp(code, "concurrency_bound") == 0;
+           strcmp(code, "server_crashed") == 0;
 }
 
 static void findings_of_answer(struct capacity_arm *arm, const struct attempt *attempt,

@@ -54,8 +54,9 @@ static void moments_add(struct history *history, const struct evidence *all, siz
     for (size_t i = 0; i < sample->moment_count; i++) {
         const struct moment *moment = &sample->timeline[i];
         double begin_ns = (double)i * step_ns;
-        double length_ns =
-            i + 1 < sample->moment_count ? step_ns : (double)sample->measured_ns - begin_ns;
+        double length_ns = i + 1 < sample->moment_count
+                               ? step_ns
+                               : fmin(step_ns, (double)sample->measured_ns - begin_ns);
         double at_ns =
             (double)(sample->start_ns - history->origin_ns) + begin_ns + fmax(length_ns, 0) / 2;
         double ok = (double)moment->ok;
