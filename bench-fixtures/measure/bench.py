@@ -137,6 +137,14 @@ class Bench:
         return ("system calls per h1 request, start-up included", f"{calls:.2f}",
                 "2, and a share of a poll", calls < 3)
 
+    def startup(self) -> tuple[str, str, str, bool]:
+        def cost_ms(*options: object) -> float:
+            return statistics.median(self.result(*options, "-n64")[1].cpu_s for _ in range(9)) * 1e3
+
+        return ("CPU to start, open 64 connections and report",
+                f"{cost_ms(self.nginx.url()):.0f} ms; over TLS "
+                f"{cost_ms(self.nginx.url(tls=True), '-k'):.0f} ms", "", True)
+
     def connections(self) -> tuple[str, str, str, bool]:
         def floor_us(count: int) -> float:
             run = rig.drive([rig.FLOOR, self.nginx.plain, "/", count, 5])
@@ -181,7 +189,8 @@ WORKLOADS: dict[str, Callable[[Bench], Workload]] = {
                                   Bench.mix)}
 FIGURES: dict[str, Callable[[Bench], tuple[str, str, str, bool]]] = {
     row.__name__: row for row in (Bench.memory, Bench.pacing, Bench.switch, Bench.syscalls,
-                                  Bench.connections, Bench.duration, Bench.instructions)}
+                                  Bench.startup, Bench.connections, Bench.duration,
+                                  Bench.instructions)}
 
 
 def versions() -> str:
