@@ -120,6 +120,13 @@ static void held_fixed_write(const struct pairs *held, struct text *out)
     text_free(&lines);
 }
 
+/* Only its digits are cut short: a stored file may hold any text there, which a cut would maim. */
+static int hash_shown_length(const char *hash)
+{
+    size_t digits = strspn(hash, "0123456789abcdef");
+    return digits < 12 ? (int)digits : 12;
+}
+
 static void setting_write(const struct result_case *source, struct text *out)
 {
     struct text body = {0};
@@ -129,7 +136,8 @@ static void setting_write(const struct result_case *source, struct text *out)
         const char *how = identity->start ? identity->start : identity->url;
         text_add(&line, how ? how : "");
         if (identity->executable_sha256)
-            text_format(&line, " (SHA-256 %.12s)", identity->executable_sha256);
+            text_format(&line, " (SHA-256 %.*s)", hash_shown_length(identity->executable_sha256),
+                        identity->executable_sha256);
         item_flush(&body,
                    source->arm_count == 1 ? "target"
                    : arm                  ? "candidate"
