@@ -20,7 +20,7 @@ static uint64_t capacity_length_ns(const struct scenario *scenario, const struct
 {
     if (scenario->load.duration_ns != TIME_AUTO)
         return scenario->load.duration_ns;
-    if (!(rate > 0))
+    if (arm->attempt_count == 0 || rate == 0)
         return TRIAL_NS;
     double needed_s = ceil(fmax(capacity_samples_needed(&scenario->rules) / rate,
                                 TRIAL_LATENCIES * arm->attempts[0].p50_ns / (double)NS_PER_S));
