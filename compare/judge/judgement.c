@@ -101,7 +101,7 @@ static struct evidence judgement_begin(struct judgement *judgement,
 }
 
 static void judgement_decide(struct judgement *judgement, const struct result *result,
-                             const struct evidence *evidence, struct obstacle obstacle,
+                             const struct evidence *evidence, struct obstacle *obstacle,
                              bool describe_all)
 {
     struct look look = look_after(evidence->source, evidence->count);
@@ -110,17 +110,22 @@ static void judgement_decide(struct judgement *judgement, const struct result *r
     gates_judge(judgement, evidence, look.weight, cases, describe_all);
     exceptions_judge(
         judgement, evidence,
-        (struct circumstances){result->started, look.is_last, obstacle.headline != NULL});
+        (struct circumstances){result->started, look.is_last, obstacle->headline != NULL});
     limits_judge(judgement, evidence);
-    judgement->verdict =
-        obstacle.headline ? obstacle.verdict : verdict_decide(judgement, evidence->source, look);
+    judgement->verdict = verdict_decide(judgement, evidence->source, look);
+    /* A doubt must not hide a regression that the gates have shown. */
+    if (obstacle->verdict == VERDICT_INCONCLUSIVE && judgement->verdict == VERDICT_REGRESSION &&
+        !evidence->source->diff.is_unpaired)
+        obstacle->headline = NULL;
+    if (obstacle->headline)
+        judgement->verdict = obstacle->verdict;
 }
 
 void judgement_make(struct judgement *judgement, const struct result *result, size_t index)
 {
     struct evidence evidence = judgement_begin(judgement, &result->cases[index], true);
     struct obstacle obstacle = obstacle_find(judgement->arms, &evidence);
-    judgement_decide(judgement, result, &evidence, obstacle, true);
+    judgement_decide(judgement, result, &evidence, &obstacle, true);
     findings_collect(judgement, &evidence);
     judgement->headline =
         obstacle.headline ? obstacle.headline : headline_write(judgement, &evidence);
@@ -134,8 +139,8 @@ void judgement_sketch(struct judgement *judgement, const struct result *result, 
     const struct result_case *source = &result->cases[index];
     struct evidence evidence =
         judgement_begin(judgement, source, limits_need_latency(&source->rules));
-    judgement_decide(judgement, result, &evidence, obstacle_find(judgement->arms, &evidence),
-                     false);
+    struct obstacle obstacle = obstacle_find(judgement->arms, &evidence);
+    judgement_decide(judgement, result, &evidence, &obstacle, false);
 }
 
 void judgement_free(struct judgement *judgement)

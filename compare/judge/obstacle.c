@@ -48,8 +48,14 @@ static struct obstacle arm_obstacle(const struct arm_summary *summary,
                                          figure_value(METRIC_THROUGHPUT, source->plan.rate).text);
         obstacle.is_certain = false;
         /* A slower day can do that too. */
-        if (is_candidate && source->diff.is_unpaired)
+        if (is_candidate && source->diff.is_unpaired) {
             obstacle.verdict = VERDICT_INCONCLUSIVE;
+        } else if (is_candidate && !strain_backlog_is_candidates(evidence)) {
+            obstacle.verdict = VERDICT_INCONCLUSIVE;
+            obstacle.headline = arena_format(
+                evidence->arena, "%s, but too few rounds set it apart from the baseline",
+                obstacle.headline);
+        }
     } else {
         obstacle = (struct obstacle){0};
     }

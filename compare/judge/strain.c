@@ -80,6 +80,21 @@ bool strain_cannot_sustain(const struct evidence *evidence, size_t arm)
            evidence_mostly(evidence, arm, PHASE_EQUAL_LOAD, sample_has_backlog);
 }
 
+/* At the edge of their capacity, equal servers each fall behind in about half of the rounds. Then
+ * the lead has a deviation of sqrt(rounds / 2) at most, and this asks for nearly three of those. */
+bool strain_backlog_is_candidates(const struct evidence *evidence)
+{
+    double lead = 0;
+    for (size_t i = 0; i < evidence->count; i++)
+        for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+            const struct sample *sample = evidence_sample(evidence, i, arm, PHASE_EQUAL_LOAD);
+            if (sample && sample_has_backlog(sample, &evidence->source->plan))
+                lead += arm == ARM_CANDIDATE ? 1 : -1;
+        }
+    double rounds = (double)evidence->count;
+    return lead >= fmin(rounds, 2 * sqrt(rounds));
+}
+
 /* The lowest mean latency of a moment in each quarter of the stage, so that a single stall does not
  * look like a queue. False if a quarter has none. */
 static bool stage_floors(const struct sample *sample, const struct plan *plan, size_t stage,

@@ -17,6 +17,9 @@ bool strain_driver_bound(const struct evidence *evidence, size_t arm);
  * with stages, where latency may rise with the rate. */
 bool strain_cannot_sustain(const struct evidence *evidence, size_t arm);
 
+/* The candidate fell behind in so many more rounds than the baseline that it is not chance. */
+bool strain_backlog_is_candidates(const struct evidence *evidence);
+
 /* The same, for one of the plan's stages. */
 bool strain_stage_unsustained(const struct evidence *evidence, size_t arm, size_t stage);
 

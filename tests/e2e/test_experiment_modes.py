@@ -120,7 +120,7 @@ def test_a_run_that_cannot_sustain_its_rate(abload):
 @pytest.mark.parametrize("arm", FAULT_STATUS)
 def test_an_arm_that_cannot_sustain_the_rate(abload, arm):
     outcome = abload.compare(*arms(**{arm: fixture_command("--delay", "10ms")}), "-c", 1,
-                             "-R", 400, "-n", 40, "--rounds", 3, "--slice", "off",
+                             "-R", 400, "-n", 32, "--rounds", 6, "--slice", "off",
                              status=FAULT_STATUS[arm])
     assert arm in findings(outcome)["cannot_sustain_rate"]["message"]
     assert "sustain" in outcome.case["headline"]

@@ -224,6 +224,21 @@ static void coarse_and_negative_figures_are_judged_with_care(void **state)
     assert_int_equal(bench_judge(bench), VERDICT_REGRESSION);
 }
 
+static void falling_behind_a_little_more_often_is_no_regression(void **state)
+{
+    struct bench *bench = *state;
+    bench_compare(bench, healthy, healthy);
+    size_t half = bench->result.cases->round_count / 2;
+    for (size_t i = 0; i < half; i++)
+        grow_backlog(synthetic_at(&bench->result, i, ARM_BASELINE, PHASE_EQUAL_LOAD));
+    for (size_t i = 0; i <= half; i++)
+        grow_backlog(synthetic_at(&bench->result, i, ARM_CANDIDATE, PHASE_EQUAL_LOAD));
+    assert_int_equal(bench_judge(bench), VERDICT_INCONCLUSIVE);
+    bench->result.cases->rules.limits[METRIC_THROUGHPUT] =
+        (struct limit){.has_min = true, .min = 1e9};
+    assert_int_equal(bench_judge(bench), VERDICT_REGRESSION);
+}
+
 static void obstacles_keep_their_order(void **state)
 {
     struct bench *bench = *state;
@@ -286,6 +301,7 @@ int main(void)
         bench_test(a_fixed_rate_says_nothing_of_throughput),
         bench_test(timeouts_never_pass),
         bench_test(coarse_and_negative_figures_are_judged_with_care),
+        bench_test(falling_behind_a_little_more_often_is_no_regression),
         bench_test(obstacles_keep_their_order),
         bench_test(a_run_is_judged_by_its_limits),
     };
