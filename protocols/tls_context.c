@@ -1,5 +1,6 @@
 /* Turns the TLS options into an OpenSSL context. */
 #include <openssl/err.h>
+#include <openssl/x509v3.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,6 +81,16 @@ static bool context_limit_versions(SSL_CTX *library, const struct tls_options *o
     return true;
 }
 
+/* OpenSSL decodes a certificate's extensions when it first uses them. Done here, the workers only
+ * read them, and ThreadSanitizer need not see the flag by which OpenSSL would hand them over. */
+static void authorities_decode(SSL_CTX *library)
+{
+    STACK_OF(X509) *authorities = X509_STORE_get1_all_certs(SSL_CTX_get_cert_store(library));
+    for (int i = 0; i < sk_X509_num(authorities); i++)
+        X509_check_purpose(sk_X509_value(authorities, i), -1, 0);
+    sk_X509_pop_free(authorities, X509_free);
+}
+
 static bool context_load_authorities(SSL_CTX *library, const struct tls_options *options,
                                      char *cause)
 {
@@ -91,6 +102,8 @@ static bool context_load_authorities(SSL_CTX *library, const struct tls_options 
     if (!options->cacert && !SSL_CTX_set_default_verify_paths(library))
         return cause_set(cause, "cannot load the system's certificates (%s): use --cacert or -k",
                          tls_take_reason());
+    if (options->cacert)
+        authorities_decode(library);
     /* Whatever --cacert holds is trusted, be it a root, an intermediate or the server's own. */
     X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(library), X509_V_FLAG_PARTIAL_CHAIN);
     SSL_CTX_set_verify(library, SSL_VERIFY_PEER, NULL);
