@@ -9,7 +9,7 @@ from harness.nginx import nginx_config
 from harness.paths import EXAMPLES
 from harness.program import PASS, REGRESSION
 from harness.servers import fixture_command
-from harness.transports import each_transport
+from harness.transports import H1, H2, each_transport
 
 pytestmark = pytest.mark.quiet
 
@@ -48,7 +48,7 @@ def test_gzip_level_9_is_a_regression(abload, certificates, transport):
     costlier_check(gzip_compare(abload, certificates, transport, (1, 9), REGRESSION))
 
 
-@each_transport
+@pytest.mark.parametrize("transport", [H1, H2], ids=["h1", "h2"])
 def test_the_same_configuration_twice_passes(abload, certificates, transport):
     outcome = gzip_compare(abload, certificates, transport, (1, 1), PASS)
     assert outcome.result["verdict"] == "pass"
