@@ -6,6 +6,7 @@
 
 #define SATURATED_SHARE 0.9
 #define STARVED_SHARE 0.1
+#define STOLEN_SHARE_MAX 0.5
 #define BACKLOG_SHARE 0.02 /* of the phase */
 /* In a short phase that share is a request or two, which chance alone can add to a queue. */
 #define BACKLOG_REQUESTS 4
@@ -26,11 +27,16 @@ double driver_starved_share(const struct counts *counts)
     return driver_share(counts, counts->driver_starved_ns);
 }
 
-/* Working or waiting for its core, it hardly ever had to wait for the server. */
-static bool driver_never_idles(const struct counts *counts)
+/* Working or waiting for its core, it hardly ever had to wait for the server. Time that the
+ * hypervisor took shows as neither, and all of it may have been the driver's. */
+static bool driver_never_idles(const struct sample *sample)
 {
+    const struct counts *counts = &sample->counts;
+    double stolen = 0;
+    if (sample->phase_ns > 0 && sample->machine.stolen_ns > 0)
+        stolen = fmin(sample->machine.stolen_ns / (double)sample->phase_ns, STOLEN_SHARE_MAX);
     return driver_share(counts, counts->driver_busy_ns + counts->driver_starved_ns) >=
-           SATURATED_SHARE;
+           SATURATED_SHARE * (1 - stolen);
 }
 
 bool sample_driver_is_starved(const struct sample *sample, const struct plan *plan)
@@ -41,15 +47,15 @@ bool sample_driver_is_starved(const struct sample *sample, const struct plan *pl
 
 bool sample_driver_is_saturated(const struct sample *sample, const struct plan *plan)
 {
-    return driver_never_idles(&sample->counts) && !sample_driver_is_starved(sample, plan);
+    return driver_never_idles(sample) && !sample_driver_is_starved(sample, plan);
 }
 
 static bool sample_is_driver_bound(const struct sample *sample, const struct plan *plan)
 {
     (void)plan;
     const uint64_t *faults = sample->counts.faults;
-    return driver_never_idles(&sample->counts) || faults[FAULT_DESCRIPTORS] ||
-           faults[FAULT_PORTS] || faults[FAULT_MEMORY] || faults[FAULT_BEHIND];
+    return driver_never_idles(sample) || faults[FAULT_DESCRIPTORS] || faults[FAULT_PORTS] ||
+           faults[FAULT_MEMORY] || faults[FAULT_BEHIND];
 }
 
 bool strain_driver_bound(const struct evidence *evidence, size_t arm)

@@ -73,6 +73,15 @@ static void wobble_briefly(struct sample *sample)
         sample->counts.latency_floor_ns[i] = (100 + 30 * i) * NS_PER_US;
 }
 
+static void saturate_what_is_not_stolen(struct sample *sample)
+{
+    saturate_driver(sample);
+    sample->counts.driver_busy_ns = sample->counts.driver_wall_ns / 10 * 7;
+    sample->phase_ns = NS_PER_S;
+    sample->machine.stolen_ns = 0.3 * (double)NS_PER_S;
+    sample->machine.total_ns = 64 * (double)NS_PER_S;
+}
+
 static void fall_behind(struct sample *sample)
 {
     grow_backlog(sample);
@@ -89,6 +98,7 @@ static void each_sign_gives_its_own_finding(void **state)
         {hold_steady, PHASE_SATURATION, ""},
         {speed_up, PHASE_SATURATION, "not_steady "},
         {saturate_driver, PHASE_SATURATION, "driver_saturated "},
+        {saturate_what_is_not_stolen, PHASE_SATURATION, "driver_saturated "},
         {starve_driver, PHASE_SATURATION, "driver_starved "},
         {idle_server, PHASE_SATURATION, "concurrency_bound "},
         {meet_faults, PHASE_EQUAL_LOAD,
