@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "compare/judge/verdict.h"
 #include "driver/load/clock.h"
 #include "scenarios/base/random.h"
 
@@ -23,7 +24,9 @@
 
 enum {
     PHASE_MIN_REQUESTS = 200,
-    PHASE_MIN_RESOLUTIONS = 200,
+    PHASE_METER_STEPS = 200,
+    /* With fewer, the meter's rounding alone is wider than any usual margin. */
+    PHASE_METER_STEPS_MIN = 50,
     SAMPLES_BEYOND_QUANTILE = 100,
     /* A round that spends seconds on starting and warming up should not measure for an instant. */
     OVERHEAD_PER_PHASE = 4,
@@ -171,6 +174,32 @@ static uint64_t planner_round_up(double time_ns, uint64_t step_ns)
     return (uint64_t)ceil(fmin(time_ns, 0x1p60) / (double)step_ns) * step_ns;
 }
 
+/* At saturation a server is twice as busy as at equal load, so half the time gives as many steps.
+ */
+static double planner_phase_share(const struct plan *plan, enum phase phase)
+{
+    if (!plan->phases[phase].is_run)
+        return 0;
+    return phase == PHASE_SATURATION && plan->phases[PHASE_EQUAL_LOAD].is_run ? 0.5 : 1;
+}
+
+/* The length that the CPU meter asks for, as far as `max_time` then still holds the rounds that a
+ * verdict takes. Zero if what it holds would be of no use. */
+static double planner_metered_ns(const struct plan *plan, const struct scenario *scenario,
+                                 const struct pilot_extras *extras)
+{
+    double arms = (double)scenario->arm_count;
+    double rounds = plan->rounds ? plan->rounds : arms > 1 ? LOOK_PASS_ROUNDS : 1;
+    /* A quarter is left for the pilot, and for the waits between phases. */
+    double round_ns = 0.75 * (double)plan->max_time_ns / rounds;
+    double arm_ns = (round_ns - (double)extras->startup_ns) / arms - (double)plan->warmup_ns;
+    double affordable_ns = arm_ns / (planner_phase_share(plan, PHASE_SATURATION) +
+                                     planner_phase_share(plan, PHASE_EQUAL_LOAD));
+    if (!(affordable_ns >= PHASE_METER_STEPS_MIN * extras->resolution_ns))
+        return 0;
+    return fmin(affordable_ns, PHASE_METER_STEPS * extras->resolution_ns);
+}
+
 static void planner_finish_phase(struct plan *plan, enum phase phase,
                                  const struct scenario *scenario, const struct pilot_extras *extras)
 {
@@ -204,8 +233,8 @@ static void planner_finish_phase(struct plan *plan, enum phase phase,
         length_ns =
             fmax(length_ns, ((double)plan->warmup_ns + (double)extras->startup_ns / ARMS_MAX) /
                                 OVERHEAD_PER_PHASE);
-        if (gives_latency)
-            length_ns = fmax(length_ns, PHASE_MIN_RESOLUTIONS * extras->resolution_ns);
+        length_ns = fmax(length_ns, planner_phase_share(plan, phase) *
+                                        planner_metered_ns(plan, scenario, extras));
         own->duration_ns = planner_round_up(length_ns, slice_ns);
     }
 }

@@ -11,7 +11,7 @@ static struct scenario scenario_of_two(void)
         .arms = {{.start = "a"}, {.start = "b"}},
         .arm_count = 2,
         .load = {.connections = 64, .duration_ns = TIME_AUTO, .warmup_ns = TIME_AUTO},
-        .experiment = {.slice_ns = TIME_AUTO},
+        .experiment = {.slice_ns = TIME_AUTO, .max_time_ns = 600 * NS_PER_S},
     };
 }
 
@@ -51,6 +51,22 @@ static void a_phase_is_long_enough_for_its_figures(void **state)
     plan = plan_for(&scenario, 20000, 0, 1000);
     assert_in_range(plan.phases[PHASE_EQUAL_LOAD].duration_ns, 10 * NS_PER_S, 11 * NS_PER_S);
     assert_int_equal(plan.phases[PHASE_EQUAL_LOAD].slice_ns, NS_PER_S);
+}
+
+static void a_coarse_meter_gets_only_the_time_that_there_is(void **state)
+{
+    (void)state;
+    struct scenario scenario = scenario_of_two();
+    struct plan plan = plan_for(&scenario, 20000, 0, 1e7);
+    assert_int_equal(plan.phases[PHASE_SATURATION].duration_ns, NS_PER_S);
+    plan = plan_for(&scenario, 20000, 0, 1e8);
+    assert_in_range(plan.phases[PHASE_EQUAL_LOAD].duration_ns, 5 * NS_PER_S, 20 * NS_PER_S);
+    assert_true(16 * plan.round_estimate_ns < plan.max_time_ns);
+    plan = plan_for(&scenario, 20000, 0, 1e9);
+    assert_int_equal(plan.phases[PHASE_EQUAL_LOAD].duration_ns, 160 * NS_PER_MS);
+    scenario.experiment.max_time_ns = 4 * 3600 * NS_PER_S;
+    plan = plan_for(&scenario, 20000, 0, 1e9);
+    assert_int_equal(plan.phases[PHASE_EQUAL_LOAD].duration_ns, 200 * NS_PER_S);
 }
 
 static void what_the_scenario_says_stands(void **state)
@@ -97,6 +113,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_slower_arm_sets_rate_and_slice_and_the_colder_the_warm_up),
         cmocka_unit_test(a_phase_is_long_enough_for_its_figures),
+        cmocka_unit_test(a_coarse_meter_gets_only_the_time_that_there_is),
         cmocka_unit_test(what_the_scenario_says_stands),
         cmocka_unit_test(a_warm_up_is_found_through_noise),
     };
