@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -111,6 +112,11 @@ int dial_start(struct route *route)
         close(descriptor);
     dial_explain(route, code == EADDRNOTAVAIL && !dial_has_route(address) ? ENETUNREACH : code);
     return -1;
+}
+
+bool dial_is_pending(int descriptor)
+{
+    return poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, 0) == 0;
 }
 
 /* With nothing listening on a local port, TCP can connect a socket to itself. */

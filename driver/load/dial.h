@@ -6,6 +6,9 @@
 /* A non-blocking socket that is connecting, or -1 with `route->setback` filled in. */
 int dial_start(struct route *route);
 
+/* Whether the attempt has had no answer yet. */
+bool dial_is_pending(int descriptor);
+
 /* Whether the socket connected, once it is writable; if not, `route->setback` says why. */
 bool dial_finish(struct route *route, int descriptor);
 

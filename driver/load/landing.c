@@ -89,6 +89,7 @@ void lane_on_exchange_end(void *owner, struct exchange *exchange, enum exchange_
         lane_on_mishap(lane, flight, member, end, cause);
     } else {
         const struct request *request = &lane->mix->requests[flight->request];
+        lane->pool.served_count += !member->has_served;
         member->has_served = true;
         lane->pool.route.has_large_bodies = exchange->body_bytes >= LARGE_BODY_BYTES &&
                                             lane->can_drop_bodies && !request->expected_body;

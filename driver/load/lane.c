@@ -123,7 +123,7 @@ static void lane_on_setback(struct pool *pool)
         lane_strand(lane, lane_pop_unsent(lane));
 }
 
-/* Keeps the pool full while more requests are to come, and opens no connection after that. */
+/* Opens a connection for each request that waits, and spare ones while more are to come. */
 static void lane_open_connections(struct lane *lane)
 {
     struct pool *pool = &lane->pool;
@@ -132,12 +132,24 @@ static void lane_open_connections(struct lane *lane)
         uint64_t unsent = lane_unsent_count(lane);
         uint64_t coming = (uint64_t)pool->opening * pool->streams;
         uint64_t present = (uint64_t)pool->active * pool->streams;
-        bool is_needed =
-            coming < unsent || coming + present < unsent + pacer_remaining(&lane->pacer);
-        if (!is_needed || !pool_open_one(pool))
+        bool has_use_for_spare = coming + present < unsent + pacer_remaining(&lane->pacer);
+        if (coming < unsent ? !pool_open_needed(pool) : !has_use_for_spare || !pool_open_one(pool))
             break;
         lane->sweep_ns = least(lane->sweep_ns, lane_now_ns(lane) + lane->recorder.timeout_ns);
     }
+}
+
+/* Until a server has kept a connection open, it may be one that serves them one at a time. A spare
+ * connection would then hold up every later one, those of other workers too. */
+static void lane_close_connections(struct lane *lane)
+{
+    struct pool *pool = &lane->pool;
+    bool has_unsent = lane_unsent_count(lane) > 0;
+    if (pool->reuse == REUSE_NEVER && has_unsent && pool->active == 0)
+        pool_give_up_stuck(pool);
+    else if (pool->reuse == REUSE_NEVER ? !has_unsent
+                                        : pool->reuse == REUSE_UNKNOWN && lane_is_drained(lane))
+        pool_close_spares(pool);
 }
 
 /* ---- The worker's calls ---- */
@@ -148,6 +160,7 @@ void lane_advance(struct lane *lane)
     if (lane_now_ns(lane) >= lane->sweep_ns)
         lane_sweep(lane);
     lane_pump(lane);
+    lane_close_connections(lane);
     lane_open_connections(lane);
 }
 
@@ -166,6 +179,7 @@ void lane_init(struct lane *lane, uint32_t streams, enum wire wire)
     lane->pool.route.on_event = lane_on_event;
     lane->pool.on_setback = lane_on_setback;
     pool_init(&lane->pool, wire != WIRE_H1);
+    lane->pool.reuse = wire == WIRE_H1 ? REUSE_UNKNOWN : REUSE_SEEN;
     lane->can_drop_bodies = wire == WIRE_H1 && !lane->pool.route.tls_peer;
     lane->pacer.is_stopped = true;
     lane->recorder.ramp = &lane->pacer.schedule.ramp;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "driver/load/clock.h"
+#include "driver/load/dial.h"
 #include "driver/load/schedule.h"
 
 /* A server that refuses everything must not make the driver spin, but one lost connection must
@@ -13,6 +14,12 @@ enum {
     STRIKES_MAX = FREE_STRIKES + 8
 };
 #define PAUSE_MAX_NS (100 * NS_PER_MS)
+
+/* An attempt is stuck once it has taken this much longer than several round trips. */
+#define STUCK_AFTER_NS (20 * NS_PER_MS)
+enum {
+    STUCK_AFTER_ROUND_TRIPS = 4
+};
 
 static struct member *pool_member(const struct pool *pool, uint32_t index)
 {
@@ -62,7 +69,7 @@ void pool_init(struct pool *pool, bool has_spares)
     pool->member_size = sizeof(struct member) + words * sizeof(void *);
     pool->member_count = pool->wanted * (has_spares ? 2 : 1);
     pool->members = memory_allocate(pool->member_count, pool->member_size);
-    pool->thaw_ns = NEVER;
+    pool->thaw_ns = pool->quickest_connect_ns = NEVER;
     for (uint32_t i = pool->member_count; i-- > 0;) {
         struct member *member = pool_member(pool, i);
         member->connection.route = &pool->route;
@@ -129,51 +136,57 @@ static bool pool_has_room(const struct pool *pool, const struct member *member)
            session_room(member->connection.session) > 0;
 }
 
-static void pool_list(struct pool *pool, struct member *member)
+static struct member_queue *pool_queue_of(struct pool *pool, const struct member *member)
 {
-    member->is_listed = true;
-    member->next_with_room = NULL;
-    if (!pool->first_with_room) {
-        pool->first_with_room = pool->last_with_room = member;
-    } else if (member->submitted == 0) {
-        member->next_with_room = pool->first_with_room;
-        pool->first_with_room = member;
-    } else {
-        pool->last_with_room->next_with_room = member;
-        pool->last_with_room = member;
-    }
+    return member->submitted == 0 ? &pool->fresh : &pool->used;
 }
 
-static struct member *pool_unlist_first(struct pool *pool)
+static struct member_queue *pool_next_queue(struct pool *pool)
 {
-    struct member *member = pool->first_with_room;
-    pool->first_with_room = member->next_with_room;
+    return pool->fresh.first ? &pool->fresh : &pool->used;
+}
+
+static void pool_list(struct pool *pool, struct member *member)
+{
+    struct member_queue *queue = pool_queue_of(pool, member);
+    member->is_listed = true;
+    member->next_with_room = NULL;
+    *(queue->first ? &queue->last->next_with_room : &queue->first) = member;
+    queue->last = member;
+}
+
+static struct member *member_queue_pop(struct member_queue *queue)
+{
+    struct member *member = queue->first;
+    queue->first = member->next_with_room;
     member->is_listed = false;
     return member;
 }
 
-/* Only the first of the list is ever taken out on the way of a request; this is for the rest. */
+/* Only the first of a queue is ever taken out on the way of a request; this is for the rest. */
 static void pool_unlist(struct pool *pool, struct member *member)
 {
+    struct member_queue *queue = pool_queue_of(pool, member);
     struct member *previous = NULL;
-    for (struct member *at = pool->first_with_room; at && at != member; at = at->next_with_room)
+    for (struct member *at = queue->first; at && at != member; at = at->next_with_room)
         previous = at;
-    *(previous ? &previous->next_with_room : &pool->first_with_room) = member->next_with_room;
-    if (pool->last_with_room == member)
-        pool->last_with_room = previous;
+    *(previous ? &previous->next_with_room : &queue->first) = member->next_with_room;
+    if (queue->last == member)
+        queue->last = previous;
     member->is_listed = false;
 }
 
 struct member *pool_peek(struct pool *pool)
 {
-    while (pool->first_with_room && !pool_has_room(pool, pool->first_with_room))
-        pool_unlist_first(pool);
-    return pool->first_with_room;
+    struct member *member = NULL;
+    while ((member = pool_next_queue(pool)->first) && !pool_has_room(pool, member))
+        member_queue_pop(pool_next_queue(pool));
+    return member;
 }
 
 void pool_rotate(struct pool *pool)
 {
-    struct member *member = pool_unlist_first(pool);
+    struct member *member = member_queue_pop(pool_next_queue(pool));
     member->submitted++;
     member->in_flight++;
     if (pool_has_room(pool, member))
@@ -192,7 +205,9 @@ static void pool_review_opening(struct pool *pool, struct member *member)
     if (is_open) {
         member->standing = STANDING_ACTIVE;
         pool->active++;
-        member->opened_ns = pool->progress_ns;
+        member->opened_ns = pool->opened_ns = pool->progress_ns;
+        pool->quickest_connect_ns =
+            least(pool->quickest_connect_ns, member->connection.connected_ns - member->attempt_ns);
         pool->has_opened = true;
         pool->failures_in_a_row = 0;
         pool_count_member(pool, member);
@@ -205,7 +220,10 @@ static void pool_review_opening(struct pool *pool, struct member *member)
         pool->tally->counts.faults[pool->route.setback.fault]++;
     else
         pool->tally->counts.connects_failed++;
-    pool->on_setback(pool);
+    /* Connections that opened meanwhile have taken the requests of this one. */
+    bool was_overtaken = pool->reuse == REUSE_NEVER && pool->opened_ns > member->attempt_ns;
+    if (!was_overtaken)
+        pool->on_setback(pool);
 }
 
 static void pool_retire(struct pool *pool, struct member *member)
@@ -223,7 +241,11 @@ void pool_review(struct pool *pool, struct member *member)
     if (member->standing == STANDING_OPENING)
         pool_review_opening(pool, member);
     if (member->standing == STANDING_ACTIVE) {
-        if (!pool_may_use(pool, member) || session_state(connection->session) != SESSION_OPEN) {
+        bool is_open = connection->state == CONNECTION_OPEN &&
+                       session_state(connection->session) == SESSION_OPEN;
+        if (member->has_served && pool->reuse != REUSE_SEEN)
+            pool->reuse = is_open ? REUSE_SEEN : REUSE_NEVER;
+        if (!is_open || !pool_may_use(pool, member)) {
             pool_retire(pool, member);
         } else if (!member->is_listed && session_room(connection->session) > 0) {
             member->since_ns = pool->route.desk->now_ns;
@@ -241,7 +263,7 @@ void pool_review(struct pool *pool, struct member *member)
     }
 }
 
-bool pool_open_one(struct pool *pool)
+bool pool_open_needed(struct pool *pool)
 {
     struct member *member = pool->parked;
     if (!member || pool->opening + pool->active >= pool->wanted)
@@ -256,6 +278,51 @@ bool pool_open_one(struct pool *pool)
     connection_open(&member->connection);
     pool_review(pool, member);
     return true;
+}
+
+bool pool_open_one(struct pool *pool)
+{
+    return pool->reuse != REUSE_NEVER && pool_open_needed(pool);
+}
+
+/* Closes a connection that is not at fault. */
+static void pool_dismiss(struct pool *pool, struct member *member)
+{
+    member->strikes = 0;
+    pool_retire(pool, member);
+    pool_review(pool, member);
+}
+
+void pool_close_spares(struct pool *pool)
+{
+    for (struct member *member; (member = pool_peek(pool)) && member->in_flight == 0;)
+        pool_dismiss(pool, member);
+    for (uint32_t i = 0; i < pool->member_count && pool->opening > 0; i++)
+        if (pool_member(pool, i)->standing == STANDING_OPENING)
+            pool_dismiss(pool, pool_member(pool, i));
+}
+
+void pool_give_up_stuck(struct pool *pool)
+{
+    uint64_t now_ns = pool->route.desk->now_ns;
+    /* With a server that has long accepted nothing, attempts run their course and fail. */
+    if (now_ns < pool->stuck_ns || elapsed(pool->opened_ns, now_ns) > pool->timeout_ns / 2)
+        return;
+    uint64_t patience_ns = STUCK_AFTER_NS + STUCK_AFTER_ROUND_TRIPS * pool->quickest_connect_ns;
+    uint64_t oldest_ns = now_ns;
+    for (uint32_t i = 0; i < pool->member_count; i++) {
+        struct member *member = pool_member(pool, i);
+        if (member->connection.state != CONNECTION_CONNECTING)
+            continue;
+        if (member->attempt_ns + patience_ns <= now_ns &&
+            dial_is_pending(member->connection.descriptor)) {
+            pool->tally->counts.connects_failed++;
+            pool_dismiss(pool, member);
+            return;
+        }
+        oldest_ns = least(oldest_ns, member->attempt_ns);
+    }
+    pool->stuck_ns = oldest_ns + patience_ns;
 }
 
 static void pool_time_out(struct pool *pool, struct member *member)
@@ -290,8 +357,8 @@ uint64_t pool_sweep(struct pool *pool, uint64_t grace_ns)
 
 void pool_close(struct pool *pool)
 {
-    while (pool->first_with_room)
-        pool_unlist_first(pool);
+    while (pool_next_queue(pool)->first)
+        member_queue_pop(pool_next_queue(pool));
     for (uint32_t i = 0; i < pool->member_count; i++) {
         struct member *member = pool_member(pool, i);
         if (member->standing == STANDING_PARKED)

@@ -10,12 +10,20 @@ enum standing {
     STANDING_RETIRED, /* takes no more requests, and is parked once it has closed */
 };
 
+/* Whether the server takes a second request on a connection. One that does not may serve one
+ * connection at a time, and would wait on a spare one for good, so it gets none. */
+enum reuse {
+    REUSE_UNKNOWN, /* it has not replied yet */
+    REUSE_NEVER,   /* so far */
+    REUSE_SEEN,
+};
+
 /* A connection with the pool's account of it. */
 struct member {
     enum standing standing;
     uint32_t submitted, in_flight;
     uint8_t strikes; /* attempts in a row that led to no reply */
-    bool is_listed;  /* in the list of those with room */
+    bool is_listed;  /* in a queue of those with room */
     bool is_counted;
     bool has_served;
     struct member *next_with_room, *next_parked;
@@ -23,6 +31,11 @@ struct member {
     uint64_t since_ns;    /* when it last came to have room */
     uint64_t attempt_ns, opened_ns;
     struct connection connection; /* its session lies right behind it */
+};
+
+/* First in, first out. A zeroed queue is empty. */
+struct member_queue {
+    struct member *first, *last;
 };
 
 struct pool {
@@ -39,12 +52,19 @@ struct pool {
     uint8_t *members;
     size_t member_size;
     uint32_t member_count;
-    struct member *first_with_room, *last_with_room;
+    /* Those with room. The fresh ones have carried nothing, and go first, in the order in which the
+     * server accepts them. */
+    struct member_queue fresh, used;
     struct member *parked;  /* may be opened now */
     struct member *cooling; /* parked, but it failed too recently */
     uint64_t thaw_ns;       /* when the first of those may be opened, or NEVER */
     uint32_t opening, active, unparked;
-    bool has_opened; /* ever */
+    enum reuse reuse;
+    uint64_t served_count;        /* connections that have had a reply, ever */
+    bool has_opened;              /* ever */
+    uint64_t opened_ns;           /* when one last did */
+    uint64_t quickest_connect_ns; /* or NEVER */
+    uint64_t stuck_ns;            /* no attempt is stuck before this */
     uint64_t failures_in_a_row;
     uint64_t failing_since_ns;
     uint64_t progress_ns; /* when an attempt last began or ended */
@@ -61,8 +81,18 @@ void pool_free(struct pool *pool);
 /* Brings the account up to date after anything has happened to a member. */
 void pool_review(struct pool *pool, struct member *member);
 
-/* Opens one more connection, if one is missing and may be opened now. */
+/* Opens one more connection for a request that waits, if one is missing and may be opened now. */
+bool pool_open_needed(struct pool *pool);
+
+/* The same for a spare one, ahead of its request, if the server is to have such. */
 bool pool_open_one(struct pool *pool);
+
+/* Closes the connections that carry no request, and gives up those that are opening. */
+void pool_close_spares(struct pool *pool);
+
+/* Gives up one attempt that a full listen queue has dropped, if there is one. TCP would try again
+ * only after a second or more, while the server may long have been idle. */
+void pool_give_up_stuck(struct pool *pool);
 
 /* Lets connections be tried again once their pause after failing is over. */
 void pool_thaw(struct pool *pool);
@@ -74,7 +104,7 @@ uint64_t pool_sweep(struct pool *pool, uint64_t grace_ns);
 /* Adds the open connections, and what they negotiated, to the counts. */
 void pool_count(struct pool *pool);
 
-/* The member with room whose turn it is, or NULL. A new connection comes first. */
+/* The member with room whose turn it is, or NULL. A fresh connection comes first. */
 struct member *pool_peek(struct pool *pool);
 
 /* Notes a request that was submitted to pool_peek()'s member, which goes to the back. */

@@ -42,6 +42,19 @@ static void lane_recall(struct lane *lane, struct flight *flight)
     pool_review(&lane->pool, member);
 }
 
+/* NULL for the usual words. A server that answers on one connection alone, again and again, is
+ * holding on to it while the others wait to be accepted. */
+static const char *lane_explain_timeout(const struct lane *lane, const struct flight *flight)
+{
+    const struct pool *pool = &lane->pool;
+    const struct member *member = flight->member;
+    if (pool->served_count != 1 || pool->reuse != REUSE_SEEN || member->has_served ||
+        flight->exchange.status)
+        return NULL;
+    return "no reply within the timeout, while one other connection got replies: if the server "
+           "serves one connection at a time, use -c 1 or -H 'Connection: close'";
+}
+
 static uint64_t lane_sweep_queue(struct lane *lane, struct flights *queue)
 {
     while (queue->first && lane_is_overdue(lane, queue->first))
@@ -59,8 +72,9 @@ void lane_sweep(struct lane *lane)
         if (!flight->member)
             continue;
         if (lane_is_overdue(lane, flight)) {
+            const char *cause = lane_explain_timeout(lane, flight);
             lane_recall(lane, flight);
-            lane_fail(lane, flight, ERROR_TIMEOUT, NULL);
+            lane_fail(lane, flight, ERROR_TIMEOUT, cause);
         } else {
             next_ns = least(next_ns, lane_deadline_ns(lane, flight));
         }
