@@ -11,6 +11,10 @@
 
 #include "protocols/tls_private.h"
 
+enum {
+    HELD_MAX_BYTES = 16 << 20
+};
+
 /* Certificates and SNI know no brackets or zone around an IPv6 address, and no final dot. */
 static void peer_set_name(struct tls_peer *peer, const char *name)
 {
@@ -91,6 +95,7 @@ void tls_destroy(struct tls *tls)
         return;
     if (tls->peer->output_owner == tls)
         tls->peer->output_owner = NULL;
+    BIO_free(tls->held);
     SSL_free(tls->library);
     free(tls);
 }
@@ -140,30 +145,67 @@ enum tls_status tls_handshake(struct tls *tls, struct span *input)
     if (result != 1)
         return tls_judge_stop(tls, result);
     ERR_clear_error();
+    tls->is_established = true;
     if (tls->peer->context->wants_h2 && !tls_has_alpn(tls))
         return tls_fail(tls, CAUSE_NO_H2);
     return TLS_DONE;
+}
+
+/* TLS_WANTS_MORE if a renegotiation is under way, and then nothing was written. */
+static enum tls_status tls_encrypt(struct tls *tls, const void *plain, size_t length)
+{
+    size_t written = 0;
+    if (SSL_write_ex(tls->library, plain, length, &written))
+        return TLS_DONE;
+    return SSL_get_error(tls->library, 0) == SSL_ERROR_WANT_READ ? TLS_WANTS_MORE
+                                                                 : tls_fail(tls, NULL);
+}
+
+static bool tls_hold(struct tls *tls, struct span plain)
+{
+    if (!tls->held)
+        tls->held = BIO_new(BIO_s_mem());
+    if (tls->held && BIO_ctrl_pending(tls->held) + plain.length <= HELD_MAX_BYTES &&
+        BIO_write(tls->held, plain.bytes, (int)plain.length) > 0)
+        return true;
+    ERR_clear_error();
+    tls_fail(tls, "the server renegotiated with more than 16 MiB of a request still to send");
+    return false;
+}
+
+static bool tls_release_held(struct tls *tls)
+{
+    char *plain = NULL;
+    long length = BIO_get_mem_data(tls->held, &plain);
+    enum tls_status status = tls_encrypt(tls, plain, (size_t)length);
+    if (status == TLS_DONE) {
+        BIO_free(tls->held);
+        tls->held = NULL;
+    }
+    return status != TLS_FAILED;
 }
 
 enum tls_status tls_read(struct tls *tls, struct span *input, uint8_t *plain, size_t capacity,
                          size_t *length)
 {
     *length = 0;
-    if (input->length == 0 && !SSL_has_pending(tls->library))
-        return TLS_WANTS_MORE;
-    tls->input = input;
-    int result = SSL_read_ex(tls->library, plain, capacity, length);
-    tls->input = NULL;
-    return result == 1 ? TLS_DONE : tls_judge_stop(tls, result);
+    enum tls_status status = TLS_WANTS_MORE;
+    if (input->length > 0 || SSL_has_pending(tls->library)) {
+        tls->input = input;
+        int result = SSL_read_ex(tls->library, plain, capacity, length);
+        tls->input = NULL;
+        status = result == 1 ? TLS_DONE : tls_judge_stop(tls, result);
+    }
+    return status == TLS_WANTS_MORE && tls->held && !tls_release_held(tls) ? TLS_FAILED : status;
 }
 
 bool tls_write(struct tls *tls, struct span plain)
 {
-    size_t written = 0;
-    if (plain.length == 0 || SSL_write_ex(tls->library, plain.bytes, plain.length, &written))
+    if (plain.length == 0)
         return true;
-    tls_fail(tls, NULL);
-    return false;
+    enum tls_status status =
+        tls->held ? TLS_WANTS_MORE : tls_encrypt(tls, plain.bytes, plain.length);
+    return status == TLS_WANTS_MORE ? tls_hold(tls, plain) : status == TLS_DONE;
 }
 
 void tls_shutdown(struct tls *tls)

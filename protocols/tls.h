@@ -15,6 +15,7 @@ struct tls_options {
     enum tls_version version;
     const char *cacert, *cert, *key; /* PEM files or NULL; the key may be in `cert` */
     const char *ciphers;             /* OpenSSL's names, for TLS 1.2 and 1.3 in one list */
+    const char *groups;              /* for key exchange, the preferred one first; or NULL */
     bool save_memory;                /* free the buffers of idle connections, at some CPU cost */
 };
 
@@ -55,7 +56,8 @@ enum tls_status tls_handshake(struct tls *tls, struct span *input);
 enum tls_status tls_read(struct tls *tls, struct span *input, uint8_t *plain, size_t capacity,
                          size_t *length);
 
-/* Encrypts all of `plain` for tls_output(). False on failure. */
+/* Encrypts all of `plain` for tls_output(). While the server renegotiates, it is kept until the
+ * tls_read() that completes that. False on failure. */
 bool tls_write(struct tls *tls, struct span plain);
 
 /* Leaves a close_notify for tls_output(). */

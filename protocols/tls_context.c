@@ -1,85 +1,10 @@
 /* Turns the TLS options into an OpenSSL context. */
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "protocols/tls_private.h"
-
-enum {
-    CIPHER_LIST_SIZE = 4096
-};
-
-/* OpenSSL takes the ciphers of each version through a call of its own. */
-struct cipher_lists {
-    char for_1_2[CIPHER_LIST_SIZE], for_1_3[CIPHER_LIST_SIZE];
-};
-
-/* Always returns false. */
-__attribute__((format(printf, 2, 3))) static bool cause_set(char *cause, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, TLS_CAUSE_SIZE, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-static bool cipher_is_for_1_3(const char *name)
-{
-    return strncmp(name, "TLS_", 4) == 0 && !strstr(name, "_WITH_");
-}
-
-/* OpenSSL skips an unknown name in a list without a word, so each is tried alone. */
-static bool cipher_is_known(SSL_CTX *library, const char *name)
-{
-    if (cipher_is_for_1_3(name))
-        return SSL_CTX_set_ciphersuites(library, name);
-    bool is_operator = strchr("!-+@", name[0]) != NULL;
-    return is_operator || SSL_CTX_set_cipher_list(library, name);
-}
-
-static bool ciphers_sort(SSL_CTX *library, const char *ciphers, struct cipher_lists *lists,
-                         char *cause)
-{
-    char names[CIPHER_LIST_SIZE - 1];
-    if ((size_t)snprintf(names, sizeof names, "%s", ciphers) >= sizeof names)
-        return cause_set(cause, "--ciphers: the list is too long");
-    char *rest = NULL;
-    for (char *name = strtok_r(names, ":, ", &rest); name; name = strtok_r(NULL, ":, ", &rest)) {
-        if (!cipher_is_known(library, name))
-            return cause_set(cause, "--ciphers: unknown cipher %s; `openssl ciphers` lists them",
-                             name);
-        char *list = cipher_is_for_1_3(name) ? lists->for_1_3 : lists->for_1_2;
-        size_t length = strlen(list);
-        snprintf(list + length, CIPHER_LIST_SIZE - length, "%s%s", length ? ":" : "", name);
-    }
-    return true;
-}
-
-/* A version for which no cipher is listed is not offered, or the list would go unheeded. */
-static bool context_limit_versions(SSL_CTX *library, const struct tls_options *options, char *cause)
-{
-    bool offers_1_2 = options->version != TLS_VERSION_1_3;
-    bool offers_1_3 = options->version != TLS_VERSION_1_2;
-    if (options->ciphers) {
-        struct cipher_lists lists = {0};
-        if (!ciphers_sort(library, options->ciphers, &lists, cause))
-            return false;
-        offers_1_2 = offers_1_2 && lists.for_1_2[0];
-        offers_1_3 = offers_1_3 && lists.for_1_3[0];
-        if (!offers_1_2 && !offers_1_3)
-            return cause_set(cause, "--ciphers names no cipher that --tls-version allows");
-        if ((offers_1_2 && !SSL_CTX_set_cipher_list(library, lists.for_1_2)) ||
-            !SSL_CTX_set_ciphersuites(library, lists.for_1_3))
-            return cause_set(cause, "--ciphers leaves no cipher to use (%s)", tls_take_reason());
-    }
-    SSL_CTX_set_min_proto_version(library, offers_1_2 ? TLS1_2_VERSION : TLS1_3_VERSION);
-    SSL_CTX_set_max_proto_version(library, offers_1_3 ? TLS1_3_VERSION : TLS1_2_VERSION);
-    return true;
-}
 
 /* OpenSSL decodes a certificate's extensions when it first uses them. Done here, the workers only
  * read them, and ThreadSanitizer need not see the flag by which OpenSSL would hand them over. */
@@ -95,18 +20,19 @@ static bool context_load_authorities(SSL_CTX *library, const struct tls_options 
                                      char *cause)
 {
     if (options->cacert && !SSL_CTX_load_verify_file(library, options->cacert))
-        return cause_set(cause, "%s: cannot load PEM certificates for --cacert (%s)",
-                         options->cacert, tls_take_reason());
+        return tls_cause_set(cause, "%s: cannot load PEM certificates for --cacert (%s)",
+                             options->cacert, tls_take_reason());
+    SSL_CTX_set_verify(library, options->insecure ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, NULL);
     if (options->insecure)
         return true;
     if (!options->cacert && !SSL_CTX_set_default_verify_paths(library))
-        return cause_set(cause, "cannot load the system's certificates (%s): use --cacert or -k",
-                         tls_take_reason());
+        return tls_cause_set(cause,
+                             "cannot load the system's certificates (%s): use --cacert or -k",
+                             tls_take_reason());
     if (options->cacert)
         authorities_decode(library);
     /* Whatever --cacert holds is trusted, be it a root, an intermediate or the server's own. */
     X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(library), X509_V_FLAG_PARTIAL_CHAIN);
-    SSL_CTX_set_verify(library, SSL_VERIFY_PEER, NULL);
     return true;
 }
 
@@ -124,11 +50,11 @@ static int on_password_needed(char *buffer, int capacity, int is_writing, void *
 static bool context_load_identity(SSL_CTX *library, const struct tls_options *options, char *cause)
 {
     if (!options->cert)
-        return !options->key || cause_set(cause, "%s: --key needs --cert", options->key);
+        return !options->key || tls_cause_set(cause, "%s: --key needs --cert", options->key);
     SSL_CTX_set_default_passwd_cb(library, on_password_needed);
     if (!SSL_CTX_use_certificate_chain_file(library, options->cert))
-        return cause_set(cause, "%s: cannot load a PEM certificate for --cert (%s)", options->cert,
-                         tls_take_reason());
+        return tls_cause_set(cause, "%s: cannot load a PEM certificate for --cert (%s)",
+                             options->cert, tls_take_reason());
 
     const char *key = options->key ? options->key : options->cert;
     bool needs_password = false;
@@ -136,12 +62,13 @@ static bool context_load_identity(SSL_CTX *library, const struct tls_options *op
     bool is_loaded = SSL_CTX_use_PrivateKey_file(library, key, SSL_FILETYPE_PEM);
     SSL_CTX_set_default_passwd_cb_userdata(library, NULL);
     if (needs_password)
-        return cause_set(cause, "%s: the key is encrypted; decrypt it with `openssl pkey`", key);
+        return tls_cause_set(cause, "%s: the key is encrypted; decrypt it with `openssl pkey`",
+                             key);
     if (!is_loaded)
-        return cause_set(cause, "%s: cannot load the certificate's PEM key (%s): see --key", key,
-                         tls_take_reason());
+        return tls_cause_set(cause, "%s: cannot load the certificate's PEM key (%s): see --key",
+                             key, tls_take_reason());
     if (!SSL_CTX_check_private_key(library))
-        return cause_set(cause, "%s: the key does not belong to %s", key, options->cert);
+        return tls_cause_set(cause, "%s: the key does not belong to %s", key, options->cert);
     return true;
 }
 
@@ -150,6 +77,16 @@ static int on_certificate_request(SSL *connection, void *unused)
     (void)unused;
     ((struct tls *)SSL_get_app_data(connection))->was_asked_for_certificate = true;
     return 1;
+}
+
+/* OpenSSL would offer to resume the session when the server renegotiates, and a server that
+ * accepts never gets the certificate that it wanted. */
+static void on_progress(const SSL *connection, int where, int result)
+{
+    (void)result;
+    const struct tls *tls = SSL_get_app_data(connection);
+    if (where == SSL_CB_HANDSHAKE_START && tls->is_established)
+        SSL_CTX_remove_session(SSL_get_SSL_CTX(connection), SSL_get_session(connection));
 }
 
 static int on_new_session(SSL *connection, SSL_SESSION *session)
@@ -165,19 +102,19 @@ static bool context_configure(struct tls_context *context, const struct tls_opti
     const char *alpn = context->wants_h2 ? "\x02h2" : "\x08http/1.1";
     if (!library || !context->transport ||
         SSL_CTX_set_alpn_protos(library, (const uint8_t *)alpn, (unsigned)strlen(alpn)) != 0)
-        return cause_set(cause, "cannot set up TLS (%s)", tls_take_reason());
+        return tls_cause_set(cause, "cannot set up TLS (%s)", tls_take_reason());
 
     SSL_CTX_set_read_ahead(library, 1);
-    SSL_CTX_set_options(library, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_COMPRESSION);
     if (options->save_memory)
         SSL_CTX_set_mode(library, SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_info_callback(library, on_progress);
     SSL_CTX_set_cert_cb(library, on_certificate_request, NULL);
     SSL_CTX_set_session_cache_mode(library, SSL_SESS_CACHE_OFF);
     if (options->resume) {
         SSL_CTX_set_session_cache_mode(library, SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL);
         SSL_CTX_sess_set_new_cb(library, on_new_session);
     }
-    return context_limit_versions(library, options, cause) &&
+    return tls_offer_set(library, options, cause) &&
            context_load_identity(library, options, cause) &&
            context_load_authorities(library, options, cause);
 }
@@ -187,7 +124,7 @@ struct tls_context *tls_context_create(const struct tls_options *options,
 {
     struct tls_context *context = malloc(sizeof *context);
     if (!context) {
-        cause_set(cause, "abload ran out of memory");
+        tls_cause_set(cause, "abload ran out of memory");
         return NULL;
     }
     ERR_clear_error();

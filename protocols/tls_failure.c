@@ -1,9 +1,19 @@
 /* OpenSSL's errors in plain words, with the flag that helps. */
 #include <openssl/err.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "protocols/tls_private.h"
+
+bool tls_cause_set(char *cause, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, TLS_CAUSE_SIZE, format, arguments);
+    va_end(arguments);
+    return false;
+}
 
 const char *tls_take_reason(void)
 {
@@ -70,8 +80,12 @@ static const char *reason_advice(const struct tls *tls, int reason)
     case SSL_R_TLSV1_ALERT_INSUFFICIENT_SECURITY:
         if (tls->was_asked_for_certificate)
             return certificate_advice(tls);
-        return "the server refused the handshake, most likely for want of a shared cipher: "
-               "see --ciphers, --tls-version and --sni";
+        if (tls->is_established)
+            return tls->peer->context->wants_h2
+                       ? "the server wants to renegotiate, which HTTP/2 forbids: use --protocol h1"
+                       : "the server asked to renegotiate, and then refused the new handshake";
+        return "the server refused the handshake, most likely for want of a shared cipher or "
+               "group: see --ciphers, --tls-groups, --tls-version and --sni";
     case SSL_R_TLSV13_ALERT_CERTIFICATE_REQUIRED:
     case SSL_R_SSLV3_ALERT_BAD_CERTIFICATE:
     case SSL_R_SSLV3_ALERT_CERTIFICATE_EXPIRED:

@@ -29,12 +29,19 @@ struct tls {
     SSL *library;
     struct tls_peer *peer;
     struct span *input; /* only during a call that reads */
-    bool has_heard, was_asked_for_certificate, has_failed;
+    BIO *held;          /* plain text that waits for a renegotiation to end; or NULL */
+    bool has_heard, is_established, was_asked_for_certificate, has_failed;
 };
 
 /* Lets OpenSSL read a connection's `input` and write to its peer's `output`. The BIO's data is the
  * connection. NULL when memory runs out. */
 BIO_METHOD *tls_transport_create(void);
+
+/* Sets what a handshake offers: versions, ciphers, groups, signatures and extensions. */
+bool tls_offer_set(SSL_CTX *library, const struct tls_options *options, char *cause);
+
+/* Fills in a cause of TLS_CAUSE_SIZE. Always returns false. */
+__attribute__((format(printf, 2, 3))) bool tls_cause_set(char *cause, const char *format, ...);
 
 /* Puts the thread's OpenSSL errors into plain words in the peer's `failure`, and clears them. */
 void tls_explain_failure(const struct tls *tls);

@@ -250,6 +250,86 @@ static void test_records_pass_both_ways_byte_by_byte(void **state)
     site_close(&site);
 }
 
+/* Carries bytes both ways until a handshake that the server began is over. Returns the last
+ * status of the client, and leaves what the server read in `heard`. */
+static enum tls_status link_converse(struct link *link, struct span input, char heard[16])
+{
+    uint8_t buffer[8192];
+    uint8_t plain[16];
+    size_t length = 0;
+    enum tls_status status = TLS_WANTS_MORE;
+    for (int turn = 0; turn < 4 && status == TLS_WANTS_MORE; turn++) {
+        status = tls_read(link->tls, &input, plain, sizeof plain, &length);
+        link_send(link);
+        SSL_read(link->server, heard + strlen(heard), 15 - (int)strlen(heard));
+        ERR_clear_error();
+        input = link_take(link, buffer, sizeof buffer);
+    }
+    return status;
+}
+
+/* The server asks for a certificate on an open connection, and the client writes meanwhile. */
+static void site_ask_late(struct site *site, struct tls_options options, const char *cause)
+{
+    struct link link;
+    uint8_t buffer[8192];
+    uint8_t plain[16];
+    size_t length = 0;
+    char heard[16] = "";
+    site_aim(site, options, "site.test");
+    assert_int_equal(link_open(&link, site), TLS_WANTS_MORE);
+    SSL_set_verify(link.server, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
+    assert_true(options.version == TLS_VERSION_1_2 ? SSL_renegotiate(link.server)
+                                                   : SSL_verify_client_post_handshake(link.server));
+    SSL_do_handshake(link.server);
+    struct span input = link_take(&link, buffer, sizeof buffer);
+    assert_int_equal(tls_read(link.tls, &input, plain, sizeof plain, &length), TLS_WANTS_MORE);
+    assert_true(tls_write(link.tls, span_of("pi")) && tls_write(link.tls, span_of("ng")));
+    assert_int_equal(link_converse(&link, input, heard), cause ? TLS_FAILED : TLS_WANTS_MORE);
+    if (cause) {
+        assert_contains(tls_failure(link.tls), cause);
+    } else {
+        assert_non_null(SSL_get0_peer_certificate(link.server));
+        SSL_read(link.server, heard + strlen(heard), 2);
+        assert_string_equal(heard, "ping");
+    }
+    link_close(&link);
+}
+
+static void test_a_certificate_asked_for_late(void **state)
+{
+    (void)state;
+    struct site site;
+    site_open(&site, 3600);
+    SSL_CTX_set_session_id_context(site.server, (const uint8_t *)"site", 4);
+    for (enum tls_version version = TLS_VERSION_1_2; version <= TLS_VERSION_1_3; version++) {
+        struct tls_options options = {.insecure = true, .version = version};
+        site_ask_late(&site, options, "wants a client certificate: use --cert");
+        options.cert = site.pem;
+        site_ask_late(&site, options, NULL);
+    }
+    site_close(&site);
+}
+
+static void test_groups_are_as_set(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {{NULL, "X25519"}, {"P-384, X25519", "secp384r1"}};
+    struct site site;
+    struct link link;
+    site_open(&site, 3600);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        site_aim(&site, (struct tls_options){.insecure = true, .groups = cases[i][0]}, "site.test");
+        assert_int_equal(link_open(&link, &site), TLS_WANTS_MORE);
+        assert_string_equal(tls_agreement(link.tls).group, cases[i][1]);
+        link_close(&link);
+    }
+    assert_true(SSL_CTX_set1_groups_list(site.server, "P-384"));
+    site_expect(&site, (struct tls_options){.insecure = true, .groups = "X25519"}, "site.test",
+                "--tls-groups");
+    site_close(&site);
+}
+
 static void test_bad_options_are_named(void **state)
 {
     (void)state;
@@ -262,6 +342,8 @@ static void test_bad_options_are_named(void **state)
         {{.cert = "missing.pem"}, "missing.pem"},
         {{.key = "key.pem"}, "--key needs --cert"},
         {{.ciphers = "AES128-SHA:TYPO"}, "unknown cipher TYPO"},
+        {{.groups = "X25519:TYPO"}, "--tls-groups: TYPO is"},
+        {{.groups = ","}, "names no group"},
         {{.ciphers = "TLS_TYPO"}, "unknown cipher TLS_TYPO"},
         {{.ciphers = "AES128-SHA", .version = TLS_VERSION_1_3}, "--tls-version"},
     };
@@ -279,6 +361,8 @@ int main(void)
         cmocka_unit_test(test_disagreements_name_the_flag_that_helps),
         cmocka_unit_test(test_resumption_is_as_set),
         cmocka_unit_test(test_records_pass_both_ways_byte_by_byte),
+        cmocka_unit_test(test_a_certificate_asked_for_late),
+        cmocka_unit_test(test_groups_are_as_set),
         cmocka_unit_test(test_bad_options_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
