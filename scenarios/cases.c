@@ -52,6 +52,7 @@ static struct draft case_begin(struct reading reading, enum command kind, const 
     struct scenario *scenario = &invocation->scenarios[invocation->scenario_count++];
     struct draft draft = {.arena = &invocation->arena,
                           .problems = reading.problems,
+                          .warnings = &reading.invocation->warnings,
                           .scenario = scenario,
                           .inputs = &invocation->inputs,
                           .tables = &invocation->tables,

@@ -162,6 +162,7 @@ enum invocation_status invocation_read(struct invocation *invocation, int argc,
 
 void invocation_free(struct invocation *invocation)
 {
+    text_free(&invocation->warnings);
     arena_free(&invocation->arena);
     *invocation = (struct invocation){0};
 }

@@ -48,6 +48,7 @@ struct invocation {
     struct strings result_paths; /* of `report` and `diff` */
     const char *drift_text;      /* NULL without --drift */
     double drift;
+    struct text warnings; /* about input that was accepted, one a line, for standard error */
     unsigned fail_on;
     bool quiet; /* no plan or progress on standard error */
 };

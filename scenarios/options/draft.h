@@ -32,6 +32,7 @@ struct redirect {
 struct draft {
     struct arena *arena;
     struct problems *problems;
+    struct text *warnings;
     struct scenario *scenario; /* NULL while the invocation's own options are read */
     enum command kind;         /* the command whose defaults and options apply */
     bool is_capacity;          /* `kind` then only tells one arm from two */

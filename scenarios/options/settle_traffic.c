@@ -20,8 +20,9 @@ static const struct table *table_share(struct draft *draft, const char *path, co
         if (table->is_list == !column && file_is_same(table->path, path) &&
             (!column || !table->row_count || table_find(table, column, &found)))
             return table;
-    struct table *table = column ? csv_read(path, column, draft->arena, draft->problems)
-                                 : url_list_read(path, draft->arena, draft->problems);
+    struct table *table =
+        column ? csv_read(path, column, draft->arena, draft->problems, draft->warnings)
+               : url_list_read(path, draft->arena, draft->problems, draft->warnings);
     table->next = *draft->tables;
     *draft->tables = table;
     return table;
@@ -74,7 +75,8 @@ static const struct template *text_settle(struct draft *draft, const void *field
 {
     if (!text || !memmem(text, length, "${", 2))
         return NULL;
-    struct template_source source = {draft->arena, &draft->scenario->secrets, data_get, draft};
+    struct template_source source = {draft->arena, &draft->scenario->secrets, data_get, draft,
+                                     draft->warnings};
     struct error error;
     const struct template *template =
         template_parse(text, length, use, (uint32_t)part, &source, &error);

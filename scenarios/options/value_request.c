@@ -15,7 +15,9 @@ enum {
 bool value_path(const struct value *value, struct error *error)
 {
     if (value->text[0] != '/' && strcmp(value->text, "*") != 0)
-        return error_set(error, "a path starts with /");
+        return error_set(
+            error, "a path starts with /%s",
+            value->text[0] == '$' ? "; for a column of whole paths, write /${raw:COLUMN}" : "");
     if (value->option->scope == SCOPE_REQUEST)
         return url_encode_template(value->field, value->text, value->draft->arena, error);
     if (strstr(value->text, "${"))

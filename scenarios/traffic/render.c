@@ -9,6 +9,11 @@ static uint8_t *hex_write(const char *digits, unsigned char byte, uint8_t *out)
     return out + 2;
 }
 
+static bool byte_suits_target(unsigned char byte)
+{
+    return byte_is_unreserved(byte) || (byte && strchr("/?=&%:@!$'()*+,;[]", byte));
+}
+
 uint8_t *escape_write(enum escape escape, const char *bytes, size_t length, uint8_t *out)
 {
     static const char digits[] = "0123456789ABCDEF";
@@ -16,7 +21,8 @@ uint8_t *escape_write(enum escape escape, const char *bytes, size_t length, uint
         return mempcpy(out, bytes, length);
     for (size_t i = 0; i < length; i++) {
         unsigned char byte = (unsigned char)bytes[i];
-        if (escape == ESCAPE_PERCENT && !byte_is_unreserved(byte)) {
+        if ((escape == ESCAPE_PERCENT && !byte_is_unreserved(byte)) ||
+            (escape == ESCAPE_TARGET && !byte_suits_target(byte))) {
             *out = '%';
             out = hex_write(digits, byte, out + 1);
         } else if (byte < 0x20) {
@@ -59,7 +65,9 @@ static uint8_t *cell_write(const struct piece *piece, uint64_t index, uint8_t *o
     const struct table *table = piece->table;
     const uint32_t *offset =
         &table->offsets[index % table->row_count * table->column_count + piece->column];
-    return escape_write(piece->escape, table->bytes + offset[0], offset[1] - offset[0], out);
+    uint32_t start = offset[0];
+    start += piece->shares_slash && start < offset[1] && table->bytes[start] == '/';
+    return escape_write(piece->escape, table->bytes + start, offset[1] - start, out);
 }
 
 uint8_t *template_render(const struct template *template, const struct draw *draw, uint8_t *out)

@@ -1,5 +1,6 @@
 #include "scenarios/traffic/table.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -19,6 +20,27 @@ size_t table_find(const struct table *table, const char *name, size_t *column)
     return count;
 }
 
+void sightings_add(struct sightings *sightings, unsigned line)
+{
+    if (sightings->count < SIGHTINGS_KEPT)
+        sightings->lines[sightings->count] = line;
+    sightings->count++;
+}
+
+struct hint sightings_text(const struct sightings *sightings)
+{
+    struct text text = {0};
+    text_add(&text, sightings->count == 1 ? "line" : "lines");
+    for (size_t i = 0; i < sightings->count && i < SIGHTINGS_KEPT; i++)
+        text_format(&text, "%s %u", i ? "," : "", sightings->lines[i]);
+    if (sightings->count > SIGHTINGS_KEPT)
+        text_format(&text, " and %zu more", sightings->count - SIGHTINGS_KEPT);
+    struct hint hint;
+    snprintf(hint.text, sizeof hint.text, "%s", text_string(&text));
+    text_free(&text);
+    return hint;
+}
+
 static void table_mark_offset(struct table_builder *builder)
 {
     uint32_t offset = (uint32_t)builder->bytes.length;
@@ -30,13 +52,21 @@ void table_add_cell(struct table_builder *builder, const char *bytes, size_t len
     struct table *table = builder->table;
     struct column *column = &table->columns[builder->cell_count++ % table->column_count];
     uint64_t hash = random_at(column->hash, length);
+    bool has_control = false;
     for (size_t i = 0; i < length; i++) {
         unsigned char byte = (unsigned char)bytes[i];
         hash = random_at(hash, byte);
         column->needs_escapes |= !byte_is_unreserved(byte);
-        if (!column->control_line && byte_breaks_header(byte))
-            column->control_line = line;
+        has_control |= byte_breaks_header(byte);
     }
+    if (has_control)
+        sightings_add(&column->controls, line);
+    if (length == 0)
+        sightings_add(&column->empty, line);
+    else if (bytes[0] == '/')
+        sightings_add(&column->paths, line);
+    else if (strncasecmp(bytes, "http://", 7) == 0 || strncasecmp(bytes, "https://", 8) == 0)
+        sightings_add(&column->urls, line);
     column->hash = hash;
     if (length > column->longest_bytes)
         column->longest_bytes = length;

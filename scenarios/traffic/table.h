@@ -8,20 +8,29 @@
 
 enum {
     TABLE_MAX_MIB = 512,
-    TABLE_COLUMNS_MAX = 1000
+    TABLE_COLUMNS_MAX = 1000,
+    SIGHTINGS_KEPT = 5
+};
+
+/* The lines of a file on which something was seen. */
+struct sightings {
+    size_t count;
+    unsigned lines[SIGHTINGS_KEPT]; /* the first ones */
 };
 
 struct column {
-    const char *name;
+    const char *name; /* in a file with no header, its number from 1 */
     size_t longest_bytes;
-    uint64_t hash;         /* of the cells, however the file spelled them */
-    bool needs_escapes;    /* some cell is not fit for a path as it is */
-    unsigned control_line; /* of the first cell that cannot be in a header; 0 if all can */
+    uint64_t hash;                    /* of the cells, however the file spelled them */
+    bool needs_escapes;               /* some cell is not fit for a path as it is */
+    struct sightings empty, controls; /* cells that are empty; that cannot be in a header */
+    struct sightings paths, urls;     /* cells that start with a slash; with http:// or https:// */
 };
 
 struct table {
     const char *path;
-    bool is_list;
+    bool is_list, has_header;
+    unsigned doubted_line; /* of a row that names the column asked for, but was taken for data */
     struct column *columns;
     size_t column_count;
     size_t row_count; /* at least 1; 0 if the file was refused */
@@ -32,18 +41,33 @@ struct table {
 };
 
 /* These never return NULL: a file that is refused adds problems, and gives a table of no rows.
- * A CSV file's header is the first row that names `column`. */
+ * A CSV file's header is the first row that names `column`; if that is a column's number, it has
+ * none. No message quotes the file, which may hold secrets. */
 struct table *csv_read(const char *path, const char *column, struct arena *arena,
-                       struct problems *problems);
-struct table *url_list_read(const char *path, struct arena *arena, struct problems *problems);
+                       struct problems *problems, struct text *warnings);
+struct table *url_list_read(const char *path, struct arena *arena, struct problems *problems,
+                            struct text *warnings);
+
+void sightings_add(struct sightings *sightings, unsigned line);
+
+/* "line 2", or "lines 2, 3, 5, 8, 13 and 40 more". */
+struct hint sightings_text(const struct sightings *sightings);
 
 /* How many columns have this name, in any case; an exact match beats the others. */
 size_t table_find(const struct table *table, const char *name, size_t *column);
 
 /* ---- For the readers ---- */
 
-/* A file as UTF-8 with \n for line ends and no NUL. The caller frees `text` in any case. */
+/* A file as UTF-8 with no NUL, and its own line ends. The caller frees `text` in any case. */
 MUST_CHECK bool table_text_read(const char *path, struct text *text, struct problems *problems);
+
+/* Of CRLF, LF or CR; 0 if `at` is at none of them. */
+static inline size_t line_end_length(const char *at)
+{
+    if (at[0] == '\r')
+        return at[1] == '\n' ? 2 : 1;
+    return at[0] == '\n';
+}
 
 struct table_builder {
     struct table *table; /* with its columns */
@@ -51,6 +75,7 @@ struct table_builder {
     size_t cell_count;
 };
 
+/* A NUL follows `bytes`. */
 void table_add_cell(struct table_builder *builder, const char *bytes, size_t length, unsigned line);
 
 /* Moves the cells into the table if they are to be kept, and frees the builder. */

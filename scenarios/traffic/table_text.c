@@ -1,4 +1,4 @@
-/* From the bytes that an editor or a spreadsheet saved to plain UTF-8 lines. */
+/* From the bytes that an editor or a spreadsheet saved to plain UTF-8. */
 #include <iconv.h>
 #include <string.h>
 
@@ -51,16 +51,21 @@ static bool text_is_ascii(const struct text *text)
     return true;
 }
 
-/* Also drops the byte order mark and DOS's end mark, and stops at a NUL. Returns the last line. */
-static unsigned lines_normalize(struct text *text)
+/* Drops byte order marks at the starts of lines, where joining files leaves them, and DOS's end
+ * mark. Stops at a NUL. Returns the last line. */
+static unsigned marks_drop(struct text *text)
 {
     char *kept = text->bytes;
     unsigned line = 1;
-    for (const char *at = kept + (text_starts_with(text, "\xef\xbb\xbf", 3) ? 3 : 0); *at; at++) {
-        if ((at[0] == '\r' && at[1] == '\n') || (at[0] == '\x1a' && !at[1]))
+    bool is_line_start = true;
+    for (const char *at = kept; *at && !(at[0] == '\x1a' && !at[1]); at++) {
+        if (is_line_start && strncmp(at, "\xef\xbb\xbf", 3) == 0) {
+            at += 2;
             continue;
-        *kept = (char)(*at == '\r' ? '\n' : *at);
-        line += *kept++ == '\n';
+        }
+        is_line_start = line_end_length(at) == 1;
+        line += is_line_start;
+        *kept++ = *at;
     }
     *kept = '\0';
     text->length = (size_t)(kept - text->bytes);
@@ -76,7 +81,7 @@ static bool text_decode(const char *path, const struct text *raw, struct text *t
     if (!is_valid && strcmp(encoding, "UTF-8") == 0 && text_is_ascii(text))
         is_valid = encoding_convert("WINDOWS-1252", raw, text);
     bool has_nul = strlen(text->bytes) != text->length;
-    struct place place = {.source = path, .line = lines_normalize(text)};
+    struct place place = {.source = path, .line = marks_drop(text)};
     if (has_nul)
         problems_add(problems, place, "a NUL byte: this is not text; save it as CSV or plain text");
     else if (!is_valid)

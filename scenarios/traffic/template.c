@@ -3,10 +3,11 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "scenarios/input/warnings.h"
+
 enum {
     HOLE_MAX_BYTES = 256, /* as written */
     VALUE_MAX_BYTES = 36, /* of a number or a UUID */
-    COLUMNS_LISTED = 12
 };
 
 /* Up to here, JSON holds a number exactly, and a remainder of 64 bits is as good as uniform. */
@@ -97,38 +98,100 @@ static bool env_parse(struct parser *parser, const char *name, struct error *err
     return true;
 }
 
+/* Quotes no name: the row that was taken for the header may be data, and secret. */
 static bool column_refuse(const struct table *table, const char *name, struct error *error)
 {
-    struct text names = {0};
-    for (size_t i = 0; i < table->column_count && i < COLUMNS_LISTED; i++)
-        text_format(&names, "%s\"%.40s\"", i ? ", " : "", table->columns[i].name);
-    error_set(error, "${data:%s}: %s has no such column; its header has %s%s", name, table->path,
-              text_string(&names), table->column_count > COLUMNS_LISTED ? " and more" : "");
-    text_free(&names);
-    return false;
+    if (!table->has_header)
+        return error_set(error,
+                         "%s is read with no header, since another column is given by number; "
+                         "its columns are 1 to %zu",
+                         table->path, table->column_count);
+    if (table->doubted_line)
+        return error_set(error,
+                         "%s has no such column. Line %u has that name, but follows rows like "
+                         "it; if it is the header, put a blank line above it",
+                         table->path, table->doubted_line);
+    for (size_t i = 0; i < table->column_count; i++) {
+        struct suggestion suggestion = {.typed = name};
+        suggestion_offer(&suggestion, table->columns[i].name);
+        if (suggestion.best[0])
+            return error_set(error, "%s has no such column; the name of column %zu is close",
+                             table->path, i + 1);
+    }
+    return error_set(error,
+                     "%s has no such column among its %zu. If it has no header row, give every "
+                     "column by number, as in ${data:1}",
+                     table->path, table->column_count);
 }
 
-static bool cell_parse(struct parser *parser, const char *name, struct error *error)
+static bool column_choose(struct piece *piece, const char *name, struct error *error)
 {
+    size_t matches = table_find(piece->table, name, &piece->column);
+    if (matches == 0)
+        return column_refuse(piece->table, name, error);
+    return matches == 1 ||
+           error_set(error, "%s has %zu columns of that name", piece->table->path, matches);
+}
+
+static bool parser_is_at_root(const struct parser *parser)
+{
+    return parser->use == USE_PATH && parser->template->piece_count == 0 &&
+           strcmp(text_string(&parser->fixed), "/") == 0;
+}
+
+/* Whether every cell can stand where the hole is. */
+static bool column_check(const struct parser *parser, const struct piece *piece,
+                         struct error *error)
+{
+    const char *path = piece->table->path;
+    const struct column *column = &piece->table->columns[piece->column];
+    if (parser->use == USE_HEADER && column->controls.count)
+        return error_set(error,
+                         "it is in a header, but %s:%u has a line break or other control "
+                         "character in that column",
+                         path, column->controls.lines[0]);
+    if (piece->shares_slash && column->urls.count)
+        return error_set(error,
+                         "it is a path, but %s:%u has a whole URL in that column; cut it to its "
+                         "path, or use a list of `urls`",
+                         path, column->urls.lines[0]);
+    return true;
+}
+
+static void column_warn(const struct parser *parser, const struct piece *piece, const char *name)
+{
+    const struct column *column = &piece->table->columns[piece->column];
+    struct place place = {.source = piece->table->path};
+    if (column->empty.count)
+        warnings_add(parser->source->warnings, place,
+                     "column \"%s\" is empty on %s; such rows are sent too, so remove any that is "
+                     "not data",
+                     name, sightings_text(&column->empty).text);
+    if (parser_is_at_root(parser) && !piece->shares_slash && column->paths.count)
+        warnings_add(parser->source->warnings, place,
+                     "column \"%s\" holds paths, but ${data:%s} sends each / as %%2F; ${raw:%s} "
+                     "sends them as written",
+                     name, name, name);
+}
+
+/* `escape` is how its cells are to be written. */
+static bool cell_parse(struct parser *parser, const char *hole, enum escape escape,
+                       struct error *error)
+{
+    const char *name = strchr(hole, ':') + 1;
     const struct table *table = parser->source->table_get(parser->source->owner, name);
-    struct piece piece = {.kind = HOLE_CELL, .table = table};
     if (!table)
-        return error_set(error, "${data:%s} needs a CSV file: give `data` or --data", name);
+        return error_set(error, "${%s} needs a CSV file: give `data` or --data", hole);
     if (!table->row_count)
         return true; /* the file is already a problem */
-    size_t matches = table_find(table, name, &piece.column);
-    if (matches == 0)
-        return column_refuse(table, name, error);
-    if (matches > 1)
-        return error_set(error, "${data:%s}: %s has %zu columns of that name", name, table->path,
-                         matches);
+    struct piece piece = {.kind = HOLE_CELL,
+                          .table = table,
+                          .shares_slash = escape == ESCAPE_TARGET && parser_is_at_root(parser)};
+    if (!column_choose(&piece, name, error) || !column_check(parser, &piece, error))
+        return error_prefix(error, "${%s}", hole);
+    column_warn(parser, &piece, name);
     const struct column *column = &table->columns[piece.column];
-    if (parser->use == USE_HEADER && column->control_line)
-        return error_set(error,
-                         "${data:%s} is in a header, but %s:%u has a line break or other control "
-                         "character in that column",
-                         name, table->path, column->control_line);
-    piece.escape = column->needs_escapes ? parser_escape(parser) : ESCAPE_NONE;
+    piece.escape = column->needs_escapes ? escape : ESCAPE_NONE;
     return parser_add_piece(parser, piece, column->longest_bytes * escape_growth(piece.escape));
 }
 
@@ -149,10 +212,13 @@ static bool hole_parse(struct parser *parser, const char *hole, struct error *er
     if (argument_after(hole, "env:"))
         return env_parse(parser, argument_after(hole, "env:"), error);
     if (argument_after(hole, "data:"))
-        return cell_parse(parser, argument_after(hole, "data:"), error);
+        return cell_parse(parser, hole, parser_escape(parser), error);
+    if (argument_after(hole, "raw:"))
+        return cell_parse(parser, hole, parser->use == USE_PATH ? ESCAPE_TARGET : ESCAPE_NONE,
+                          error);
     return error_set(error,
-                     "${%.40s} is not one of ${seq}, ${uuid}, ${random:A-B}, ${data:COLUMN} and "
-                     "${env:NAME}; write $${ for a literal ${",
+                     "${%.40s} is not one of ${seq}, ${uuid}, ${random:A-B}, ${data:COLUMN}, "
+                     "${raw:COLUMN} and ${env:NAME}; write $${ for a literal ${",
                      hole);
 }
 

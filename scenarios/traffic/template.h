@@ -21,6 +21,7 @@ enum template_use {
 enum escape {
     ESCAPE_NONE,
     ESCAPE_PERCENT,
+    ESCAPE_TARGET, /* percent-encodes only what cannot be in a path and query */
     ESCAPE_JSON
 };
 
@@ -42,6 +43,7 @@ struct piece {
     uint64_t first, count; /* of a range */
     const struct table *table;
     size_t column;
+    bool shares_slash; /* a slash that starts the cell is the one that starts the path */
 };
 
 /* The last piece, and only that, has no hole. */
@@ -59,6 +61,7 @@ struct template_source {
     /* The data file, which should have this column; NULL if there is none. */
     const struct table *(*table_get)(void *owner, const char *column);
     void *owner;
+    struct text *warnings;
 };
 
 /* `part` is a number that no other template of the request has. NULL on failure. */
@@ -92,5 +95,5 @@ static inline size_t escape_growth(enum escape escape)
 {
     if (escape == ESCAPE_NONE)
         return 1;
-    return escape == ESCAPE_PERCENT ? strlen("%00") : strlen("\\u0000");
+    return escape == ESCAPE_JSON ? strlen("\\u0000") : strlen("%00");
 }

@@ -3,7 +3,46 @@
 #include <string.h>
 #include <strings.h>
 
+#include "scenarios/input/warnings.h"
 #include "scenarios/traffic/table.h"
+
+/* Of the space at `at`, or 0. Text that is pasted from a page or a sheet brings Unicode's. */
+static size_t space_length(const char *at)
+{
+    static const char *const wide[] = {"\u00a0", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004",
+                                       "\u2005", "\u2006", "\u2007", "\u2008", "\u2009", "\u200a",
+                                       "\u200b", "\u200e", "\u200f", "\u2028", "\u2029", "\u202f",
+                                       "\u205f", "\u2060", "\u3000", "\ufeff"};
+    for (size_t i = 0; (*at & 0x80) && i < COUNT_OF(wide); i++)
+        if (strncmp(at, wide[i], strlen(wide[i])) == 0)
+            return strlen(wide[i]);
+    return *at == ' ' || *at == '\t';
+}
+
+/* Whether what follows a space reads as more of a name or a query, as in "/annual report.pdf",
+ * and not as another field: a method, a version, a number, an option, a header, a body or a URL. */
+static bool word_continues_path(const char *word)
+{
+    static const char *const fields[] = {"get",   "head",   "post",    "put",
+                                         "patch", "delete", "options", "http"};
+    size_t length = strcspn(word, " /?&");
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (length == strlen(fields[i]) && strncasecmp(word, fields[i], length) == 0)
+            return false;
+    bool has_small_letter = false;
+    for (size_t i = 0; i < length; i++)
+        has_small_letter |= islower((unsigned char)word[i]) || (word[i] & 0x80);
+    return (isalpha((unsigned char)*word) || (*word & 0x80)) && has_small_letter &&
+           strcspn(word, "=:") >= length;
+}
+
+static bool line_has_one_field(const char *line)
+{
+    for (const char *at = line; *at; at++)
+        if (space_length(at) && (*at != ' ' || !word_continues_path(at + 1)))
+            return false;
+    return true;
+}
 
 static bool origins_match(const struct url *a, const struct url *b)
 {
@@ -15,10 +54,15 @@ static bool line_parse(struct url *url, const char *line, struct arena *arena, s
 {
     if (strstr(line, "${"))
         return error_set(error, "a list takes no templates; use `requests`, or write $%%7B for ${");
+    if (!line_has_one_field(line))
+        return error_set(error, "a line holds one URL or path, and nothing else. For a method, a "
+                                "body or a weight, use `requests`; for a space in a path, write "
+                                "%%20");
     if (line[0] == '/')
         return url_encode_path(&url->path, line, arena, error);
-    if (!strstr(line, "://"))
-        return error_set(error, "expected a path that starts with /, or a URL");
+    if (strncasecmp(line, "http://", 7) != 0 && strncasecmp(line, "https://", 8) != 0)
+        return error_set(error, "expected a path that starts with /, or an http or https URL, "
+                                "with no quotes or title");
     return url_parse(url, line, arena, error);
 }
 
@@ -44,20 +88,27 @@ static bool line_add(struct table_builder *builder, const char *line, struct are
     return is_added;
 }
 
-/* A # after a space starts a comment, as one at the start does. */
-static char *line_trim(char *line)
+/* Cuts the next line off `rest`, without its comment or the spaces around it. A # after a space
+ * starts a comment, as one at the start does. */
+static const char *line_take(char **rest)
 {
-    line += strspn(line, " \t");
+    char *line = *rest;
+    char *line_end = line + strcspn(line, "\r\n");
+    *rest = *line_end ? line_end + line_end_length(line_end) : NULL;
+    while (space_length(line))
+        line += space_length(line);
     char *end = line;
-    while (*end && !(*end == '#' && (end == line || isblank((unsigned char)end[-1]))))
-        end++;
-    while (end > line && isblank((unsigned char)end[-1]))
-        end--;
+    for (char *at = line; at < line_end && !(*at == '#' && (at == line || at > end));) {
+        size_t length = space_length(at);
+        at += length ? length : 1;
+        end = length ? end : at;
+    }
     *end = '\0';
     return line;
 }
 
-struct table *url_list_read(const char *path, struct arena *arena, struct problems *problems)
+struct table *url_list_read(const char *path, struct arena *arena, struct problems *problems,
+                            struct text *warnings)
 {
     struct table *table = arena_allocate(arena, 1, sizeof *table);
     *table = (struct table){.path = path, .is_list = true, .column_count = 1};
@@ -66,15 +117,30 @@ struct table *url_list_read(const char *path, struct arena *arena, struct proble
     struct text text = {0};
     struct error error;
     bool is_read = table_text_read(path, &text, problems);
+    struct sightings spaced = {0}, separated = {0};
     char *rest = text.bytes;
     for (unsigned number = 1; is_read && rest; number++) {
-        const char *line = line_trim(strsep(&rest, "\n"));
-        is_read = !*line || line_add(&builder, line, arena, &error);
+        const char *line = line_take(&rest);
+        if (!*line)
+            continue;
+        if (strchr(line, ' '))
+            sightings_add(&spaced, number);
+        if (strchr(",;|\"", line[strlen(line) - 1]))
+            sightings_add(&separated, number);
+        is_read = line_add(&builder, line, arena, &error);
         if (!is_read)
             problems_add(problems, (struct place){path, number, 0}, "%s", error.message);
     }
     if (is_read && !builder.cell_count)
         problems_add(problems, (struct place){.source = path}, "the list has no URL or path");
+    if (is_read && spaced.count)
+        warnings_add(warnings, (struct place){.source = path},
+                     "a space on %s is sent as %%20, and what follows it as part of the path",
+                     sightings_text(&spaced).text);
+    if (is_read && separated.count)
+        warnings_add(warnings, (struct place){.source = path},
+                     "the separator or quote at the end of %s is sent as part of the path",
+                     sightings_text(&separated).text);
     text_free(&text);
     table_finish(&builder, is_read, arena);
     return table;

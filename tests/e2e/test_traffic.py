@@ -13,7 +13,7 @@ def received(server, *fields):
 @each_cleartext
 def test_every_request_has_its_own_values(abload, nginx, transport, tmp_path):
     server = nginx(transport)
-    names = ["Zoë", 'a "b" \\ c', "x/y?z&\n"]
+    names = ["Zoë", 'a "b" \\ c', "x/y?z&\r\n"]
     (tmp_path / "users.csv").write_text(
         'Users\r\n\r\nid;name\r\n0;Zoë\r\n1;"a ""b"" \\ c"\r\n2;"x/y?z&\r\n"\r\n', "utf-16")
     abload.run(*server.target("/upload?n=${seq}&u=${data:name}"), "-n", 120, "-c", 4, "-t", 2,
@@ -59,3 +59,12 @@ def test_a_list_gives_the_target_and_the_paths(abload, nginx, tmp_path):
     (tmp_path / "urls.txt").write_text(f"# pages\n{server.url('/?a')}\n\n/?b c  # second\n")
     abload.run("--urls", "urls.txt", "-n", 6, "-c", 2)
     assert received(server, "uri") == 3 * [("/?a",)] + 3 * [("/?b%20c",)]
+
+
+def test_whole_paths_from_a_file_with_no_header(abload, nginx, tmp_path):
+    server = nginx()
+    (tmp_path / "pages.csv").write_text("1,/?a=b/c&d=%2F\n2,/?e f\n")
+    abload.run(server.url("/${raw:2}"), "-H", "X-Test: ${data:1}", "--data", "pages.csv", "-n", 4,
+               "-c", 2)
+    assert received(server, "x_test", "uri") == (2 * [("1", "/?a=b/c&d=%2F")] +
+                                                 2 * [("2", "/?e%20f")])

@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "scenarios/traffic/template.h"
@@ -20,6 +21,8 @@ static void test_files_as_people_save_them(void **state)
         "\xef\xbb\xbfid,name\r\n1,Zo\xc3\xab\r\n2,a b",
         "Users, by id\n\nid;name\n1;Zo\xeb\n;\n2;a b\n\n",
         "\"id\"\t\"name\"\r\"1\"\t\"Zo\xc3\xab\"\r2\t\"a b\"\r",
+        "Users,2024\nid,name\n1,Zo\xc3\xab\n2,a b\n",
+        "Report,Users\nYear,2024\n\nid,name\n1,Zo\xc3\xab\n2,a b\n",
         "sep=,\n Name , ID ,\n Zo\xc3\xab , 1 ,\n \"a b\" ,2,\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -42,8 +45,11 @@ static void test_bad_files_name_the_line(void **state)
         {"id,b\n1,2\nid,b\n", "d.csv:3: the header is repeated"},
         {"id\n\xc3\xab\n\xeb\n", "d.csv:3: this is not valid UTF-8"},
         {"id,b\n", "d.csv:1: there are no rows"},
-        {"a,b\n1,2\n", "its header has \"a\", \"b\""},
-        {"a,b\n1,2\n3,id\n4,5\n", "its header has \"a\", \"b\""},
+        {"id,b\r1,\"\r\n\r\"\r3\r", "d.csv:5: the row has only 1"},
+        {"id,b\n1,2\n\xef\xbb\xbfid,b\n", "d.csv:3: the header is repeated"},
+        {"a,b\n1,2\n", "d.csv has no such column among its 2"},
+        {"a,ib\n1,2\n", "the name of column 2 is close"},
+        {"a,b\n1,2\n3,id\n4,5\n", "Line 3 has that name, but follows rows like it"},
         {"id,id\n1,2\n", "2 columns of that name"},
         {"id\n1\n\"2\r\nEvil: 1\"\n", "d.csv:3 has a line break"},
     };
@@ -55,6 +61,163 @@ static void test_bad_files_name_the_line(void **state)
     }
     file_write("u.txt", "http://a/1\n# note\nhttp://b/2\n");
     assert_contains(attempt_refuse(*state, WORDS("run", "--urls", "u.txt")), "u.txt:3: all URLs");
+}
+
+static const char *warned(const struct attempt *attempt)
+{
+    return text_string(&attempt->invocation.warnings);
+}
+
+/* The body of request `index`, with this file as the data. */
+static const char *body_from(struct attempt *attempt, const char *file, const char *body,
+                             uint64_t index)
+{
+    file_write("d.csv", file);
+    const struct scenario *scenario =
+        attempt_accept(attempt, WORDS(URL, "--body", body, "--data", "d.csv"));
+    return rendered(attempt, scenario->requests[0].body_template, index);
+}
+
+static void test_line_ends_inside_quotes_are_kept(void **state)
+{
+    static const char *const cells[] = {"a\r\nb", "a\rb", "a\nb\r\n"};
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        assert_string_equal(
+            body_from(*state, "v\r\n\"a\r\nb\"\r\n\"a\rb\"\r\"a\nb\r\n\"\n", "${data:v}", i),
+            cells[i]);
+}
+
+static void test_columns_by_number(void **state)
+{
+    static const struct {
+        const char *file, *body, *first, *warning;
+    } cases[] = {
+        {"1,alice\n2,bob\n", "${data:1} ${data:2}", "1 alice", ""},
+        {"1,alice\n2,bob\n", "${data:2} ${data:1}", "alice 1", ""},
+        {"\r\n7;a,b;\r\n1;c;d\r\n", "${data:1} ${data:2}", "7 a,b", ""},
+        {"7\n1\n", "${data:1}", "7", ""},
+        {"1\n2\n", "${data:1}", "1", ""},
+        {"x\nx\n", "${data:1}", "x", ""},
+        {"id,name\n1,alice\n", "${data:2}", "name",
+         "d.csv:1: warning: this row looks like a header"},
+        {"city,2024\nOslo,5\n", "${data:2024}", "5", ""},
+        {"Sizes\nname,10\na,b\n", "${data:10}", "b", ""},
+        {"0,1\na,b\n", "${data:1}", "b", "d.csv:1: warning: this row is taken for the header"},
+        {"1,2\na,b\n", "${data:1}", "a", "d.csv:1: warning: this row is taken for the header"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_string_equal(body_from(*state, cases[i].file, cases[i].body, 0), cases[i].first);
+        assert_contains(warned(*state), cases[i].warning);
+        assert_int_equal(!*warned(*state), !*cases[i].warning);
+    }
+    file_write("d.csv", "a,b\n");
+    assert_contains(attempt_refuse(*state, WORDS(URL, "--body", "${data:3}", "--data", "d.csv")),
+                    "its columns are 1 to 2");
+}
+
+static void test_a_column_sent_as_written(void **state)
+{
+    file_write("d.csv", "p\n/a/b?c=1&d=%2F\ne f/\xc3\xab#\\\n");
+    const struct template *path =
+        attempt_accept(*state, WORDS("http://a/${raw:p}", "--data", "d.csv"))
+            ->arms[0]
+            .url.path_template;
+    assert_string_equal(rendered(*state, path, 0), "/a/b?c=1&d=%2F");
+    assert_string_equal(rendered(*state, path, 1), "/e%20f/%C3%AB%23%5C");
+    assert_string_equal(warned(*state), "");
+    path = attempt_accept(*state, WORDS("http://a/v1${raw:p}", "--data", "d.csv"))
+               ->arms[0]
+               .url.path_template;
+    assert_string_equal(rendered(*state, path, 0), "/v1/a/b?c=1&d=%2F");
+    attempt_accept(*state, WORDS("http://a/${data:p}", "--data", "d.csv"));
+    assert_contains(warned(*state), "${raw:p} sends them as written");
+    assert_string_equal(body_from(*state, "v\n\"1,2\"\n", "[${raw:v}]", 0), "[1,2]");
+    file_write("d.csv", "p\n/a\nhttp://b/c\n");
+    assert_contains(attempt_refuse(*state, WORDS("http://a/${raw:p}", "--data", "d.csv")),
+                    "d.csv:3 has a whole URL");
+}
+
+static void test_rows_that_may_not_be_data_are_named(void **state)
+{
+    const char *file = "id,price,note\n,$,\n1,5,\n2,6,\n,11,\n";
+    body_from(*state, file, "${data:id}", 0);
+    assert_contains(warned(*state), "d.csv: warning: column \"id\" is empty on lines 2, 5;");
+    body_from(*state, file, "${data:price}", 0);
+    assert_string_equal(warned(*state), "");
+    body_from(*state, "a,b\n,1\n,1\n,1\n,1\n,1\n,1\n,1\n", "${data:a}", 0);
+    assert_contains(warned(*state), "lines 2, 3, 4, 5, 6 and 2 more");
+    assert_string_equal(body_from(*state, "Users,2024\nid,name\n1,a\n", "${data:id}", 0), "1");
+    assert_contains(warned(*state),
+                    "d.csv:2: warning: this row is taken for the header, so line 1");
+}
+
+static void test_no_message_quotes_a_file(void **state)
+{
+    static const char *const files[] = {
+        "canary,token-canary\ncanary,canary\n",
+        "canary\n",
+        "token\n\"canary\" canary\n",
+        "token\ncanary,canary\n",
+        "token\n\"canary\ncanary\"\n",
+        "canary://canary\n",
+        "/canary POST canary\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        file_write("d.csv", files[i]);
+        assert_null(
+            strstr(attempt_refuse(*state, WORDS(URL, "-H", "A: ${data:token}", "--data", "d.csv")),
+                   "canary"));
+        assert_null(strstr(attempt_refuse(*state, WORDS(URL, "--urls", "d.csv")), "canary"));
+    }
+}
+
+static void test_a_line_of_a_list_is_one_path(void **state)
+{
+    static const char *const refused[] = {
+        "http://a/orders POST item=7",
+        "/a HTTP/1.1",
+        "/a http/1.1",
+        "/a post",
+        "/a PURGE",
+        "GET /a",
+        "/a 200",
+        "/a?b=1 200",
+        "/a\t5",
+        "/a /b",
+        "/a http://a/b",
+        "/a item=7",
+        "/a -H x",
+        "/a <body.json",
+        "/a {}",
+        "/a Accept: x",
+        "/a\u00a0b",
+        "/a  b",
+        "/a | b",
+    };
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        char file[64];
+        snprintf(file, sizeof file, "/first\r\n\r%s\n", refused[i]);
+        file_write("u.txt", file);
+        assert_contains(attempt_refuse(*state, WORDS(URL, "--urls", "u.txt")),
+                        "u.txt:3: a line holds one URL or path");
+    }
+    static const char *const accepted[][3] = {
+        {"/a\u00a0\n", "/a", ""},
+        {"\u3000\u200b/a\u200b \u202f\r\n", "/a", ""},
+        {"\u00a0\n\t/a\u00a0# POST\n", "/a", ""},
+        {"/\u00e0#top\n", "/%C3%A0", ""},
+        {"/annual report.pdf\n", "/annual%20report.pdf", "a space on line 1 is sent as %20"},
+        {"/a;\n", "/a;", "at the end of line 1 is sent"},
+    };
+    for (size_t i = 0; i < COUNT_OF(accepted); i++) {
+        file_write("u.txt", accepted[i][0]);
+        const struct scenario *scenario = attempt_accept(*state, WORDS(URL, "--urls", "u.txt"));
+        assert_int_equal(scenario->urls->row_count, 1);
+        assert_string_equal(rendered(*state, scenario->requests[0].path_template, 0),
+                            accepted[i][1]);
+        assert_contains(warned(*state), accepted[i][2]);
+        assert_int_equal(!*warned(*state), !*accepted[i][2]);
+    }
 }
 
 static void test_bad_templates(void **state)
@@ -129,6 +292,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_files_as_people_save_them),
         cmocka_unit_test(test_bad_files_name_the_line),
+        cmocka_unit_test(test_line_ends_inside_quotes_are_kept),
+        cmocka_unit_test(test_columns_by_number),
+        cmocka_unit_test(test_a_column_sent_as_written),
+        cmocka_unit_test(test_rows_that_may_not_be_data_are_named),
+        cmocka_unit_test(test_no_message_quotes_a_file),
+        cmocka_unit_test(test_a_line_of_a_list_is_one_path),
         cmocka_unit_test(test_bad_templates),
         cmocka_unit_test(test_a_value_is_escaped_for_its_place),
         cmocka_unit_test(test_a_variable_in_a_url),
