@@ -87,6 +87,7 @@ static void case_finish(struct draft *draft, const struct flags *flags)
         settle_load(draft);
     secrets_settle(draft);
     settle_requests(draft);
+    settle_arm_paths(draft);
 }
 
 static void case_from_sweep(struct reading reading, const char *path, enum command kind,

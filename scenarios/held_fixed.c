@@ -78,6 +78,8 @@ static void tls_hold(struct pairs *held, const struct tls_settings *tls, struct 
     pairs_add(held, arena, "tls.resume", switch_text(tls->resume));
     if (tls->ciphers)
         pairs_add(held, arena, "tls.ciphers", tls->ciphers);
+    if (tls->groups)
+        pairs_add(held, arena, "tls.groups", tls->groups);
     if (tls->cert)
         pairs_add(held, arena, "tls.cert", "(given)");
 }
@@ -139,13 +141,20 @@ static void header_hold(struct pairs *held, size_t index, const struct pair *hea
                   : digest_text(header->value, strlen(header->value), arena));
 }
 
+/* A comparison of plain "/" lists no path, which keeps the fingerprint of those that are stored. */
+static const char *arms_path(const struct scenario *scenario)
+{
+    const char *path = scenario->arms[0].url.path;
+    if (scenario->paths_may_differ)
+        return "(each arm's own)";
+    return scenario->arm_count > 1 && path && strcmp(path, "/") == 0 ? NULL : path;
+}
+
 static void request_hold(struct pairs *held, const struct scenario *scenario, size_t index,
                          struct arena *arena)
 {
     const struct request *request = &scenario->requests[index];
-    const char *path = request->path;
-    if (!path && scenario->arm_count == 1)
-        path = scenario->arms[0].url.path;
+    const char *path = request->path ? request->path : arms_path(scenario);
     request_add(held, arena, index, "method", request->method);
     if (path)
         request_add(held, arena, index, "path", path_text(path, arena));

@@ -105,7 +105,7 @@ struct load_settings {
 struct tls_settings {
     bool insecure, resume;
     enum tls_choice version;
-    const char *cacert, *cert, *key, *sni, *ciphers;
+    const char *cacert, *cert, *key, *sni, *ciphers, *groups;
 };
 
 struct pin {
@@ -147,8 +147,9 @@ struct scenario {
     const char *name; /* never NULL */
     const char *hypothesis;
     struct arm arms[ARMS_MAX];
-    size_t arm_count;    /* 1 for `run`, 2 for `compare` */
-    struct pairs params; /* its cell of the matrix, and its candidate's name */
+    size_t arm_count;      /* 1 for `run`, 2 for `compare` */
+    struct pairs params;   /* its cell of the matrix, and its candidate's name */
+    bool paths_may_differ; /* between the arms' URLs; once settled, only if they do */
     struct readiness ready;
     struct hooks hooks;
     uint64_t build_timeout_ns;
@@ -169,6 +170,9 @@ struct scenario {
 
 /* "h1", "h2", "h2c" or "h2c-upgrade". */
 const char *protocol_name(enum protocol protocol);
+
+/* Whether requests without a path of their own ask the two arms for different things. */
+bool scenario_paths_differ(const struct scenario *scenario);
 
 /* The load settings and requests that make two results comparable, by scenario key and in a fixed
  * order: no arms, ports, seeds or secrets. They are published, and fingerprinted. */

@@ -20,6 +20,16 @@ static void count_note(const char *name, size_t baseline, size_t candidate, stru
                     candidate);
 }
 
+/* A run that names no groups does not say which it offered, and in release 0.1.0 those were its
+ * host's. The group that was negotiated then decides, as a trait. */
+static const char groups_key[] = "tls.groups";
+
+static bool groups_are_open(const struct result_case *baseline, const struct result_case *candidate)
+{
+    return !pairs_find(&baseline->held_fixed, groups_key) !=
+           !pairs_find(&candidate->held_fixed, groups_key);
+}
+
 static void settings_note(const struct result_case *baseline, const struct result_case *candidate,
                           struct text *out)
 {
@@ -30,16 +40,40 @@ static void settings_note(const struct result_case *baseline, const struct resul
         /* Masking a host's name, say, can make one path read differently in the two. */
         if (has_one_fingerprint && strstr(setting.key, "].path"))
             continue;
-        difference_note(setting.key, setting.value, pairs_find(&candidate->held_fixed, setting.key),
-                        out);
+        const char *other = pairs_find(&candidate->held_fixed, setting.key);
+        if (other || strcmp(setting.key, groups_key) != 0)
+            difference_note(setting.key, setting.value, other, out);
     }
     for (size_t i = 0; i < candidate->held_fixed.count; i++) {
         struct pair setting = candidate->held_fixed.items[i];
-        if (!pairs_find(&baseline->held_fixed, setting.key))
+        if (!pairs_find(&baseline->held_fixed, setting.key) && strcmp(setting.key, groups_key) != 0)
             difference_note(setting.key, NULL, setting.value, out);
     }
     if (!out->length)
         count_note("requests", baseline->request_names.count, candidate->request_names.count, out);
+}
+
+static void cpus_note(const char *name, const struct cpus *baseline, const struct cpus *candidate,
+                      struct text *out)
+{
+    struct text lists[ARMS_MAX] = {0};
+    cpus_format(baseline, &lists[0]);
+    cpus_format(candidate, &lists[1]);
+    difference_note(name, cpus_count(baseline) ? text_string(&lists[0]) : "off",
+                    cpus_count(candidate) ? text_string(&lists[1]) : "off", out);
+    text_free(&lists[0]);
+    text_free(&lists[1]);
+}
+
+/* What the fingerprint leaves out, since it follows from the host or the arm. */
+static void plans_note(const struct plan *baseline, const struct plan *candidate, struct text *out)
+{
+    cpus_note("pin.server", &baseline->server_cpus, &candidate->server_cpus, out);
+    cpus_note("pin.driver", &baseline->driver_cpus, &candidate->driver_cpus, out);
+    difference_note("server", baseline->restarts ? "started afresh" : "kept running",
+                    candidate->restarts ? "started afresh" : "kept running", out);
+    difference_note("phase hooks", baseline->is_profiled ? "some" : "none",
+                    candidate->is_profiled ? "some" : "none", out);
 }
 
 static void hosts_note(const struct host *baseline, const struct host *candidate, struct text *out)
@@ -48,6 +82,8 @@ static void hosts_note(const struct host *baseline, const struct host *candidate
     difference_note("host.cpu_model", baseline->cpu_model, candidate->cpu_model, out);
     difference_note("host.virtualization", baseline->virtualization, candidate->virtualization,
                     out);
+    if (baseline->governor && candidate->governor)
+        difference_note("host.governor", baseline->governor, candidate->governor, out);
     count_note("host.cpus", baseline->cpus, candidate->cpus, out);
     count_note("host.usable_cpus", baseline->usable_cpus, candidate->usable_cpus, out);
 }
@@ -58,10 +94,12 @@ static const char *mismatch_find(const struct result *runs, const struct result_
     struct text notes = {0};
     settings_note(sides[0], sides[1], &notes);
     count_note("method_version", runs[0].method_version, runs[1].method_version, &notes);
-    if (!notes.length)
+    if (!notes.length && !groups_are_open(sides[0], sides[1]))
         difference_note("fingerprint", sides[0]->fingerprint, sides[1]->fingerprint, &notes);
     const char *what = notes.length ? "fingerprints" : "kinds of host";
     hosts_note(&runs[0].host, &runs[1].host, &notes);
+    what = notes.length ? what : "plans";
+    plans_note(&sides[0]->plan, &sides[1]->plan, &notes);
     const char *mismatch =
         notes.length ? arena_format(arena, "the runs are not comparable: their %s differ (%s)",
                                     what, notes.bytes)

@@ -29,9 +29,11 @@ static void flag_words_write(const struct option *option, struct text *out)
     if (option->type == TYPE_GATES || option->type == TYPE_LIMITS)
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
             text_format(out, "%s ", metric_info(metric)->name);
-    if (option->type == TYPE_TRAITS)
+    if (option->type == TYPE_TRAITS) {
         for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
             text_format(out, "%s ", trait_name(trait));
+        text_add(out, MAY_DIFFER_PATH " ");
+    }
 }
 
 /* Text for the inside of single quotes, with a backslash before each of `special`. */

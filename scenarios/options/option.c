@@ -132,6 +132,9 @@ static const struct option options[] = {
     {.key = "tls.ciphers", .flag = "ciphers", .argument = "LIST", .type = TYPE_TEXT,
      IN_SCENARIO(tls.ciphers), .group = GROUP_TLS,
      .help = "the ciphers to offer, by OpenSSL's names"},
+    {.key = "tls.groups", .flag = "tls-groups", .argument = "LIST", .type = TYPE_TEXT,
+     IN_SCENARIO(tls.groups), .group = GROUP_TLS,
+     .help = "the key-exchange groups to offer, such as X25519,P-256"},
     {.key = "tls.resume", .flag = "tls-resume", .type = TYPE_SWITCH, IN_SCENARIO(tls.resume),
      .words = switches, .group = GROUP_TLS, .help = "resume sessions when reconnecting"},
 
@@ -235,7 +238,7 @@ static const struct option options[] = {
     {.key = "may_differ", .flag = "may-differ", .argument = "LIST", .type = TYPE_TRAITS,
      IN_SCENARIO(rules.may_differ), .only = FOR_COMPARE | FOR_DEMO | FOR_REPORT | FOR_DIFF,
      .group = GROUP_VERDICT,
-     .help = "what the servers may negotiate differently, such as tls.cipher"},
+     .help = "what may differ between the arms, such as tls.cipher or path"},
     {.flag = "drift", .argument = "PERCENT", .type = TYPE_TEXT, IN_INVOCATION(drift_text),
      .only = FOR_DIFF, .group = GROUP_VERDICT,
      .help = "how far the machine's speed may have moved between the runs"},

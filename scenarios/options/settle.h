@@ -15,3 +15,6 @@ void settle_capacity(struct draft *draft);
  */
 void settle_url_list(struct draft *draft);
 void settle_traffic(struct draft *draft);
+
+/* After settle_requests(), which decides whether the arms' own paths are sent. */
+void settle_arm_paths(struct draft *draft);

@@ -1,6 +1,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "scenarios/input/warnings.h"
 #include "scenarios/options/settle.h"
 
 static void url_settle(struct draft *draft, size_t index)
@@ -147,4 +148,35 @@ void settle_arms(struct draft *draft)
     for (size_t i = 0; i < scenario->arm_count; i++)
         arm_check(draft, &scenario->arms[i]);
     exclusive_settle(draft);
+}
+
+static bool strings_match(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool arms_are_one_server(const struct arm *a, const struct arm *b)
+{
+    return !a->start && !b->start && arms_collide(a, b) &&
+           strings_match(a->url.host, b->url.host) && strings_match(a->resolve, b->resolve);
+}
+
+/* On one server the path is all that tells the arms apart, so it is what is being compared. */
+void settle_arm_paths(struct draft *draft)
+{
+    struct scenario *scenario = draft->scenario;
+    const struct arm *arms = scenario->arms;
+    bool is_allowed = scenario->paths_may_differ;
+    scenario->paths_may_differ = scenario_paths_differ(scenario);
+    if (!scenario->paths_may_differ || is_allowed)
+        return;
+    struct place place = draft_place(draft, &arms[ARM_BASELINE].url, &arms[ARM_CANDIDATE].url);
+    if (arms_are_one_server(&arms[ARM_BASELINE], &arms[ARM_CANDIDATE]))
+        warnings_add(draft->warnings, place,
+                     "the URLs differ only in path or query, so this compares two requests to one "
+                     "server; if that is meant, say --may-differ path");
+    else
+        problems_add(draft->problems, place,
+                     "the arms' URLs differ in path or query, so the servers would get different "
+                     "requests; give both the same, or if that is meant, say --may-differ path");
 }

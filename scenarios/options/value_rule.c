@@ -92,7 +92,11 @@ bool value_limit(const struct value *value, struct error *error)
 
 bool value_trait(const struct value *value, struct error *error)
 {
-    const char *names[TRAIT_COUNT];
+    const char *names[TRAIT_COUNT + 1] = {[TRAIT_COUNT] = MAY_DIFFER_PATH};
+    if (strcmp(value->text, MAY_DIFFER_PATH) == 0) {
+        value->draft->scenario->paths_may_differ = true;
+        return true;
+    }
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
         names[trait] = trait_name(trait);
         if (strcmp(names[trait], value->text) == 0) {
@@ -100,5 +104,6 @@ bool value_trait(const struct value *value, struct error *error)
             return true;
         }
     }
-    return name_refuse(value->text, "difference", names, TRAIT_COUNT, value->draft->arena, error);
+    return name_refuse(value->text, "difference", names, COUNT_OF(names), value->draft->arena,
+                       error);
 }
