@@ -156,9 +156,8 @@ static void verdict_write(struct suite *suite)
 
 static void counts_write(const struct tests *tests, struct text *out)
 {
-    text_format(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\"", tests->total,
-                tests->counts[OUTCOME_FAILURE], tests->counts[OUTCOME_ERROR],
-                tests->counts[OUTCOME_SKIPPED]);
+    text_format(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", tests->total,
+                tests->counts[OUTCOME_FAILURE], tests->counts[OUTCOME_ERROR]);
 }
 
 static void notes_write(const struct result *result, const struct judgement *judgement,
@@ -195,6 +194,8 @@ static void suite_write(const struct result *result, size_t index, struct tests 
     text_add(&all->xml, "  <testsuite");
     attribute_write("name", suite.source->name, &all->xml);
     counts_write(&suite.tests, &all->xml);
+    /* Jenkins's schema allows this count on a suite, but not on the root. */
+    text_format(&all->xml, " skipped=\"%zu\"", suite.tests.counts[OUTCOME_SKIPPED]);
     text_format(&all->xml, " time=\"%.3f\">\n%s", (double)suite.source->elapsed_ns / NS_PER_S,
                 text_string(&suite.tests.xml));
     notes_write(result, &judgement, &all->xml);

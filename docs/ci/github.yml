@@ -1,5 +1,5 @@
 # Compares a pull request with its base. Copy it to .github/workflows/abload.yml, put your own
-# commands in place of ./build.sh and ./serve.sh, and set the variables ABLOAD_GIT_URL and ABLOAD_REF.
+# commands in place of ./build.sh and ./serve.sh, and fill in ABLOAD_GIT_URL and ABLOAD_REF.
 name: abload
 on: pull_request
 permissions:
@@ -14,9 +14,9 @@ jobs:
     timeout-minutes: 30
     steps:
       - name: Install abload
-        env:
-          ABLOAD_GIT_URL: ${{ vars.ABLOAD_GIT_URL }}
-          ABLOAD_REF: ${{ vars.ABLOAD_REF }}
+        env: # written here, since a pull request from a fork gets no repository variables
+          ABLOAD_GIT_URL: "" # a git URL of abload that needs no login
+          ABLOAD_REF: "" # the commit or tag to use
         run: |
           apt-get update
           apt-get install -y --no-install-recommends git ca-certificates
@@ -26,9 +26,10 @@ jobs:
           cmake --install /opt/abload/build
 
       # This checks out the pull request merged into its base, which is the merge's first parent.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 2
+          persist-credentials: false
 
       - name: Build both
         run: |
@@ -58,7 +59,7 @@ jobs:
 
       - name: Keep the result
         if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: abload-result
           path: abload-result/

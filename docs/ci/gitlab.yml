@@ -1,11 +1,13 @@
 # Compares a merge request with its base. Copy it into .gitlab-ci.yml, put your own commands in
-# place of ./build.sh and ./serve.sh, and set the variables ABLOAD_GIT_URL and ABLOAD_REF.
+# place of ./build.sh and ./serve.sh, and fill in ABLOAD_GIT_URL and ABLOAD_REF.
 abload:
   image: debian:12
   timeout: 30m
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-  variables:
+  variables: # written here, since a fork's pipeline does not get the project's variables
+    ABLOAD_GIT_URL: "" # a git URL of abload that needs no login
+    ABLOAD_REF: "" # the commit or tag to use
     GIT_DEPTH: "0" # the base may be older than a shallow clone
   before_script:
     - apt-get update
