@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,7 +132,7 @@ static int draft_open(struct draft *draft, const char *path)
     return 0;
 }
 
-static int output_write_file(const char *path, const struct text *contents, bool is_rehearsal)
+static int draft_write(const char *path, const struct text *contents, bool is_rehearsal)
 {
     struct draft draft = {.descriptor = -1};
     int code = draft_open(&draft, path);
@@ -146,6 +147,24 @@ static int output_write_file(const char *path, const struct text *contents, bool
         code = errno;
     if (code != 0 || is_rehearsal)
         unlink(draft.path);
+    return code;
+}
+
+/* Holds back every signal, which would leave half a file behind. Returns the mask to restore. */
+static sigset_t signals_hold(void)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+static int output_write_file(const char *path, const struct text *contents, bool is_rehearsal)
+{
+    sigset_t before = signals_hold();
+    int code = draft_write(path, contents, is_rehearsal);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     return code;
 }
 
@@ -225,7 +244,7 @@ bool output_write(const char *path, const struct text *contents, struct error *e
     return code == 0 || output_fail(path, code, error);
 }
 
-void output_rescue(const struct text *contents, struct error *error)
+static void rescue_write(const struct text *contents, struct error *error)
 {
     const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];
@@ -239,4 +258,11 @@ void output_rescue(const struct text *contents, struct error *error)
         error_set(error, "%s; it was saved as %s instead", failure.message, path);
     else
         unlink(path);
+}
+
+void output_rescue(const struct text *contents, struct error *error)
+{
+    sigset_t before = signals_hold();
+    rescue_write(contents, error);
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }
