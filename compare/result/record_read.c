@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "compare/result/hdr.h"
+#include "compare/result/parts.h"
 #include "compare/result/schema.h"
 
 /* Lists and histograms are far larger in memory than in a file. Real ones stay within this. */
@@ -283,7 +284,7 @@ static bool record_read(struct result *result, json_t *json, size_t length, stru
         .error = error,
         .budget_bytes = BUDGET_BASE_BYTES + (uint64_t)length * BUDGET_PER_FILE_BYTE,
     };
-    bool is_read = value_read(&reader, schema_result(), json, result);
+    bool is_read = value_read(&reader, schema_result(), json, result) && parts_check(json, error);
     if (!is_read) {
         if (reader.path.length)
             error_prefix(error, "%s", reader.path.bytes);
@@ -294,11 +295,17 @@ static bool record_read(struct result *result, json_t *json, size_t length, stru
     return is_read;
 }
 
+bool result_check_size(uint64_t bytes, struct error *error)
+{
+    return bytes <= RESULT_BYTES_MAX ||
+           error_set(error, "it is larger than 1 GiB, the most that a result may be");
+}
+
 bool result_read(struct result *result, const char *bytes, size_t length, struct error *error)
 {
     *result = (struct result){0};
-    if (length > RESULT_BYTES_MAX)
-        return error_set(error, "it is larger than 1 GiB, the most that a result may be");
+    if (!result_check_size(length, error))
+        return false;
     if (length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0) {
         bytes += 3;
         length -= 3;

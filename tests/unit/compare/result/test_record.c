@@ -169,10 +169,14 @@ static void a_cut_at_any_byte_is_named(void **state)
 }
 
 #define CASE(members)                                                                              \
-    "{\"format\":1,\"command\":\"run\",\"cases\":[{\"name\":\"a\",\"request_names\":[\"r\"],"      \
+    "{\"format\":1,\"command\":\"run\",\"planned_cases\":1,\"cases\":[{\"name\":\"a\","            \
+    "\"request_names\":[\"r\"],\"rules\":{},\"held_fixed\":{},\"ending\":\"decided\","             \
     "\"arms\":{\"target\":{\"identity\":{\"name\":\"target\"}}}," members "}]}"
 #define PLAN(members) CASE("\"arm_count\":1,\"rounds\":[],\"plan\":{" members "}")
-#define ROUNDS(items) CASE("\"arm_count\":1,\"plan\":{},\"rounds\":[" items "]")
+#define ROUNDS(items)                                                                              \
+    CASE("\"arm_count\":1,\"plan\":{\"rounds\":1,\"phases\":{"                                     \
+         "\"saturation\":{\"is_run\":true},\"equal_load\":{\"is_run\":false}}},\"rounds\":[" items \
+         "]")
 #define SAMPLE(members)                                                                            \
     ROUNDS("{\"arms\":{\"target\":{\"phases\":{\"saturation\":{" members "}}}}}")
 
