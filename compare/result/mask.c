@@ -1,191 +1,80 @@
+/* Where in a text a mask's values count. */
 #include "compare/result/mask.h"
 
 #include <ctype.h>
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "compare/result/mask_marks.h"
+#include "scenarios/options/credentials.h"
+
 enum {
-    TINY_MAX = 3,     /* "1", "on", "new": as likely to be anything else */
-    DISTINCT_MIN = 6, /* hardly there by chance */
-    PIECE_MIN = 8
+    OWN_MARK_MAX = 80 /* the length of a template's hole, at most */
 };
 
-struct mask_entry {
-    const char *value, *shown;
-    size_t length;
-    bool is_distinct; /* it counts even inside a word, and in either case */
-    bool is_name;
-    bool is_switch; /* a tiny value in an arm's environment */
-};
-
-static bool entry_add(struct mask *mask, struct mask_entry entry)
-{
-    if (entry.length == strspn(entry.value, " \t\r\n") || entry.length == 0)
-        return false;
-    for (size_t i = 0; i < mask->count; i++)
-        if (mask->entries[i].length == entry.length && mask->entries[i].is_name == entry.is_name &&
-            memcmp(mask->entries[i].value, entry.value, entry.length) == 0)
-            return false;
-    entry.value = arena_copy(&mask->arena, entry.value, entry.length);
-    mask->entries = arena_extend(&mask->arena, mask->entries, mask->count, sizeof entry);
-    mask->entries[mask->count++] = entry;
-    return true;
-}
-
-static bool form_add(struct mask *mask, const char *value, size_t length, bool is_switch)
-{
-    size_t letters = 0;
-    size_t digits = 0;
-    for (size_t i = 0; i < length; i++) {
-        letters += isalpha((unsigned char)value[i]) != 0;
-        digits += isdigit((unsigned char)value[i]) != 0;
-    }
-    bool is_mixed = length > TINY_MAX && letters > 0 && digits > 0;
-    return entry_add(mask, (struct mask_entry){.value = value,
-                                               .shown = "(secret)",
-                                               .length = length,
-                                               .is_distinct = length >= DISTINCT_MIN || is_mixed,
-                                               .is_switch = is_switch});
-}
-
-/* Inside longer base64, as in "user:password", a value has one of three forms, by its offset. */
-static void base64_add(struct mask *mask, const char *value, size_t length)
-{
-    unsigned char *padded = memory_allocate(length + 2, 1);
-    unsigned char *encoded = memory_allocate(length + 4, 2);
-    memcpy(padded + 2, value, length);
-    for (size_t offset = 0; offset < 3; offset++) {
-        int whole = EVP_EncodeBlock(encoded, padded + 2 - offset, (int)(offset + length));
-        size_t first = (offset * 8 + 5) / 6;
-        size_t end = (offset + length) * 8 / 6;
-        if (offset == 0 && length > 1)
-            form_add(mask, (char *)encoded, (size_t)whole, false);
-        if (length > TINY_MAX)
-            form_add(mask, (char *)encoded + first, end - first, false);
-    }
-    free(padded);
-    free(encoded);
-}
-
-/* The byte that an escape at `at` stands for (%2F, \x2f, \/, or + for a space), and its length;
- * or 0 if there is none. */
-static size_t escape_read(const char *at, const char *end, char *byte)
-{
-    size_t left = (size_t)(end - at);
-    size_t lead = *at == '%' ? 1 : 0;
-    if (left > 1 && at[0] == '\\' && at[1] == 'x')
-        lead = 2;
-    if (lead && left >= lead + 2 && isxdigit((unsigned char)at[lead]) &&
-        isxdigit((unsigned char)at[lead + 1])) {
-        *byte = (char)strtol((char[]){at[lead], at[lead + 1], '\0'}, NULL, 16);
-        return lead + 2;
-    }
-    if (left > 1 && *at == '\\') {
-        *byte = (char)(at[1] == 'n' ? '\n' : at[1]);
-        return 2;
-    }
-    *byte = ' ';
-    return *at == '+';
-}
-
-static void secret_add(struct mask *mask, const char *value, bool is_switch)
-{
-    size_t length = strlen(value);
-    if (!form_add(mask, value, length, is_switch) || is_switch)
-        return;
-    base64_add(mask, value, length);
-    struct text decoded = {0};
-    for (const char *at = value; *at;) {
-        char byte = 0;
-        size_t taken = *at == '%' ? escape_read(at, value + length, &byte) : 0;
-        text_append(&decoded, taken ? &byte : at, 1);
-        at += taken ? taken : 1;
-    }
-    if (decoded.bytes && form_add(mask, decoded.bytes, decoded.length, false))
-        base64_add(mask, decoded.bytes, decoded.length);
-    text_free(&decoded);
-    /* A server may echo a token without its scheme, one cookie, or one line of a key. */
-    const char *separators = " ;=\r\n";
-    /* A URL is shown without its password and default port, and its host and path apart. */
-    if (strncmp(value, "http://", 7) == 0 || strncmp(value, "https://", 8) == 0)
-        separators = " ;=\r\n@:/?&";
-    for (const char *at = value; *at; at += *at != '\0') {
-        size_t piece = strcspn(at, separators);
-        if (piece >= PIECE_MIN)
-            form_add(mask, at, piece, false);
-        at += piece;
-    }
-}
-
-void mask_add_secrets(struct mask *mask, const struct strings *secrets)
-{
-    for (size_t i = 0; i < secrets->count; i++)
-        secret_add(mask, secrets->items[i], false);
-}
-
-void mask_add_scenario(struct mask *mask, const struct scenario *scenario)
-{
-    for (size_t arm = 0; arm < scenario->arm_count; arm++) {
-        const struct pairs *env = &scenario->arms[arm].env;
-        for (size_t i = 0; i < env->count; i++)
-            secret_add(mask, env->items[i].value, strlen(env->items[i].value) <= TINY_MAX);
-    }
-    mask_add_secrets(mask, &scenario->secrets);
-}
-
-void mask_add_name(struct mask *mask, const char *name, const char *shown)
-{
-    if (name)
-        entry_add(mask, (struct mask_entry){name, shown, strlen(name), .is_name = true});
-}
-
-struct extent {
+struct span {
     const char *start, *end;
+    const char *shown;
 };
 
-static bool bytes_agree(const struct mask_entry *entry, char a, char b)
-{
-    return a == b || (entry->is_distinct && tolower((unsigned char)a) == tolower((unsigned char)b));
-}
+struct scan {
+    const struct mask *mask;
+    enum mask_scope scope;
+    const char *start, *end;
+    const char *own_end; /* up to here the words are the program's, but for its settings */
+    struct span run;     /* for hashes: the fragments of a long value so far, from its first */
+    struct text spans;   /* an array of what to hide */
+};
 
-/* Where a value, from its byte `from` on, ends if it begins at `at`; or NULL. Logs and causes are
- * cut to size, so what is left of a value at the end of the text counts too. */
-static const char *value_end(const struct mask_entry *entry, size_t from, const char *at,
-                             const char *end)
+/* Whether a span is inside a template's hole, or inside what an earlier masking put there. */
+static bool span_is_own(const struct scan *scan, struct span span)
 {
-    size_t rest = entry->length - from;
-    if ((size_t)(end - at) >= rest && memcmp(at, entry->value + from, rest) == 0)
-        return at + rest;
-    for (size_t i = from; i < entry->length; i++) {
-        if (at == end)
-            return entry->is_distinct && i - from >= PIECE_MIN ? at : NULL;
-        char byte = 0;
-        size_t taken = escape_read(at, end, &byte);
-        bool is_plain = bytes_agree(entry, *at, entry->value[i]);
-        if (taken && bytes_agree(entry, byte, entry->value[i]))
-            at += taken;
-        else if (is_plain)
-            at++;
-        else
-            return NULL;
+    static const char *const openings[] = {
+        "${random:", "${seq}", "${uuid}", "${data:", "${env:", "${PORT}", MASK_SHOWN};
+    const char *at = span.start;
+    while (at > scan->start && span.start - at < OWN_MARK_MAX && *at != '$' && *at != '(')
+        at--;
+    size_t left = (size_t)(scan->end - at);
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        if (left < strlen(openings[i]) || memcmp(at, openings[i], strlen(openings[i])) != 0)
+            continue;
+        const char *last =
+            memchr(at, *at == '$' ? '}' : ')', left < OWN_MARK_MAX ? left : OWN_MARK_MAX);
+        return last && span.end <= last + 1;
     }
-    return at;
+    return false;
 }
 
-/* Whether the value's outermost byte `edge` continues into the text's byte at `next`. */
-static bool word_continues(const struct mask_entry *entry, char edge, const char *next,
-                           ptrdiff_t step, struct extent text)
+static void span_hide(struct scan *scan, struct span span)
 {
-    if (next < text.start || next >= text.end || (!entry->is_name && !isalnum((unsigned char)edge)))
+    if (span_is_own(scan, span))
+        return;
+    struct span *last =
+        scan->spans.length ? (struct span *)(scan->spans.bytes + scan->spans.length) - 1 : NULL;
+    if (last && span.start >= last->start && span.start < last->end && span.shown == last->shown)
+        last->end = span.end > last->end ? span.end : last->end;
+    else
+        text_append(&scan->spans, &span, sizeof span);
+}
+
+/* The text's byte at `offset` from `at`, or 0 beyond its ends. */
+static int byte_at(const struct scan *scan, const char *at, ptrdiff_t offset)
+{
+    return offset >= scan->start - at && offset < scan->end - at ? (unsigned char)at[offset] : 0;
+}
+
+/* Whether a value goes on as a longer word past its outermost byte `edge`, which ends at `at`. */
+static bool word_continues(const struct scan *scan, const char *at, ptrdiff_t step, int edge,
+                           size_t length)
+{
+    int next = byte_at(scan, at, step);
+    if (!isalnum(edge))
         return false;
-    bool is_digit = isdigit((unsigned char)edge);
-    if (*next == '.' && is_digit && entry->length <= TINY_MAX) /* 127.0.0.1 */
-        return next + step >= text.start && next + step < text.end &&
-               isdigit((unsigned char)next[step]);
-    if (entry->length <= TINY_MAX || entry->is_name)
-        return isalnum((unsigned char)*next);
-    return is_digit ? isdigit((unsigned char)*next) : isalpha((unsigned char)*next);
+    if (length > MASK_TINY_MAX)
+        return isdigit(edge) ? isdigit(next) : isalpha(next);
+    if (next == '.' && isdigit(edge)) /* 127.0.0.1 */
+        return isdigit(byte_at(scan, at, 2 * step));
+    return isalnum(next);
 }
 
 /* "%20", "\n", a colour's "ESC[31m" and an option's " -p" end in a letter or digit, but no word. */
@@ -193,7 +82,8 @@ static bool follows_marker(const char *at, const char *start)
 {
     if (at - start >= 3 && (at[-3] == '%' || (at[-3] == ' ' && at[-2] == '-')))
         return true;
-    if (at - start >= 2 && at[-2] == '\\')
+    if ((at - start >= 2 && at[-2] == '\\') || (at - start >= 4 && memcmp(at - 4, "\\x", 2) == 0) ||
+        (at - start >= 6 && memcmp(at - 6, "\\u", 2) == 0))
         return true;
     if (at == start || *--at != 'm')
         return false;
@@ -202,45 +92,161 @@ static bool follows_marker(const char *at, const char *start)
     return at > start && at[-1] == '[';
 }
 
-static const char *entry_end(const struct mask_entry *entry, enum mask_scope scope, const char *at,
-                             struct extent text)
+static bool match_is_word(const struct scan *scan, const struct fragment_match *match)
 {
-    if (scope != MASK_TEXT && entry->is_switch)
-        return NULL;
-    const char *end = value_end(entry, 0, at, text.end);
-    bool may_be_cut = at == text.start && entry->is_distinct;
-    for (size_t from = 1; !end && may_be_cut && from + PIECE_MIN <= entry->length; from++)
-        end = value_end(entry, from, at, text.end);
-    if (!end || entry->is_distinct || scope == MASK_HASHED)
-        return end;
-    if (scope == MASK_SENTENCE && entry->length <= TINY_MAX &&
-        strspn(entry->value, "0123456789") == entry->length)
-        return NULL;
-    bool starts_inside = at > text.start && !follows_marker(at, text.start) &&
-                         word_continues(entry, entry->value[0], at - 1, -1, text);
-    bool ends_inside = word_continues(entry, entry->value[entry->length - 1], end, 1, text);
-    return starts_inside || ends_inside ? NULL : end;
+    int first = (unsigned char)match->bytes[0];
+    int last = (unsigned char)match->bytes[match->length - 1];
+    return (follows_marker(match->start, scan->start) ||
+            !word_continues(scan, match->start, -1, first, match->length)) &&
+           !word_continues(scan, match->end - 1, 1, last, match->length);
+}
+
+static bool match_is_all(const struct fragment_match *match, int (*is_kind)(int))
+{
+    for (size_t i = 0; i < match->length; i++)
+        if (!is_kind((unsigned char)match->bytes[i]))
+            return false;
+    return true;
+}
+
+/* Whether it is one of the program's words or numbers, which a value only happens to equal. */
+static bool match_is_own(const struct scan *scan, const struct fragment_match *match)
+{
+    bool is_number = match_is_all(match, isdigit);
+    if (scan->scope != MASK_TEXT && is_number && match->length <= MASK_TINY_MAX)
+        return true;
+    int before = byte_at(scan, match->start, -1);
+    bool is_quoted = before && strchr("/=@\"", before);
+    return !(match->marks & MARK_SETTING) && match->start < scan->own_end && !is_quoted &&
+           match->length < FRAGMENT_MAX && (is_number || match_is_all(match, isalpha));
+}
+
+/* Logs and causes are cut to size: at the end of a line, or at the start of what is quoted. */
+static bool match_is_cut(const struct scan *scan, const struct fragment_match *match)
+{
+    int before = byte_at(scan, match->start, -1);
+    int after = byte_at(scan, match->end, 0);
+    if (match->marks & MARK_HEAD && (!after || after == '\n' || after == '"' ||
+                                     (after == '.' && byte_at(scan, match->end, 1) == '.')))
+        return true;
+    return match->marks & MARK_TAIL && (!before || before == '\n' ||
+                                        (before == '.' && byte_at(scan, match->start, -2) == '.') ||
+                                        (before == ' ' && byte_at(scan, match->start, -2) == ':'));
+}
+
+/* Hides a long value only once its fragments have led from its first to its last. */
+static void run_extend(struct scan *scan, const struct fragment_match *match)
+{
+    if (!scan->run.start || match->start >= scan->run.end)
+        scan->run.start = match->marks & MARK_FIRST ? match->start : NULL;
+    scan->run.end = match->end;
+    if (scan->run.start && match->marks & MARK_LAST)
+        span_hide(scan, scan->run);
+}
+
+static void match_judge(void *context, const struct fragment_match *match)
+{
+    struct scan *scan = context;
+    bool counts = match_is_cut(scan, match);
+    if (match->marks & MARK_INSIDE && scan->mask->is_for_hashes)
+        run_extend(scan, match);
+    else if (match->marks & MARK_INSIDE)
+        counts = true;
+    if (match->marks & MARK_WHOLE)
+        counts |= scan->scope == MASK_HASHED || fragment_is_distinct(match->bytes, match->length) ||
+                  match_is_word(scan, match);
+    if (counts && (scan->scope == MASK_HASHED || !match_is_own(scan, match)))
+        span_hide(scan, (struct span){match->start, match->end, scan->run.shown});
+}
+
+static void values_find(struct scan *scan)
+{
+    size_t length = (size_t)(scan->end - scan->start);
+    fragments_search(&scan->mask->fragments, scan->start, length, false, match_judge, scan);
+    scan->run.start = NULL;
+    if (memchr(scan->start, '%', length) || memchr(scan->start, '\\', length) ||
+        memchr(scan->start, '&', length))
+        fragments_search(&scan->mask->fragments, scan->start, length, true, match_judge, scan);
+}
+
+static bool name_counts(const struct scan *scan, const char *start, const char *end)
+{
+    int before = byte_at(scan, start, -1);
+    int after = byte_at(scan, end, 0);
+    bool is_own_word = start < scan->own_end && *start != '/' && before == ' ' && after == ' ';
+    return !is_own_word && !isalnum(after) &&
+           (!isalnum(before) || follows_marker(start, scan->start));
+}
+
+static void name_find(struct scan *scan, struct pair name)
+{
+    size_t length = strlen(name.key);
+    const char *at = scan->start;
+    for (; (at = memmem(at, (size_t)(scan->end - at), name.key, length)); at++)
+        if (name_counts(scan, at, at + length))
+            span_hide(scan, (struct span){at, at + length, name.value});
+}
+
+static void credentials_find(struct scan *scan)
+{
+    for (struct credential found = {.end = scan->start};
+         (found = credential_find_in_text(found.end, scan->end)).start;)
+        span_hide(scan, (struct span){found.start, found.end, scan->run.shown});
+}
+
+/* By start, and the longest first. */
+static int span_compare(const void *one, const void *other)
+{
+    const struct span *a = one;
+    const struct span *b = other;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    return a->end > b->end ? -1 : a->end < b->end;
+}
+
+static void spans_write(const struct scan *scan, struct text *out)
+{
+    struct span *spans = (struct span *)scan->spans.bytes;
+    size_t count = scan->spans.length / sizeof *spans;
+    if (count > 0)
+        qsort(spans, count, sizeof *spans, span_compare);
+    const char *done = scan->start;
+    for (size_t i = 0; i < count; i++) {
+        if (spans[i].start >= done) {
+            text_append(out, done, (size_t)(spans[i].start - done));
+            text_add(out, spans[i].shown);
+        }
+        done = spans[i].end > done ? spans[i].end : done;
+    }
+    text_append(out, done, (size_t)(scan->end - done));
+}
+
+static const char *own_end_find(enum mask_scope scope, const char *start, const char *end)
+{
+    if (scope != MASK_CAUSE)
+        return scope == MASK_MESSAGE ? end : start;
+    for (const char *at = start; at + 1 < end; at++)
+        if (*at == '(' || (*at == ':' && isspace((unsigned char)at[1])))
+            return at;
+    return end;
 }
 
 void mask_append(const struct mask *mask, enum mask_scope scope, const char *bytes, size_t length,
                  struct text *out)
 {
-    struct extent text = {bytes, bytes + length};
-    const char *hidden_until = bytes;
-    /* Every position is tried, even a hidden one, since values may overlap. */
-    for (const char *at = bytes; at < text.end; at++) {
-        const char *shown = NULL;
-        bool is_hidden = at < hidden_until;
-        for (size_t i = 0; i < mask->count; i++) {
-            const char *end = entry_end(&mask->entries[i], scope, at, text);
-            if (end && end > hidden_until) {
-                hidden_until = end;
-                shown = mask->entries[i].shown;
-            }
-        }
-        if (!is_hidden)
-            text_append(out, shown ? shown : at, shown ? strlen(shown) : 1);
-    }
+    struct scan scan = {.mask = mask,
+                        .scope = scope,
+                        .start = bytes,
+                        .end = bytes + length,
+                        .own_end = own_end_find(scope, bytes, bytes + length),
+                        .run.shown = MASK_SHOWN};
+    values_find(&scan);
+    for (size_t i = 0; i < mask->names.count; i++)
+        name_find(&scan, mask->names.items[i]);
+    if (!mask->is_for_hashes)
+        credentials_find(&scan);
+    spans_write(&scan, out);
+    text_free(&scan.spans);
 }
 
 const char *mask_string(const struct mask *mask, enum mask_scope scope, const char *string,
@@ -257,6 +263,7 @@ const char *mask_string(const struct mask *mask, enum mask_scope scope, const ch
 
 void mask_free(struct mask *mask)
 {
+    fragments_free(&mask->fragments);
     arena_free(&mask->arena);
     *mask = (struct mask){0};
 }

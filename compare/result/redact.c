@@ -4,12 +4,14 @@
 #include <string.h>
 
 #include "compare/result/schema.h"
+#include "scenarios/options/secrets.h"
 
 struct redactor {
     const struct mask *mask;
     struct arena *arena;
     const struct result_case *within;
-    struct pairs renamed; /* each name that was masked, and what it became */
+    struct pairs renamed;  /* each name that was masked, and what it became */
+    struct strings masked; /* the same names, before they were made unique */
 };
 
 static bool name_is_taken(const struct pairs *renamed, const char *name)
@@ -28,9 +30,13 @@ static const char *name_redact(struct redactor *redactor, enum mask_scope scope,
     const char *unique = pairs_find(&redactor->renamed, name);
     if (unique)
         return unique;
-    unique = masked;
-    for (size_t repeat = 2; name_is_taken(&redactor->renamed, unique); repeat++)
-        unique = arena_format(redactor->arena, "%s#%zu", masked, repeat);
+    size_t repeat = 1;
+    for (size_t i = 0; i < redactor->masked.count; i++)
+        repeat += strcmp(redactor->masked.items[i], masked) == 0;
+    strings_add(&redactor->masked, redactor->arena, masked);
+    unique = repeat == 1 ? masked : arena_format(redactor->arena, "%s#%zu", masked, repeat);
+    while (name_is_taken(&redactor->renamed, unique))
+        unique = arena_format(redactor->arena, "%s#%zu", masked, ++repeat);
     pairs_add(&redactor->renamed, redactor->arena, name, unique);
     return unique;
 }
@@ -42,8 +48,8 @@ static const char *string_redact(struct redactor *redactor, enum wording wording
         return string;
     if (wording == WORDING_NAME || wording == WORDING_LABEL)
         return name_redact(redactor, wording == WORDING_NAME ? MASK_SENTENCE : MASK_TEXT, string);
-    return mask_string(redactor->mask, wording == WORDING_SENTENCE ? MASK_SENTENCE : MASK_TEXT,
-                       string, redactor->arena);
+    return mask_string(redactor->mask, wording == WORDING_SENTENCE ? MASK_CAUSE : MASK_TEXT, string,
+                       redactor->arena);
 }
 
 /* Lists may be borrowed from a scenario, or shared among cases, so each is changed in a copy. */
@@ -164,7 +170,7 @@ static void request_mask(const struct mask *mask, struct request *request, struc
     request->headers = headers;
     request->path = path_mask(mask, request->path, arena);
     request->expected_body = mask_string(mask, MASK_HASHED, request->expected_body, arena);
-    if (!request->body || mask->count == 0)
+    if (!request->body || mask->fragments.count == 0)
         return;
     struct text body = {0};
     mask_append(mask, MASK_HASHED, request->body, request->body_length, &body);
@@ -175,9 +181,12 @@ static void request_mask(const struct mask *mask, struct request *request, struc
 
 struct pairs redact_held_fixed(const struct scenario *scenario, struct arena *arena)
 {
-    struct mask mask = {0};
-    /* Not the arms' environment: MODE=json must not change the hash of "application/json". */
+    struct mask mask = {.is_for_hashes = true};
+    /* Not the arms' environment: MODE=json must not change the hash of "application/json". Nor
+     * what is written in a query or a body: ?key=1 and ?key=2 may be different loads. */
+    struct strings headers = secrets_in_headers(scenario, &mask.arena);
     mask_add_secrets(&mask, &scenario->secrets);
+    mask_add_secrets(&mask, &headers);
     struct scenario masked = *scenario;
     masked.requests = items_copy(&mask.arena, scenario->requests, scenario->request_count,
                                  sizeof *scenario->requests);

@@ -2,6 +2,7 @@
 
 #include "compare/report/report.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/message.h"
 #include "driver/experiment/experiment.h"
 #include "scenarios/input/problems.h"
 
@@ -30,7 +31,7 @@ int command_check(const struct invocation *invocation)
         previous = current;
     }
     fputs(text_string(&out), stdout);
-    fputs(text_string(&faults), stderr);
+    message_write(invocation, text_string(&faults));
     text_free(&faults);
     text_free(&previous);
     text_free(&out);

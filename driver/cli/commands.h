@@ -20,6 +20,3 @@ int command_demo(const struct invocation *invocation);
 int command_check(const struct invocation *invocation);
 int command_init(const struct invocation *invocation);
 int command_schema(const struct invocation *invocation);
-
-/* Writes "abload: " and the message to standard error, as plain text. */
-void command_complain(const struct error *error);

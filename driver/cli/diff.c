@@ -2,11 +2,12 @@
 
 #include "compare/result/join.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/message.h"
 #include "driver/cli/stored.h"
 
-static bool run_load(struct result *run, const char *path)
+static bool run_load(const struct invocation *invocation, struct result *run, const char *path)
 {
-    if (!stored_load(run, path))
+    if (!stored_load(invocation, run, path))
         return false;
     if (strcmp(run->command, "run") == 0)
         return true;
@@ -16,7 +17,7 @@ static bool run_load(struct result *run, const char *path)
               "that with `abload report`. To set two builds against each other, use `abload "
               "compare`",
               path, run->command);
-    command_complain(&error);
+    message_complain(invocation, &error);
     return false;
 }
 
@@ -27,7 +28,7 @@ static bool diff_make(const struct invocation *invocation, const struct result *
     if (!result_join(joined, runs, &error)) {
         error_prefix(&error, "cannot compare %s with %s", invocation->result_paths.items[0],
                      invocation->result_paths.items[1]);
-        command_complain(&error);
+        message_complain(invocation, &error);
         return false;
     }
     for (size_t i = 0; i < joined->case_count; i++) {
@@ -45,7 +46,7 @@ int command_diff(const struct invocation *invocation)
     struct result joined = {0};
     bool are_loaded = true;
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
-        are_loaded &= run_load(&runs[arm], invocation->result_paths.items[arm]);
+        are_loaded &= run_load(invocation, &runs[arm], invocation->result_paths.items[arm]);
     int status = EXIT_USAGE;
     if (are_loaded && diff_make(invocation, runs, &joined))
         status = stored_publish(invocation, &joined);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "driver/cli/commands.h"
+#include "driver/cli/message.h"
 
 static const char starter[] =
     "# `abload check FILE` validates this scenario, and `abload compare FILE` runs it.\n"
@@ -75,7 +76,7 @@ int command_init(const struct invocation *invocation)
     struct error error;
     bool is_saved = starter_save(path, &error);
     if (!is_saved)
-        command_complain(&error);
+        message_complain(invocation, &error);
     else if (strcmp(path, "-") != 0)
         printf("Wrote %s. Try it with: abload compare %s\n", path, path);
     return is_saved ? EXIT_PASS : EXIT_USAGE;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "driver/cli/commands.h"
+#include "driver/cli/message.h"
 #include "driver/server/server.h"
 
 /* If one of the three were closed, a socket would take its number and get its output. */
@@ -42,8 +43,10 @@ int main(int argc, char **argv)
     int status = read == INVOCATION_REFUSED ? EXIT_USAGE : EXIT_PASS;
     if (read == INVOCATION_READY)
         status = commands[invocation.command](&invocation);
+    else if (read == INVOCATION_REFUSED)
+        message_write(&invocation, text_string(&message));
     else
-        fputs(text_string(&message), read == INVOCATION_REFUSED ? stderr : stdout);
+        fputs(text_string(&message), stdout);
     text_free(&message);
     invocation_free(&invocation);
     return status;

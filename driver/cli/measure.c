@@ -5,6 +5,7 @@
 #include "driver/cli/capacity.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/fixture.h"
+#include "driver/cli/message.h"
 #include "driver/cli/progress.h"
 #include "driver/cli/publish.h"
 #include "driver/cli/stop.h"
@@ -17,7 +18,7 @@ static bool measure_check(const struct invocation *invocation)
         struct plan plan;
         struct error error;
         if (!experiment_check(&invocation->scenarios[i], &plan, &error)) {
-            command_complain(&error);
+            message_complain(invocation, &error);
             is_sound = false;
         }
     }
@@ -32,7 +33,7 @@ int command_measure(const struct invocation *invocation)
     if (stop_descriptor < 0) {
         struct error error;
         error_set(&error, "cannot watch for signals: %s", strerror(errno));
-        command_complain(&error);
+        message_complain(invocation, &error);
         return EXIT_USAGE;
     }
     struct result result;

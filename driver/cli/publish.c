@@ -12,6 +12,7 @@
 #include "compare/result/redact.h"
 #include "driver/cli/command_line.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/message.h"
 #include "driver/cli/output.h"
 
 static bool publish_check_format(const char *const *paths, enum output_format format,
@@ -31,7 +32,7 @@ bool publish_check(const struct invocation *invocation)
         struct error error;
         if (invocation->outputs[format] &&
             !publish_check_format(invocation->outputs, format, &error)) {
-            command_complain(&error);
+            message_complain(invocation, &error);
             all_writable = false;
         }
     }
@@ -67,8 +68,7 @@ static void publish_mask_machine(struct mask *mask)
 void publish_redact(const struct invocation *invocation, struct result *result)
 {
     struct mask mask = {0};
-    for (size_t i = 0; i < invocation->scenario_count; i++)
-        mask_add_scenario(&mask, &invocation->scenarios[i]);
+    mask_add_invocation(&mask, invocation);
     publish_mask_machine(&mask);
     redact_result(result, &mask);
     result->command_line = command_line_make(invocation, &mask, result);
@@ -83,7 +83,8 @@ static bool publish_takes_standard_output(const struct invocation *invocation)
     return false;
 }
 
-static bool publish_format(const struct result *result, enum output_format format, const char *path)
+static bool publish_format(const struct invocation *invocation, const struct result *result,
+                           enum output_format format, const char *path)
 {
     struct text contents = {0};
     struct error error;
@@ -91,7 +92,7 @@ static bool publish_format(const struct result *result, enum output_format forma
     bool is_written = output_write(path, &contents, &error);
     if (!is_written) {
         output_rescue(&contents, &error);
-        command_complain(&error);
+        message_complain(invocation, &error);
     }
     text_free(&contents);
     return is_written;
@@ -111,7 +112,7 @@ bool publish_write(const struct invocation *invocation, const struct result *res
     for (enum output_format format = 0; format < OUTPUT_COUNT; format++) {
         const char *path = invocation->outputs[format];
         if (path && output_is_stream(path) == streams && !(format == OUTPUT_TEXT && text_moves))
-            all_written &= publish_format(result, format, path);
+            all_written &= publish_format(invocation, result, format, path);
     }
     return all_written;
 }

@@ -1,4 +1,5 @@
 #include "driver/cli/commands.h"
+#include "driver/cli/message.h"
 #include "driver/cli/stored.h"
 #include "scenarios/stored.h"
 
@@ -22,7 +23,7 @@ static bool report_rejudge(const struct invocation *invocation, struct result *r
                   "%s holds one server, and --gate and --may-differ need a baseline: use --limit, "
                   "or `abload diff`",
                   invocation->result_paths.items[0]);
-        command_complain(&error);
+        message_complain(invocation, &error);
         return false;
     }
     const char *rule_flags = stored_annotate(invocation, result);
@@ -41,7 +42,7 @@ int command_report(const struct invocation *invocation)
 {
     struct result result = {0};
     int status = EXIT_USAGE;
-    if (stored_load(&result, invocation->result_paths.items[0]) &&
+    if (stored_load(invocation, &result, invocation->result_paths.items[0]) &&
         report_rejudge(invocation, &result))
         status = stored_publish(invocation, &result);
     result_free(&result);

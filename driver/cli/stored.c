@@ -1,9 +1,11 @@
 #include "driver/cli/stored.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "compare/result/record.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/message.h"
 #include "driver/cli/publish.h"
 #include "scenarios/input/file.h"
 
@@ -17,11 +19,19 @@ static const char *driver_recognise(const char *output)
     return strstr(output, "finished in ") && strstr(output, "req/s") ? "h2load" : NULL;
 }
 
-bool stored_load(struct result *result, const char *path)
+/* A pipe has no size, and is refused once it has given too much. */
+static bool size_check(const char *path, struct error *error)
+{
+    struct stat status;
+    return stat(path, &status) != 0 || result_check_size((uint64_t)status.st_size, error);
+}
+
+bool stored_load(const struct invocation *invocation, struct result *result, const char *path)
 {
     struct text contents = {0};
     struct error error;
-    bool is_read = file_read(path, RESULT_BYTES_MAX >> 20, &contents, &error) &&
+    bool is_read = size_check(path, &error) &&
+                   file_read(path, RESULT_BYTES_MAX >> 20, &contents, &error) &&
                    result_read(result, text_string(&contents), contents.length, &error);
     const char *driver = is_read ? NULL : driver_recognise(text_string(&contents));
     if (driver)
@@ -33,7 +43,7 @@ bool stored_load(struct result *result, const char *path)
                   driver);
     if (!is_read) {
         error_prefix(&error, "cannot read %s", path);
-        command_complain(&error);
+        message_complain(invocation, &error);
     }
     text_free(&contents);
     return is_read;

@@ -5,7 +5,8 @@
 #include "scenarios/invocation.h"
 
 /* False, with a complaint that names the file, if it is no result that this release can read. */
-MUST_CHECK bool stored_load(struct result *result, const char *path);
+MUST_CHECK bool stored_load(const struct invocation *invocation, struct result *result,
+                            const char *path);
 
 /* Gives a result the labels of the command line, and returns what command_line_make() does. Only
  * these are masked: the rest was when it was stored. */

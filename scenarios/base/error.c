@@ -1,24 +1,41 @@
 #include "scenarios/base/error.h"
 
-#include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scenarios/base/memory.h"
+
+void error_set_list(struct error *error, const char *format, va_list arguments)
+{
+    char *whole = NULL;
+    int length = vasprintf(&whole, format, arguments);
+    if (length < 0)
+        memory_exhausted();
+    int half = (int)(sizeof error->message - sizeof "...") / 2;
+    if ((size_t)length < sizeof error->message)
+        memcpy(error->message, whole, (size_t)length + 1);
+    else
+        snprintf(error->message, sizeof error->message, "%.*s...%.*s", half, whole, half,
+                 whole + length - half);
+    free(whole);
+}
 
 bool error_set(struct error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    error_set_list(error, format, arguments);
     va_end(arguments);
     return false;
 }
 
 bool error_prefix(struct error *error, const char *format, ...)
 {
-    struct error cause = *error;
     struct error context;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(context.message, sizeof context.message, format, arguments);
+    error_set_list(&context, format, arguments);
     va_end(arguments);
-    return error_set(error, "%s: %s", context.message, cause.message);
+    return error_set(error, "%s: %s", context.message, error->message);
 }

@@ -1,6 +1,7 @@
 /* A failure in words that a user can act on. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #define MUST_CHECK __attribute__((warn_unused_result))
@@ -10,8 +11,11 @@ struct error {
     char message[1024];
 };
 
-/* Sets the message, cut to fit. Always returns false, for `return error_set(...)`. */
+/* Sets the message. One that is too long loses its middle, since the cause often comes last.
+ * Always returns false, for `return error_set(...)`. */
 bool error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+void error_set_list(struct error *error, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 /* Puts context and ": " before the current message. Always returns false. */
 bool error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);

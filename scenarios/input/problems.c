@@ -24,7 +24,7 @@ void problems_add(struct problems *problems, struct place place, const char *for
     struct error cause;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause.message, sizeof cause.message, format, arguments);
+    error_set_list(&cause, format, arguments);
     va_end(arguments);
 
     const char *source = place.source ? place.source : "abload";

@@ -29,6 +29,18 @@ static void plain_append(const struct value *value, struct text *out, const char
     text_append(out, at, (size_t)(end - at));
 }
 
+/* A list or a NAME=VALUE is taken apart, and each part may be shown or refused by itself. */
+static void forms_add(struct strings *forms, struct arena *arena, const char *contents,
+                      bool is_list)
+{
+    strings_add(forms, arena, contents);
+    for (const char *at = contents; is_list && *at; at += *at != '\0') {
+        size_t length = strcspn(at, ",=<>");
+        strings_add(forms, arena, arena_copy(arena, at, length));
+        at += length;
+    }
+}
+
 static bool variable_append(const struct value *value, struct reference reference, struct text *out,
                             struct error *error)
 {
@@ -44,7 +56,11 @@ static bool variable_append(const struct value *value, struct reference referenc
         return error_set(error, "the environment variable %s is not set", name);
     if (out->length > (size_t)FILLED_MAX_MIB << 20)
         return error_set(error, "is longer than %d MiB once filled in", FILLED_MAX_MIB);
-    secrets_add(value->draft, contents);
+    struct strings forms = {0};
+    forms_add(&forms, value->draft->arena, contents,
+              option_takes_list(value->option) && !value->key);
+    for (size_t i = 0; i < forms.count; i++)
+        secrets_add(value->draft, forms.items[i]);
     text_add(out, contents);
     return true;
 }
@@ -82,4 +98,18 @@ bool environment_fill(struct value *value, struct error *error)
     }
     text_free(&filled);
     return is_filled;
+}
+
+struct strings environment_secrets(const struct option *option, const char *text,
+                                   struct arena *arena)
+{
+    struct strings forms = {0};
+    const char *end = text + strlen(text);
+    for (struct reference found = {.end = text};
+         (found = reference_find(found.end, end, "${env:")).end;) {
+        const char *contents = getenv(arena_copy(arena, found.name, found.name_length));
+        if (contents)
+            forms_add(&forms, arena, contents, option_takes_list(option));
+    }
+    return forms;
 }

@@ -3,7 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "scenarios/options/credentials.h"
 #include "scenarios/traffic/table.h"
+#include "scenarios/traffic/template.h"
 
 enum {
     REPEATS_WINDOW = 256,
@@ -12,12 +14,7 @@ enum {
 
 bool secrets_header_is_credential(const char *name)
 {
-    static const char *const parts[] = {"auth",    "cookie",    "key",        "token", "secret",
-                                        "session", "signature", "credential", "passw", "jwt"};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strcasestr(name, parts[i]))
-            return true;
-    return false;
+    return credential_names_header(name);
 }
 
 static void form_add(struct draft *draft, const char *form)
@@ -60,44 +57,100 @@ void secrets_add_url(struct draft *draft, const char *written, const struct url 
     userinfo_add(draft, url->userinfo);
 }
 
-/* A template's holes are no secret, but what comes before the first may be most of one. */
-static void credential_add(struct draft *draft, const char *text, size_t length)
-{
-    const char *hole = memmem(text, length, "${", 2);
-    if (!hole || hole - text >= PREFIX_MIN)
-        secrets_add(draft, arena_copy(draft->arena, text, hole ? (size_t)(hole - text) : length));
-}
-
-static void cookies_add(struct draft *draft, const char *cookies)
-{
-    for (const char *at = cookies; (at = strchr(at, '='));) {
-        at += 1 + strspn(at + 1, " \"");
-        size_t length = strcspn(at, "\"; ");
-        credential_add(draft, at, length);
-        at += length;
-    }
-}
-
-static void header_add(struct draft *draft, const struct pair *header)
-{
-    if (!secrets_header_is_credential(header->key))
-        return;
-    credential_add(draft, header->value, strlen(header->value));
-    /* What follows a scheme such as Bearer or Basic. */
-    const char *space = strchr(header->value, ' ');
-    const char *token = space ? space + strspn(space, " ") : "";
-    if (strcasestr(header->key, "cookie"))
-        cookies_add(draft, header->value);
-    else
-        credential_add(draft, token, strlen(token));
-}
-
 void secrets_settle(struct draft *draft)
 {
     const struct scenario *scenario = draft->scenario;
     if (scenario->urls && scenario->urls->origin.userinfo)
         userinfo_add(draft, scenario->urls->origin.userinfo);
+}
+
+/* A template's holes are no secret, but what comes before the first may be most of one. */
+static void credential_add(struct strings *found, struct arena *arena, const char *text,
+                           size_t length)
+{
+    const char *hole = memmem(text, length, "${", 2);
+    if (!hole || hole - text >= PREFIX_MIN)
+        strings_add(found, arena, arena_copy(arena, text, hole ? (size_t)(hole - text) : length));
+}
+
+static void cookies_add(struct strings *found, struct arena *arena, const char *cookies)
+{
+    for (const char *at = cookies; (at = strchr(at, '='));) {
+        at += 1 + strspn(at + 1, " \"");
+        size_t length = strcspn(at, "\"; ");
+        credential_add(found, arena, at, length);
+        at += length;
+    }
+}
+
+static void header_add(struct strings *found, struct arena *arena, const struct pair *header)
+{
+    if (!credential_names_header(header->key))
+        return;
+    credential_add(found, arena, header->value, strlen(header->value));
+    /* What follows a scheme such as Bearer or Basic. */
+    const char *space = strchr(header->value, ' ');
+    const char *token = space ? space + strspn(space, " ") : "";
+    if (strcasestr(header->key, "cookie"))
+        cookies_add(found, arena, header->value);
+    else
+        credential_add(found, arena, token, strlen(token));
+}
+
+struct strings secrets_in_headers(const struct scenario *scenario, struct arena *arena)
+{
+    struct strings found = {0};
     for (size_t i = 0; i < scenario->request_count; i++)
         for (size_t j = 0; j < scenario->requests[i].headers.count; j++)
-            header_add(draft, &scenario->requests[i].headers.items[j]);
+            header_add(&found, arena, &scenario->requests[i].headers.items[j]);
+    return found;
+}
+
+static void fields_add(struct strings *found, struct arena *arena, const char *text)
+{
+    if (!text)
+        return;
+    const char *end = text + strlen(text);
+    for (struct credential field = {.end = text};
+         (field = credential_find_in_request(field.end, end)).start;)
+        strings_add(found, arena,
+                    arena_copy(arena, field.start, (size_t)(field.end - field.start)));
+}
+
+struct strings secrets_in_fields(const struct scenario *scenario, struct arena *arena)
+{
+    struct strings found = {0};
+    fields_add(&found, arena, scenario->ready.path);
+    for (size_t i = 0; i < scenario->arm_count; i++) {
+        fields_add(&found, arena, scenario->arms[i].url.path);
+        fields_add(&found, arena, scenario->arms[i].metrics_url);
+    }
+    for (size_t i = 0; i < scenario->request_count; i++) {
+        fields_add(&found, arena, scenario->requests[i].path);
+        if (!scenario->requests[i].is_body_verbatim)
+            fields_add(&found, arena, scenario->requests[i].body);
+    }
+    return found;
+}
+
+static bool template_uses(const struct template *template, size_t column)
+{
+    for (const struct piece *piece = template->pieces; piece->kind != HOLE_NONE; piece++)
+        if (piece->kind == HOLE_CELL && piece->column == column)
+            return true;
+    return false;
+}
+
+bool secrets_in_column(const struct scenario *scenario, size_t column)
+{
+    for (size_t i = 0; i < scenario->request_count; i++) {
+        const struct request *request = &scenario->requests[i];
+        for (size_t j = 0; j < request->headers.count; j++)
+            if (request->header_templates[j] &&
+                template_uses(request->header_templates[j], column) &&
+                credential_names_header(request->headers.items[j].key))
+                return true;
+    }
+    const char *name = scenario->data->columns[column].name;
+    return name && credential_names_field(name, strlen(name));
 }

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "scenarios/options/secrets.h"
 #include "tests/unit/scenarios/attempt.h"
 
 #define ARMS "baseline: {start: a}\ncandidate: {start: b}\n"
@@ -85,6 +86,11 @@ static void secrets_are_gathered_in_every_form(void **state)
     struct text all = {0};
     for (size_t i = 0; i < run->secrets.count; i++)
         text_format(&all, "<%s>", run->secrets.items[i]);
+    struct arena arena = {0};
+    struct strings headers = secrets_in_headers(run, &arena);
+    for (size_t i = 0; i < headers.count; i++)
+        text_format(&all, "<%s>", headers.items[i]);
+    arena_free(&arena);
     const char *const expected[] = {"<two words>", "<two%20words>", "<p%40ss>",
                                     "<p@ss>",      "<sesame>",      "<Bearer abc>",
                                     "<abc>",       "<one>",         "<t==>"};
