@@ -74,7 +74,9 @@ static void syntax_refuse(struct reader *reader)
         context = arena_format(reader->arena, " %s from line %zu", parser->context,
                                parser->context_mark.line + 1);
     const char *advice = space_advice(reader, place.line);
-    if (!*advice && (strstr(context, "flow") || strstr(problem, "mapping values")))
+    if (reader->length >= 3 && memcmp(reader->bytes, "```", 3) == 0)
+        advice = "; remove the ``` lines that Markdown puts around it";
+    else if (!*advice && (strstr(context, "flow") || strstr(problem, "mapping values")))
         advice = "; check the indentation, and quote a value that holds \": \" or ${...}";
     else if (!*advice && (strstr(problem, "tab") || strstr(problem, "cannot start any token")))
         advice = "; indent with spaces, not tabs, and quote a value that starts with a symbol";

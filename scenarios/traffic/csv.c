@@ -180,6 +180,8 @@ static struct start header_find(const char *text, const char *column, struct row
 static struct cursor first_row_find(const char *text, struct row *row)
 {
     struct cursor best = {text, 1, ','};
+    if (strncmp(text, "sep=", 4) == 0 && strcspn(text, "\r\n") == strlen("sep=,")) /* Excel's */
+        best = cursor_next_line(best);
     while (*best.at && strspn(best.at, ",;\t| ") == strcspn(best.at, "\r\n"))
         best = cursor_next_line(best);
     size_t most = 0;

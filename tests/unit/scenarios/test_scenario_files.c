@@ -54,6 +54,8 @@ static void every_problem_is_reported_with_its_line(void **state)
     assert_contains(message, "s.yaml:11: headers: cannot hold a NUL");
     assert_contains(message, "s.yaml:12: unknown key \"warmup\" here; it belongs under");
     assert_contains(message, "s.yaml:13: tls.cacert: cannot read missing.pem");
+    file_write("s.yaml", "```yaml\nname: a\n```\n");
+    assert_contains(attempt_refuse(*state, WORDS("check", "s.yaml")), "remove the ``` lines");
 }
 
 static void what_is_empty_is_refused(void **state)

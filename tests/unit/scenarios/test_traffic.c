@@ -97,6 +97,7 @@ static void test_columns_by_number(void **state)
         {"\r\n7;a,b;\r\n1;c;d\r\n", "${data:1} ${data:2}", "7 a,b", ""},
         {"7\n1\n", "${data:1}", "7", ""},
         {"1\n2\n", "${data:1}", "1", ""},
+        {"sep=;\n1;a\n", "${data:1} ${data:2}", "1 a", ""},
         {"x\nx\n", "${data:1}", "x", ""},
         {"id,name\n1,alice\n", "${data:2}", "name",
          "d.csv:1: warning: this row looks like a header"},
