@@ -38,9 +38,11 @@ static bool span_is_own(const struct scan *scan, struct span span)
     for (size_t i = 0; i < COUNT_OF(openings); i++) {
         if (left < strlen(openings[i]) || memcmp(at, openings[i], strlen(openings[i])) != 0)
             continue;
-        const char *last =
-            memchr(at, *at == '$' ? '}' : ')', left < OWN_MARK_MAX ? left : OWN_MARK_MAX);
-        return last && span.end <= last + 1;
+        const char *last = at + strlen("${");
+        while (last < scan->end && last - at < OWN_MARK_MAX &&
+               (isalnum((unsigned char)*last) || *last == ':' || *last == '-' || *last == '_'))
+            last++;
+        return last < scan->end && (*last == '}' || *last == ')') && span.end <= last + 1;
     }
     return false;
 }

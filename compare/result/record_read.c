@@ -267,6 +267,8 @@ static bool syntax_explain(const char *bytes, size_t length, const json_error_t 
 static bool format_check(const json_t *json, struct error *error)
 {
     json_int_t format = json_integer_value(json_object_get(json, "format"));
+    if (!format && json_object_get(json, "format") && json_object_get(json, "cases"))
+        return error_set(error, "format: expected a whole number from 1, with no point or quotes");
     if (format < 1)
         return error_set(error, "it is JSON, but not an abload result: it has no format number");
     if (format > RESULT_FORMAT)

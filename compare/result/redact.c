@@ -194,6 +194,7 @@ struct pairs redact_held_fixed(const struct scenario *scenario, struct arena *ar
         request_mask(&mask, &masked.requests[i], &mask.arena);
     masked.arms[0].url.path = path_mask(&mask, scenario->arms[0].url.path, &mask.arena);
     masked.tls.ciphers = mask_string(&mask, MASK_SENTENCE, scenario->tls.ciphers, &mask.arena);
+    masked.tls.groups = mask_string(&mask, MASK_SENTENCE, scenario->tls.groups, &mask.arena);
     struct pairs held = scenario_held_fixed(&masked, arena);
     mask_free(&mask);
     return held;

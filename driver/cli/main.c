@@ -41,6 +41,7 @@ int main(int argc, char **argv)
     enum invocation_status read =
         invocation_read(&invocation, argc, (const char *const *)argv, &message);
     int status = read == INVOCATION_REFUSED ? EXIT_USAGE : EXIT_PASS;
+    message_write(&invocation, text_string(&invocation.warnings));
     if (read == INVOCATION_READY)
         status = commands[invocation.command](&invocation);
     else if (read == INVOCATION_REFUSED)

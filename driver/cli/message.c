@@ -7,6 +7,8 @@
 
 void message_write(const struct invocation *invocation, const char *lines)
 {
+    if (!*lines)
+        return;
     struct mask mask = {0};
     mask_add_invocation(&mask, invocation);
     fputs(mask_string(&mask, MASK_MESSAGE, lines, &mask.arena), stderr);

@@ -1,9 +1,9 @@
-/* Every error goes to standard error through these, which take the invocation's secrets out. */
+/* Errors, and warnings about the input, go through these, which take the secrets out. */
 #pragma once
 
 #include "scenarios/invocation.h"
 
-/* Writes lines that are printable already. The invocation may be one that was refused. */
+/* Writes printable lines to standard error. The invocation may be one that was refused. */
 void message_write(const struct invocation *invocation, const char *lines);
 
 /* Writes "abload: " and the error, as plain text. */

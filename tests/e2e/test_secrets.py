@@ -92,3 +92,13 @@ def test_an_arm_s_variables_leave_the_program_s_words_alone(abload):
     outcome = abload.run(abload.scenario(target={"start": "exit 1", "env": env}), "-n", 1,
                          status=INVALID)
     assert "exited with status 1" in outcome.case["findings"][0]["message"]
+
+
+def test_a_warning_about_the_input_is_shown_without_its_secret(abload, monkeypatch):
+    monkeypatch.setenv("ROWS", "canary-rows.csv")
+    (abload.folder / "canary-rows.csv").write_text("id,price\n,$\n7,3\n")
+    scenario = abload.scenario(target={"start": "exit 1"}, data="${env:ROWS}",
+                               requests=[{"path": "/${data:id}"}])
+    outcome = abload("check", scenario)
+    assert "(secret)" in outcome.stderr and "warning: " in outcome.stderr
+    assert "canary" not in outcome.stdout + outcome.stderr

@@ -39,6 +39,7 @@ static void values_go_and_other_text_stays(void **state)
         {"0123456789abcdef", "said: 6789abcdef\nno \"0123456789\"",
          "said: (secret)\nno \"(secret)\""},
         {"1", "/${random:1-1000}/1", "/${random:1-1000}/(secret)"},
+        {"s3cr3t", "${random: said s3cr3t }", "${random: said (secret) }"},
         {"secret", "(secret) secret", "(secret) (secret)"},
         {"", "GET /a?page=2&access_token=abc&keyword=x\\u0026sig=Zz9 HTTP/1.1",
          "GET /a?page=2&access_token=(secret)&keyword=x\\u0026sig=(secret) HTTP/1.1"},

@@ -188,6 +188,7 @@ static void bad_files_are_explained(void **state)
         {"Running 10s test @ http://127.0.0.1/", "not an abload result"},
         {"{\"metrics\": {}}", "not an abload result"},
         {"{\n\"format\" 1}", "line 2: it is not valid JSON"},
+        {"{\"format\": 1.0, \"cases\": []}", "format: expected a whole number"},
         {"{\"format\": 2}", "newer abload"},
         {"{\"format\": 1}", "command: it is missing"},
         {"{\"format\": 1, \"command\": \"run\"}", "no cases"},
