@@ -1,10 +1,12 @@
 #include "driver/load/connection.h"
 
 #include <errno.h>
+#include <linux/sockios.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "driver/load/backlog.h"
@@ -89,9 +91,24 @@ void connection_close(struct connection *connection)
     connection_end(connection, cause);
 }
 
+/* An orderly close acknowledges all that had arrived by then. A reset acknowledges nothing. */
+static enum receipt connection_find_receipt(const struct connection *connection, int code)
+{
+    int unacknowledged = 0;
+    if (code != ECONNRESET)
+        ioctl(connection->descriptor, SIOCOUTQ, &unacknowledged);
+    if ((uint64_t)unacknowledged >= connection->sent_bytes)
+        return RECEIPT_NONE;
+    socklen_t length = sizeof code;
+    if (code == 0)
+        getsockopt(connection->descriptor, SOL_SOCKET, SO_ERROR, &code, &length);
+    return code == 0 ? RECEIPT_TAKEN : RECEIPT_UNCLEAR;
+}
+
 /* The server closed the connection (`code` is 0) or it broke. */
 static void connection_lose(struct connection *connection, int code)
 {
+    connection->receipt = connection_find_receipt(connection, code);
     char buffer[96];
     const char *how = code == 0 ? "the server closed the connection"
                       : code == ECONNRESET || code == EPIPE
@@ -146,6 +163,7 @@ static int connection_send(struct connection *connection, struct span bytes)
         return 0;
     if (!connection->awaits_room) {
         ssize_t sent = send(connection->descriptor, bytes.bytes, bytes.length, MSG_NOSIGNAL);
+        connection->sent_bytes += sent > 0 ? (size_t)sent : 0;
         if (sent == (ssize_t)bytes.length)
             return 0;
         if (sent < 0 && errno != EAGAIN)
@@ -165,6 +183,7 @@ static int connection_send_backlog(struct connection *connection)
         if (sent < 0)
             return errno == EAGAIN ? 0 : errno;
         backlog_consume(connection->backlog, (size_t)sent);
+        connection->sent_bytes += (size_t)sent;
     }
     connection_await_room(connection, backlog_peek(connection->backlog).length > 0);
     return 0;
@@ -376,5 +395,7 @@ void connection_open(struct connection *connection)
     connection->state = CONNECTION_CONNECTING;
     connection->awaits_room = false;
     connection->awaited_bytes = 0;
+    connection->receipt = RECEIPT_TAKEN;
+    connection->sent_bytes = 0;
     connection_await_room(connection, true);
 }

@@ -4,6 +4,7 @@
 #include <uv.h>
 
 #include "driver/load/address.h"
+#include "driver/load/keepalive.h"
 #include "driver/load/setback.h"
 #include "protocols/session.h"
 #include "protocols/tls.h"
@@ -57,7 +58,9 @@ struct connection {
     int awaited_bytes; /* the socket is readable only with this many; 0 for any */
     enum connection_state state;
     bool has_session;
-    bool awaits_room; /* polling for writability too */
+    bool awaits_room;     /* polling for writability too */
+    enum receipt receipt; /* once the server has closed it; RECEIPT_TAKEN until then */
+    uint64_t sent_bytes;  /* its owner zeroes this when it is idle */
     uint64_t connected_ns;
     uv_poll_t poll;
 };

@@ -16,8 +16,7 @@ struct flight {
     uint32_t request; /* its place in the mix */
     uint8_t quarter;
     uint8_t refusals;
-    bool met_idle_connection; /* when it was sent */
-    bool was_resent;          /* after such a connection closed */
+    bool was_resent; /* after a close crossed it */
 };
 
 /* Oldest first. A zeroed queue is empty. */

@@ -1,8 +1,8 @@
 /* How a flight ends: with a reply, with a failure, or back in a queue for another try. */
 #include "driver/load/lane_parts.h"
 
-/* A close that comes later than this did not cross the request on the wire: it is the answer. */
-#define CROSSING_MAX_NS (500 * NS_PER_MS)
+/* A server that was paused has caught up with its timers this long after a slice began. */
+#define WAKING_NS (50 * NS_PER_MS)
 
 enum {
     REFUSALS_MAX = 32,
@@ -42,15 +42,29 @@ struct member *lane_land(struct flight *flight)
     return member;
 }
 
-/* Queues the flight for another try, unless the server may have processed it. */
-static bool lane_retry(struct lane *lane, struct flight *flight, enum exchange_end end)
+static struct wear lane_wear(const struct lane *lane, const struct flight *flight,
+                             const struct member *member)
+{
+    uint64_t start_ns = lane->recorder.start_ns;
+    return (struct wear){
+        .idle_ns = elapsed(member->heard_ns, flight->sent_ns),
+        .replies = member->replies,
+        .follows_rest = member->heard_ns <= start_ns && flight->sent_ns < start_ns + WAKING_NS,
+    };
+}
+
+/* Queues the flight for another try, unless the server may have processed or dropped it. */
+static bool lane_retry(struct lane *lane, struct flight *flight, const struct member *member,
+                       enum exchange_end end)
 {
     bool was_declined = end == EXCHANGE_TURNED_AWAY ||
                         (end == EXCHANGE_REFUSED && flight->refusals++ < REFUSALS_MAX);
-    bool crossed_close = end == EXCHANGE_UNANSWERED && flight->met_idle_connection &&
-                         !flight->was_resent &&
-                         lane_now_ns(lane) - flight->sent_ns < CROSSING_MAX_NS &&
-                         message_is_idempotent(flight->exchange.message);
+    bool crossed_close =
+        end == EXCHANGE_UNANSWERED && !flight->was_resent &&
+        message_is_idempotent(flight->exchange.message) &&
+        keepalive_explains_close(&lane->pool.keepalive, lane_wear(lane, flight, member),
+                                 member->connection.receipt,
+                                 elapsed(flight->sent_ns, lane_now_ns(lane)));
     if (!was_declined && !crossed_close)
         return false;
     flight->was_resent |= crossed_close;
@@ -66,7 +80,7 @@ static void lane_on_mishap(struct lane *lane, struct flight *flight, struct memb
 {
     const struct setback *setback = &lane->pool.route.setback;
     bool tls_failed = !connection_is_live(&member->connection) && setback->class == ERROR_TLS;
-    if (!tls_failed && lane_retry(lane, flight, end))
+    if (!tls_failed && lane_retry(lane, flight, member, end))
         return;
     /* An open loop's schedule paces the attempts, and a pause would only make requests late. */
     if (pacer_is_open_loop(&lane->pacer))
@@ -75,6 +89,15 @@ static void lane_on_mishap(struct lane *lane, struct flight *flight, struct memb
         lane_fail(lane, flight, ERROR_TLS, setback->cause);
     else
         lane_fail(lane, flight, end == EXCHANGE_MALFORMED ? ERROR_PROTOCOL : ERROR_RESET, cause);
+}
+
+static void lane_note_reply(struct lane *lane, const struct flight *flight, struct member *member)
+{
+    keepalive_note_reply(&lane->pool.keepalive, lane_wear(lane, flight, member));
+    lane->pool.served_count += member->replies++ == 0;
+    member->heard_ns = lane_now_ns(lane);
+    if (member->in_flight == 0)
+        member->connection.sent_bytes = 0;
 }
 
 void lane_on_exchange_end(void *owner, struct exchange *exchange, enum exchange_end end,
@@ -89,8 +112,7 @@ void lane_on_exchange_end(void *owner, struct exchange *exchange, enum exchange_
         lane_on_mishap(lane, flight, member, end, cause);
     } else {
         const struct request *request = &lane->mix->requests[flight->request];
-        lane->pool.served_count += !member->has_served;
-        member->has_served = true;
+        lane_note_reply(lane, flight, member);
         lane->pool.route.has_large_bodies = exchange->body_bytes >= LARGE_BODY_BYTES &&
                                             lane->can_drop_bodies && !request->expected_body;
         recorder_reply(&lane->recorder, flight, request, lane_now_ns(lane));

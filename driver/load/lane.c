@@ -4,9 +4,6 @@
 
 #include "driver/load/lane_parts.h"
 
-/* A connection that has carried nothing counts as idle once it is this old. */
-#define IDLE_AFTER_NS (100 * NS_PER_MS)
-
 /* ---- From the schedule to a connection ---- */
 
 struct flight *lane_take_one(struct lane *lane)
@@ -58,8 +55,8 @@ static void lane_assign(struct lane *lane, struct flights *batch)
             continue;
         }
         flight->member = member;
-        flight->met_idle_connection =
-            member->has_served || elapsed(member->since_ns, lane_now_ns(lane)) >= IDLE_AFTER_NS;
+        if (member->in_flight == 0)
+            member->connection.sent_bytes = 0;
         if (!member->batch)
             flights_push(batch, flight);
         flight->sibling = member->batch;

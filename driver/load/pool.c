@@ -205,7 +205,7 @@ static void pool_review_opening(struct pool *pool, struct member *member)
     if (is_open) {
         member->standing = STANDING_ACTIVE;
         pool->active++;
-        member->opened_ns = pool->opened_ns = pool->progress_ns;
+        member->opened_ns = member->heard_ns = pool->opened_ns = pool->progress_ns;
         pool->quickest_connect_ns =
             least(pool->quickest_connect_ns, member->connection.connected_ns - member->attempt_ns);
         pool->has_opened = true;
@@ -243,8 +243,12 @@ void pool_review(struct pool *pool, struct member *member)
     if (member->standing == STANDING_ACTIVE) {
         bool is_open = connection->state == CONNECTION_OPEN &&
                        session_state(connection->session) == SESSION_OPEN;
-        if (member->has_served && pool->reuse != REUSE_SEEN)
+        if (member->replies > 0 && pool->reuse != REUSE_SEEN)
             pool->reuse = is_open ? REUSE_SEEN : REUSE_NEVER;
+        if (connection->receipt == RECEIPT_NONE)
+            keepalive_note_close(&pool->keepalive,
+                                 (struct wear){elapsed(member->heard_ns, pool->route.desk->now_ns),
+                                               member->replies, false});
         if (!is_open || !pool_may_use(pool, member)) {
             pool_retire(pool, member);
         } else if (!member->is_listed && session_room(connection->session) > 0) {
@@ -257,7 +261,7 @@ void pool_review(struct pool *pool, struct member *member)
         if (connection->state == CONNECTION_CLOSED) {
             pool->unparked--;
             member->strikes =
-                member->has_served ? 0 : (uint8_t)least(member->strikes + 1U, STRIKES_MAX);
+                member->replies > 0 ? 0 : (uint8_t)least(member->strikes + 1U, STRIKES_MAX);
             pool_park(pool, member);
         }
     }
@@ -273,7 +277,8 @@ bool pool_open_needed(struct pool *pool)
     pool->unparked++;
     member->standing = STANDING_OPENING;
     member->submitted = 0;
-    member->is_counted = member->has_served = false;
+    member->replies = 0;
+    member->is_counted = false;
     pool->progress_ns = member->attempt_ns = pool->route.desk->now_ns = clock_now_ns();
     connection_open(&member->connection);
     pool_review(pool, member);

@@ -25,11 +25,12 @@ struct member {
     uint8_t strikes; /* attempts in a row that led to no reply */
     bool is_listed;  /* in a queue of those with room */
     bool is_counted;
-    bool has_served;
     struct member *next_with_room, *next_parked;
     struct flight *batch; /* submitted, and about to be written */
     uint64_t since_ns;    /* when it last came to have room */
     uint64_t attempt_ns, opened_ns;
+    uint64_t replies;
+    uint64_t heard_ns;            /* when it opened, or last had a reply */
     struct connection connection; /* its session lies right behind it */
 };
 
@@ -60,6 +61,7 @@ struct pool {
     uint64_t thaw_ns;       /* when the first of those may be opened, or NEVER */
     uint32_t opening, active, unparked;
     enum reuse reuse;
+    struct keepalive keepalive;
     uint64_t served_count;        /* connections that have had a reply, ever */
     bool has_opened;              /* ever */
     uint64_t opened_ns;           /* when one last did */

@@ -48,7 +48,7 @@ static const char *lane_explain_timeout(const struct lane *lane, const struct fl
 {
     const struct pool *pool = &lane->pool;
     const struct member *member = flight->member;
-    if (pool->served_count != 1 || pool->reuse != REUSE_SEEN || member->has_served ||
+    if (pool->served_count != 1 || pool->reuse != REUSE_SEEN || member->replies > 0 ||
         flight->exchange.status)
         return NULL;
     return "no reply within the timeout, while one other connection got replies: if the server "

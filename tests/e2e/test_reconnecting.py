@@ -83,12 +83,45 @@ def test_the_stream_limit_falls_and_rises(abload, serve, transport, limit):
 
 @pytest.mark.parametrize("method", ["GET", "POST"])
 @each_transport
-def test_a_close_that_crosses_a_request(abload, serve, transport, method):
+def test_a_request_that_is_read_and_dropped_is_an_error(abload, serve, transport, method):
     async def script(request):
         if request.index_on_connection == 2:
-            request.wire.close()
+            request.wire.drop()
         else:
             await request.reply()
+
+    server = serve(Scripted, transport, script)
+    arm = abload.run(*server.target(), "-n", 12, "-c", 1, "-X", method).target
+    # A busy host can leave a connection idle for long enough to excuse a drop.
+    assert arm["errors"]["reset"] + arm["requests"]["retries"] == len(server.requests) // 3
+    assert arm["errors"]["reset"] > 0 and set(ends(arm)) == {"ok", "reset"}
+    assert method == "GET" or arm["requests"]["retries"] == 0
+
+
+@pytest.mark.parametrize("pace", [[], ["-R", 400]], ids=["closed", "open"])
+@pytest.mark.parametrize("resets", [False, True], ids=["close", "reset"])
+@each_transport
+def test_rare_drops_are_errors(abload, serve, transport, resets, pace):
+    async def script(request):
+        if request.index % 20 == 19 and request.index > 100:
+            request.wire.drop(resets)
+        else:
+            await request.reply()
+
+    server = serve(Scripted, transport, script)
+    arm = abload.run(*server.target(), "-n", 400, "-c", 4, "--warmup", 0, *pace).target
+    drops = len(server.requests) - server.replies()
+    assert arm["errors"]["reset"] + arm["requests"]["retries"] == drops
+    assert arm["errors"]["reset"] > drops / 2
+
+
+@pytest.mark.parametrize("method", ["GET", "POST"])
+@each_transport
+def test_a_close_that_crosses_a_request(abload, serve, transport, method):
+    async def script(request):
+        await request.reply()
+        if request.index_on_connection == 1:
+            request.wire.close_unread()
 
     server = serve(Scripted, transport, script)
     arm = abload.run(*server.target(), "-n", 12, "-c", 1, "-X", method).target
@@ -96,7 +129,7 @@ def test_a_close_that_crosses_a_request(abload, serve, transport, method):
         assert ends(arm) == {"ok": 12} and arm["requests"]["retries"] == 5
     else:
         assert ends(arm) == {"ok": 8, "reset": 4} and arm["requests"]["retries"] == 0
-    assert len(server.requests) == 12 + arm["requests"]["retries"]
+    assert len(server.requests) == arm["requests"]["ok"]
 
 
 @pytest.mark.parametrize("transport", [H2, H2C], ids=str)
@@ -106,15 +139,14 @@ def test_a_close_that_crosses_several_streams(abload, serve, transport):
             for held in server.requests:
                 request.wire.h2.send_headers(held.stream_id, [(":status", "200")], end_stream=True)
             request.wire.flush()
-        elif request.index == 5:
-            request.wire.close()
-        elif request.index > 5:
+            request.wire.close_unread()
+        elif request.index > 2:
             await request.reply()
 
     server = serve(Scripted, transport, script)
     arm = abload.run(*server.target(), "-n", 6, "-c", 1, "-m", 3).target
     assert ends(arm) == {"ok": 6} and arm["requests"]["retries"] == 3
-    assert len(server.requests) == 9
+    assert len(server.requests) == 6
 
 
 @each_wire

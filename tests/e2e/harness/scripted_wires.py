@@ -1,6 +1,9 @@
 """One connection of the scripted server, in HTTP/1.1 or HTTP/2."""
 
 import asyncio
+import select
+import socket
+import struct
 
 from h2 import events
 from h2.config import H2Configuration
@@ -26,6 +29,19 @@ class Wire:
     def close(self):
         if not self.writer.is_closing():
             self.writer.close()
+
+    def drop(self, resets=False):
+        """Ends the connection at once, in good order or with a reset."""
+        if resets:
+            self.writer.get_extra_info("socket").setsockopt(
+                socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self.writer.transport.abort()
+
+    def close_unread(self):
+        """Closes once the next request has arrived, without reading it. It blocks the server."""
+        self.writer.transport.pause_reading()
+        select.select([self.writer.get_extra_info("socket")], [], [], 10)
+        self.writer.transport.abort()
 
     async def read_head(self):
         """The method and fields of an HTTP/1.1 request."""

@@ -1,0 +1,50 @@
+#include "driver/load/keepalive.h"
+
+#include "driver/load/clock.h"
+
+/* A close that comes later than this did not cross the request on the wire: it is the answer. */
+#define CROSSING_MAX_NS (500 * NS_PER_MS)
+/* No server times a connection out sooner than this after a reply, or after accepting it. */
+#define IDLE_MIN_NS NS_PER_MS
+#define UNUSED_IDLE_MIN_NS (100 * NS_PER_MS)
+
+/* A timeout is void once the server has replied after far longer. */
+static bool keepalive_knows_timeout(const struct keepalive *keepalive)
+{
+    return keepalive->closed_idle_ns > keepalive->kept_idle_ns / 2;
+}
+
+void keepalive_note_close(struct keepalive *keepalive, struct wear wear)
+{
+    if (wear.idle_ns < IDLE_MIN_NS || wear.idle_ns <= keepalive->kept_idle_ns / 2)
+        keepalive->closed_replies = wear.replies;
+    else if (!keepalive_knows_timeout(keepalive) || wear.idle_ns < keepalive->closed_idle_ns)
+        keepalive->closed_idle_ns = wear.idle_ns;
+}
+
+static bool keepalive_fits_timeout(const struct keepalive *keepalive, struct wear wear,
+                                   uint64_t after_ns)
+{
+    if (wear.idle_ns < IDLE_MIN_NS)
+        return false;
+    /* A close is seen a little late, so the timeout may be shorter than it looked. */
+    bool reaches_timeout = keepalive_knows_timeout(keepalive) &&
+                           wear.idle_ns + after_ns >= keepalive->closed_idle_ns / 4 * 3;
+    return reaches_timeout || wear.follows_rest || wear.idle_ns > keepalive->kept_idle_ns;
+}
+
+static bool keepalive_fits_count(const struct keepalive *keepalive, struct wear wear,
+                                 enum receipt receipt)
+{
+    return wear.replies > keepalive->kept_replies &&
+           (receipt == RECEIPT_UNCLEAR || wear.replies == keepalive->closed_replies);
+}
+
+bool keepalive_explains_close(const struct keepalive *keepalive, struct wear wear,
+                              enum receipt receipt, uint64_t after_ns)
+{
+    if (after_ns >= CROSSING_MAX_NS || (wear.replies == 0 && wear.idle_ns < UNUSED_IDLE_MIN_NS))
+        return false;
+    return receipt == RECEIPT_NONE || keepalive_fits_timeout(keepalive, wear, after_ns) ||
+           keepalive_fits_count(keepalive, wear, receipt);
+}
