@@ -142,8 +142,8 @@ static void lane_close_connections(struct lane *lane)
 {
     struct pool *pool = &lane->pool;
     bool has_unsent = lane_unsent_count(lane) > 0;
-    if (pool->reuse == REUSE_NEVER && has_unsent && pool->active == 0)
-        pool_give_up_stuck(pool);
+    if (pool->reuse == REUSE_NEVER && has_unsent)
+        pool_fit_listen_queue(pool);
     else if (pool->reuse == REUSE_NEVER ? !has_unsent
                                         : pool->reuse == REUSE_UNKNOWN && lane_is_drained(lane))
         pool_close_spares(pool);

@@ -20,6 +20,7 @@ enum {
 enum {
     STUCK_AFTER_ROUND_TRIPS = 4
 };
+#define REGROW_AFTER_NS NS_PER_S
 
 static struct member *pool_member(const struct pool *pool, uint32_t index)
 {
@@ -69,6 +70,7 @@ void pool_init(struct pool *pool, bool has_spares)
     pool->member_size = sizeof(struct member) + words * sizeof(void *);
     pool->member_count = pool->wanted * (has_spares ? 2 : 1);
     pool->members = memory_allocate(pool->member_count, pool->member_size);
+    pool->allowed = pool->wanted;
     pool->thaw_ns = pool->quickest_connect_ns = NEVER;
     for (uint32_t i = pool->member_count; i-- > 0;) {
         struct member *member = pool_member(pool, i);
@@ -220,10 +222,7 @@ static void pool_review_opening(struct pool *pool, struct member *member)
         pool->tally->counts.faults[pool->route.setback.fault]++;
     else
         pool->tally->counts.connects_failed++;
-    /* Connections that opened meanwhile have taken the requests of this one. */
-    bool was_overtaken = pool->reuse == REUSE_NEVER && pool->opened_ns > member->attempt_ns;
-    if (!was_overtaken)
-        pool->on_setback(pool);
+    pool->on_setback(pool);
 }
 
 static void pool_retire(struct pool *pool, struct member *member)
@@ -270,7 +269,8 @@ void pool_review(struct pool *pool, struct member *member)
 bool pool_open_needed(struct pool *pool)
 {
     struct member *member = pool->parked;
-    if (!member || pool->opening + pool->active >= pool->wanted)
+    uint32_t allowed = pool->reuse == REUSE_NEVER ? pool->allowed : pool->wanted;
+    if (!member || pool->opening + pool->active >= allowed)
         return false;
     pool->parked = member->next_parked;
     pool->opening++;
@@ -287,7 +287,8 @@ bool pool_open_needed(struct pool *pool)
 
 bool pool_open_one(struct pool *pool)
 {
-    return pool->reuse != REUSE_NEVER && pool_open_needed(pool);
+    bool seeks_contact = !pool->has_opened && pool->opening == 0;
+    return (pool->reuse != REUSE_NEVER || seeks_contact) && pool_open_needed(pool);
 }
 
 /* Closes a connection that is not at fault. */
@@ -307,27 +308,44 @@ void pool_close_spares(struct pool *pool)
             pool_dismiss(pool, pool_member(pool, i));
 }
 
-void pool_give_up_stuck(struct pool *pool)
+/* Returns how many it gave up. */
+static uint32_t pool_give_up_stuck(struct pool *pool)
 {
     uint64_t now_ns = pool->route.desk->now_ns;
-    /* With a server that has long accepted nothing, attempts run their course and fail. */
-    if (now_ns < pool->stuck_ns || elapsed(pool->opened_ns, now_ns) > pool->timeout_ns / 2)
-        return;
     uint64_t patience_ns = STUCK_AFTER_NS + STUCK_AFTER_ROUND_TRIPS * pool->quickest_connect_ns;
     uint64_t oldest_ns = now_ns;
-    for (uint32_t i = 0; i < pool->member_count; i++) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < pool->member_count && pool->opening > 0; i++) {
         struct member *member = pool_member(pool, i);
         if (member->connection.state != CONNECTION_CONNECTING)
             continue;
-        if (member->attempt_ns + patience_ns <= now_ns &&
-            dial_is_pending(member->connection.descriptor)) {
-            pool->tally->counts.connects_failed++;
+        if (member->attempt_ns + patience_ns > now_ns) {
+            oldest_ns = least(oldest_ns, member->attempt_ns);
+        } else if (dial_is_pending(member->connection.descriptor)) {
             pool_dismiss(pool, member);
-            return;
+            count++;
         }
-        oldest_ns = least(oldest_ns, member->attempt_ns);
     }
     pool->stuck_ns = oldest_ns + patience_ns;
+    return count;
+}
+
+void pool_fit_listen_queue(struct pool *pool)
+{
+    uint64_t now_ns = pool->route.desk->now_ns;
+    /* With a server that has long accepted nothing, attempts run their course and fail. */
+    if (now_ns < pool->stuck_ns || !pool->has_opened ||
+        elapsed(pool->opened_ns, now_ns) > pool->timeout_ns / 2)
+        return;
+    uint32_t stuck = pool_give_up_stuck(pool);
+    pool->tally->counts.connects_failed += stuck;
+    if (stuck > 0)
+        pool->allowed = (uint32_t)greatest(pool->opening + pool->active, 2) - 1;
+    else if (now_ns - pool->fitted_ns >= REGROW_AFTER_NS)
+        pool->allowed = (uint32_t)least(pool->allowed + pool->allowed / 4 + 1, pool->wanted);
+    else
+        return;
+    pool->fitted_ns = now_ns;
 }
 
 static void pool_time_out(struct pool *pool, struct member *member)

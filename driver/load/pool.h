@@ -67,6 +67,8 @@ struct pool {
     uint64_t opened_ns;           /* when one last did */
     uint64_t quickest_connect_ns; /* or NEVER */
     uint64_t stuck_ns;            /* no attempt is stuck before this */
+    uint32_t allowed;             /* at once, with REUSE_NEVER */
+    uint64_t fitted_ns;           /* when that was last set */
     uint64_t failures_in_a_row;
     uint64_t failing_since_ns;
     uint64_t progress_ns; /* when an attempt last began or ended */
@@ -86,15 +88,17 @@ void pool_review(struct pool *pool, struct member *member);
 /* Opens one more connection for a request that waits, if one is missing and may be opened now. */
 bool pool_open_needed(struct pool *pool);
 
-/* The same for a spare one, ahead of its request, if the server is to have such. */
+/* The same for a spare one, ahead of its request, if the server is to have such or has yet to be
+ * reached. */
 bool pool_open_one(struct pool *pool);
 
 /* Closes the connections that carry no request, and gives up those that are opening. */
 void pool_close_spares(struct pool *pool);
 
-/* Gives up one attempt that a full listen queue has dropped, if there is one. TCP would try again
- * only after a second or more, while the server may long have been idle. */
-void pool_give_up_stuck(struct pool *pool);
+/* For REUSE_NEVER. Gives up the attempts that a full listen queue has dropped, which TCP would
+ * repeat only after seconds, and allows as many connections at once as the queue was seen to hold.
+ */
+void pool_fit_listen_queue(struct pool *pool);
 
 /* Lets connections be tried again once their pause after failing is over. */
 void pool_thaw(struct pool *pool);
