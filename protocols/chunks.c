@@ -61,8 +61,10 @@ static enum chunks_state chunks_step(struct chunks *chunks, uint8_t byte)
 struct span chunks_read(struct chunks *chunks, struct span *input)
 {
     size_t framing = 0;
+    bool was_in_trailers = chunks_are_in_trailers(chunks);
     while (framing < input->length && chunks->state != CHUNKS_IN_DATA &&
-           chunks->state != CHUNKS_DONE && chunks->state != CHUNKS_BAD_SIZE)
+           chunks->state != CHUNKS_DONE && chunks->state != CHUNKS_BAD_SIZE &&
+           chunks_are_in_trailers(chunks) == was_in_trailers)
         chunks->state = chunks_step(chunks, input->bytes[framing++]);
 
     struct span data = {input->bytes + framing, 0};

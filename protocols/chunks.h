@@ -23,6 +23,11 @@ struct chunks {
     enum chunks_state state;
 };
 
+static inline bool chunks_are_in_trailers(const struct chunks *chunks)
+{
+    return chunks->state == CHUNKS_BEFORE_TRAILER || chunks->state == CHUNKS_IN_TRAILER;
+}
+
 /* Takes framing off the input, and then at most one piece of data, which it returns. Stops at
- * CHUNKS_DONE and CHUNKS_BAD_SIZE. */
+ * CHUNKS_DONE and CHUNKS_BAD_SIZE, and where the trailers begin. */
 struct span chunks_read(struct chunks *chunks, struct span *input);

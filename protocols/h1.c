@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "protocols/body.h"
+
 enum {
     STATUS_SWITCHING_PROTOCOLS = 101,
     STATUS_FIRST_FINAL = 200,
@@ -45,38 +47,59 @@ static bool h1_accept_status(struct h1 *h1, unsigned status)
     return session->state != SESSION_BROKEN;
 }
 
-/* llhttp refuses a repeated Content-Length even if it is the same, which RFC 9110, 8.6 lets a
- * client accept. So each one is hidden from llhttp until the head has ended. */
-static int on_field(llhttp_t *parser)
+static int on_name(llhttp_t *parser, const char *bytes, size_t length)
 {
-    if (!(parser->flags & F_CONTENT_LENGTH))
-        return HPE_OK;
-    struct h1 *h1 = parser_h1(parser);
-    struct exchange *exchange = h1->exchange;
-    if (exchange->length_rule == LENGTH_DECLARED &&
-        exchange->declared_bytes != parser->content_length) {
-        session_break(&h1->session, "the reply's Content-Length headers differ");
-        return PARSE_FAILED;
-    }
-    exchange->length_rule = LENGTH_DECLARED;
-    exchange->declared_bytes = parser->content_length;
-    parser->flags &= (uint16_t)~F_CONTENT_LENGTH;
-    parser->content_length = 0;
+    field_add_name(&parser_h1(parser)->field, (struct span){(const uint8_t *)bytes, length});
     return HPE_OK;
 }
 
-static bool h1_restore_length(struct h1 *h1)
+/* llhttp refuses framing that RFC 9110 and 9112 let a client accept: a repeated length, an empty
+ * member in a list of codings, both headers on a reply with no body. So it is made to take those
+ * two for ordinary headers, and they are read here. */
+static int on_name_complete(llhttp_t *parser)
 {
-    llhttp_t *parser = &h1->parser;
-    struct exchange *exchange = h1->exchange;
-    if (exchange->length_rule != LENGTH_DECLARED)
-        return h1->session.state != SESSION_BROKEN;
-    if (parser->flags & F_TRANSFER_ENCODING)
-        session_break(&h1->session, "the reply has both Content-Length and Transfer-Encoding");
-    exchange->length_rule = LENGTH_OPEN;
-    parser->flags |= F_CONTENT_LENGTH;
-    parser->content_length = exchange->declared_bytes;
-    return h1->session.state != SESSION_BROKEN;
+    struct h1 *h1 = parser_h1(parser);
+    struct span name = field_name(&h1->field);
+    if (span_is(name, "content-length") || span_is(name, "transfer-encoding"))
+        parser->header_state = 0;
+    return HPE_OK;
+}
+
+static int on_value(llhttp_t *parser, const char *bytes, size_t length)
+{
+    field_add_value(&parser_h1(parser)->field, (struct span){(const uint8_t *)bytes, length});
+    return HPE_OK;
+}
+
+static void h1_take_transfer_codings(struct h1 *h1, struct span value)
+{
+    for (struct span coding; (coding = list_next(&value)).length > 0;) {
+        h1->has_transfer_coding = true;
+        h1->is_last_coding_chunked = span_is(coding, "chunked");
+        if (!h1->is_last_coding_chunked)
+            fields_take_coding(h1->exchange, coding);
+    }
+}
+
+static int on_value_complete(llhttp_t *parser)
+{
+    struct h1 *h1 = parser_h1(parser);
+    struct span name = field_name(&h1->field), value = field_value(&h1->field);
+    field_clear(&h1->field);
+    if (parser->status_code < STATUS_FIRST_FINAL)
+        return HPE_OK;
+    bool is_whole = value.length < FIELD_VALUE_SIZE;
+    if (span_is(name, "content-length")) {
+        if (!is_whole || !fields_take_length(h1->exchange, value))
+            session_break(&h1->session, "the reply's Content-Length is not one number");
+    } else if (span_is(name, "transfer-encoding")) {
+        h1_take_transfer_codings(h1, value);
+        if (!is_whole)
+            session_break(&h1->session, "the reply's Transfer-Encoding is too long");
+    } else {
+        fields_take_header(h1->exchange, name, value);
+    }
+    return h1->session.state == SESSION_BROKEN ? PARSE_FAILED : HPE_OK;
 }
 
 /* RFC 9112, 6.3. */
@@ -85,18 +108,26 @@ static int on_headers_complete(llhttp_t *parser)
     struct h1 *h1 = parser_h1(parser);
     struct exchange *exchange = h1->exchange;
     uint16_t status = parser->status_code;
-    if (!h1_restore_length(h1) || !h1_accept_status(h1, status))
+    if (h1->session.state == SESSION_BROKEN || !h1_accept_status(h1, status))
         return PARSE_FAILED;
     if (status < STATUS_FIRST_FINAL)
         return PARSE_NO_BODY;
+    bool has_body = !exchange->message->is_head && status != 204 && status != 304;
+    bool has_length = exchange->length_rule == LENGTH_DECLARED;
+    if (has_body && has_length && h1->has_transfer_coding) {
+        session_break(&h1->session, "the reply has both Content-Length and Transfer-Encoding");
+        return PARSE_FAILED;
+    }
     exchange->status = status;
-    if (exchange->message->is_head || status == 204 || status == 304)
+    h1->is_in_chunks = has_body && h1->is_last_coding_chunked;
+    if (!has_body || h1->is_in_chunks)
         return PARSE_NO_BODY;
-    h1->is_in_chunks = parser->flags & F_CHUNKED;
-    if (h1->is_in_chunks)
-        return PARSE_NO_BODY;
-    h1->runs_until_close = llhttp_message_needs_eof(parser);
-    h1->is_in_data = !h1->runs_until_close;
+    if (has_length) {
+        parser->flags |= F_CONTENT_LENGTH;
+        parser->content_length = exchange->declared_bytes;
+    }
+    h1->is_in_data = has_length;
+    h1->runs_until_close = !has_length;
     return PARSE_BODY;
 }
 
@@ -106,7 +137,7 @@ static int on_body(llhttp_t *parser, const char *bytes, size_t length)
     struct exchange *exchange = reading->h1->exchange;
     exchange->header_bytes += (uint32_t)(bytes - reading->counted_to);
     reading->counted_to = bytes + length;
-    exchange_take_body(exchange, (const uint8_t *)bytes, length);
+    body_take(exchange, (struct span){(const uint8_t *)bytes, length});
     return HPE_OK;
 }
 
@@ -114,8 +145,9 @@ static int on_body(llhttp_t *parser, const char *bytes, size_t length)
 static int on_message_complete(llhttp_t *parser)
 {
     /* RFC 9112, 6.1: HTTP/1.0 has no transfer codings, so such framing cannot be trusted. */
-    bool is_faulty = parser->http_minor == 0 && (parser->flags & F_TRANSFER_ENCODING);
-    parser_h1(parser)->is_reusable = llhttp_should_keep_alive(parser) && !is_faulty;
+    struct h1 *h1 = parser_h1(parser);
+    bool is_faulty = parser->http_minor == 0 && h1->has_transfer_coding;
+    h1->is_reusable = llhttp_should_keep_alive(parser) && !is_faulty;
     return HPE_PAUSED;
 }
 
@@ -123,7 +155,10 @@ void h1_prepare(struct session_context *context)
 {
     llhttp_settings_t *callbacks = &context->h1_callbacks;
     llhttp_settings_init(callbacks);
-    callbacks->on_header_value_complete = on_field;
+    callbacks->on_header_field = on_name;
+    callbacks->on_header_field_complete = on_name_complete;
+    callbacks->on_header_value = on_value;
+    callbacks->on_header_value_complete = on_value_complete;
     callbacks->on_headers_complete = on_headers_complete;
     callbacks->on_body = on_body;
     callbacks->on_message_complete = on_message_complete;
@@ -134,13 +169,17 @@ static void h1_expect_reply(struct h1 *h1)
     h1->is_in_data = false;
     h1->runs_until_close = false;
     h1->is_in_chunks = false;
+    h1->has_transfer_coding = h1->is_last_coding_chunked = false;
     h1->chunks = (struct chunks){0};
+    field_clear(&h1->field);
     llhttp_init(&h1->parser, HTTP_RESPONSE, &h1->session.context->h1_callbacks);
     /* For folded values (RFC 9112, 5.2) and lines that end in a bare LF (2.2). What makes these
      * unsafe in a proxy does not apply here: nothing is passed on, and surplus ends a connection.
      */
     llhttp_set_lenient_headers(&h1->parser, 1);
-#if LLHTTP_VERSION_MAJOR * 100 + LLHTTP_VERSION_MINOR >= 902
+    /* A later HTTP/1.x is read as 1.1 (RFC 9110, 2.5). llhttp 8.1 has the flag, but no setter. */
+    h1->parser.lenient_flags |= LENIENT_VERSION;
+#if LLHTTP_VERSION_MAJOR * 100 + LLHTTP_VERSION_MINOR >= 901
     llhttp_set_lenient_optional_cr_before_lf(&h1->parser, 1);
 #endif
 }
@@ -159,6 +198,8 @@ void h1_submit(struct h1 *h1, struct exchange *exchange)
 
 void h1_abandon(struct h1 *h1)
 {
+    if (h1->exchange)
+        body_release(h1->exchange);
     h1->exchange = NULL;
     if (h1->session.state != SESSION_BROKEN)
         h1->session.state = SESSION_OVER;
@@ -168,8 +209,10 @@ static void h1_finish(struct h1 *h1, enum exchange_end end, const char *cause)
 {
     struct exchange *exchange = h1->exchange;
     h1->exchange = NULL;
-    if (exchange)
-        h1->session.context->on_end(h1->session.owner, exchange, end, cause);
+    if (!exchange)
+        return;
+    body_release(exchange);
+    h1->session.context->on_end(h1->session.owner, exchange, end, cause);
 }
 
 static void h1_complete(struct h1 *h1, bool has_surplus)
@@ -178,7 +221,9 @@ static void h1_complete(struct h1 *h1, bool has_surplus)
     if (!h1->is_reusable || has_surplus || exchange->message->asks_to_close ||
         exchange_has_h1_output(exchange))
         h1->session.state = SESSION_OVER;
-    h1_finish(h1, EXCHANGE_COMPLETE, NULL);
+    char cause[SESSION_CAUSE_SIZE];
+    enum exchange_end end = body_conclude(exchange, cause);
+    h1_finish(h1, end, end == EXCHANGE_COMPLETE ? NULL : cause);
 }
 
 /* NULL if a reply can begin with this byte. */
@@ -193,7 +238,7 @@ static const char *greeting_fault(uint8_t byte)
     return "the server's answer is not HTTP";
 }
 
-/* What to give llhttp next of a head. It takes only spaces after a length or a coding, where
+/* What to give llhttp next of a head. It takes only spaces after a connection's option, where
  * RFC 9110, 5.5 allows tabs too, so it gets a space for each tab. */
 static struct span head_next_piece(struct span input)
 {
@@ -243,7 +288,11 @@ static bool h1_parse_chunk(struct h1 *h1, struct span *input)
 {
     struct exchange *exchange = h1->exchange;
     const uint8_t *start = input->bytes;
+    bool is_in_trailers = chunks_are_in_trailers(&h1->chunks);
     struct span data = chunks_read(&h1->chunks, input);
+    if (is_in_trailers)
+        field_read_trailers(&h1->field, exchange,
+                            (struct span){start, (size_t)(data.bytes - start)});
     size_t header_bytes = exchange->header_bytes + (size_t)(data.bytes - start);
     if (header_bytes > SESSION_HEADER_BYTES_MAX) {
         session_break(&h1->session, CAUSE_HEADERS_TOO_LONG);
@@ -252,7 +301,7 @@ static bool h1_parse_chunk(struct h1 *h1, struct span *input)
     if (h1->chunks.state == CHUNKS_BAD_SIZE)
         session_break(&h1->session, "the reply is not valid HTTP/1.1 (a chunk size is wrong)");
     exchange->header_bytes = data.length > 0 ? h1->head_bytes : (uint32_t)header_bytes;
-    exchange_take_body(exchange, data.bytes, data.length);
+    body_take(exchange, data);
     return h1->chunks.state == CHUNKS_DONE;
 }
 
@@ -289,7 +338,7 @@ struct exchange *h1_receive(struct h1 *h1, struct span *input)
 
 uint64_t h1_skippable(const struct h1 *h1)
 {
-    if (!h1->exchange || !h1->exchange->body_matches)
+    if (!h1->exchange || body_is_wanted(h1->exchange))
         return 0;
     if (h1->chunks.state == CHUNKS_IN_DATA)
         return h1->chunks.size;
@@ -317,7 +366,7 @@ void h1_end(struct h1 *h1, const char *cause)
     else if (exchange->header_bytes == 0)
         h1_finish(h1, EXCHANGE_UNANSWERED, cause ? cause : h1_explain_silence(h1));
     else if (h1->runs_until_close && !cause)
-        h1_finish(h1, EXCHANGE_COMPLETE, NULL);
+        h1_complete(h1, false);
     else
         h1_finish(h1, EXCHANGE_RESET,
                   cause ? cause : "the server closed the connection in the middle of a reply");

@@ -3,6 +3,7 @@
 
 #include "protocols/chunks.h"
 #include "protocols/context.h"
+#include "protocols/fields.h"
 
 struct h1 {
     struct session session;
@@ -13,8 +14,10 @@ struct h1 {
     bool runs_until_close; /* the body has no other end */
     bool is_reusable;      /* as far as the reply says */
     bool is_in_chunks;     /* the parser is done, and `chunks` reads on */
+    bool has_transfer_coding, is_last_coding_chunked;
     struct chunks chunks;
     llhttp_t parser;
+    struct field field; /* the header or trailer that is arriving */
 };
 
 void h1_prepare(struct session_context *context);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "protocols/body.h"
 #include "protocols/h2_streams.h"
 
 enum {
@@ -63,6 +64,8 @@ bool h2_open(struct h2 *h2, struct exchange *upgraded)
 
 void h2_close(struct h2 *h2)
 {
+    for (struct exchange *exchange = h2->newest; exchange; exchange = exchange->next)
+        body_release(exchange);
     nghttp2_session_del(h2->library);
     h2->library = NULL;
     h2->newest = NULL;
@@ -83,8 +86,9 @@ uint32_t h2_room(const struct h2 *h2)
     return room < ids_left ? room : ids_left;
 }
 
-static ssize_t body_read(nghttp2_session *library, int32_t stream_id, uint8_t *buffer,
-                         size_t capacity, uint32_t *flags, nghttp2_data_source *source, void *user)
+static ssize_t upload_read(nghttp2_session *library, int32_t stream_id, uint8_t *buffer,
+                           size_t capacity, uint32_t *flags, nghttp2_data_source *source,
+                           void *user)
 {
     (void)library;
     (void)source;
@@ -106,7 +110,7 @@ static ssize_t body_read(nghttp2_session *library, int32_t stream_id, uint8_t *b
 
 bool h2_submit(struct h2 *h2, struct exchange *exchange)
 {
-    static const nghttp2_data_provider body = {.read_callback = body_read};
+    static const nghttp2_data_provider body = {.read_callback = upload_read};
     const struct message *message = exchange->message;
     int32_t id = nghttp2_submit_request(h2->library, NULL, message->fields, message->field_count,
                                         message->body.length > 0 ? &body : NULL, exchange);
@@ -179,6 +183,7 @@ struct span h2_output(struct h2 *h2)
     if (h2->session.state == SESSION_DRAINING)
         h2_streams_turn_away(h2, h2->last_sent_id, CAUSE_NEVER_SENT);
 
+    h2->has_spoken = true;
     uint8_t *output = h2->session.context->output;
     size_t length = 0;
     while (length <= SESSION_OUTPUT_MAX - PIECE_BYTES_MAX) {
@@ -200,6 +205,22 @@ struct span h2_output(struct h2 *h2)
 bool h2_has_output(const struct h2 *h2)
 {
     return h2->upgrading || nghttp2_session_want_write(h2->library);
+}
+
+/* RFC 9113, 6.8. It is written out here because nghttp2 sends nothing more after a fatal error. */
+struct span h2_farewell(const struct h2 *h2)
+{
+    enum {
+        GOAWAY_BYTES = 17
+    };
+    static const uint8_t frames[][GOAWAY_BYTES] = {
+        {0, 0, 8, NGHTTP2_GOAWAY, [GOAWAY_BYTES - 1] = NGHTTP2_NO_ERROR},
+        {0, 0, 8, NGHTTP2_GOAWAY, [GOAWAY_BYTES - 1] = NGHTTP2_PROTOCOL_ERROR},
+    };
+    if (!h2->has_spoken || !h2->has_settings)
+        return (struct span){0};
+    bool is_protest = h2->session.state == SESSION_BROKEN && h2->goaway_code == NGHTTP2_NO_ERROR;
+    return (struct span){frames[is_protest], GOAWAY_BYTES};
 }
 
 /* A server begins with SETTINGS, whose length has a first byte of zero. */

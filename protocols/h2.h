@@ -20,7 +20,7 @@ struct h2 {
     uint32_t stream_limit;
     uint32_t idle_frames; /* received since a request or a body last made progress */
     uint32_t goaway_code;
-    bool has_heard, has_settings, has_goaway;
+    bool has_spoken, has_heard, has_settings, has_goaway;
     bool is_silent; /* nothing has arrived since a request ended an idle spell */
 };
 
@@ -35,5 +35,6 @@ bool h2_submit(struct h2 *h2, struct exchange *exchange);
 void h2_abandon(struct h2 *h2, struct exchange *exchange);
 struct span h2_output(struct h2 *h2);
 bool h2_has_output(const struct h2 *h2);
+struct span h2_farewell(const struct h2 *h2);
 void h2_receive(struct h2 *h2, struct span input);
 void h2_end(struct h2 *h2, const char *cause);

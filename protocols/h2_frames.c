@@ -1,6 +1,7 @@
 /* What each HTTP/2 frame means for the exchanges and for the session: nghttp2's callbacks. */
 #include <stdio.h>
 
+#include "protocols/body.h"
 #include "protocols/h2_reply.h"
 #include "protocols/h2_streams.h"
 
@@ -18,6 +19,13 @@ enum {
  * tell whether it is there. */
 /* NOLINTNEXTLINE(readability-redundant-declaration) */
 void nghttp2_option_set_max_continuations(nghttp2_option *option, size_t val) __attribute__((weak));
+
+/* Since 1.67, nghttp2 ends a connection for too many frames that are legal but useless, such as
+ * late replies on streams that we have reset. on_begin_frame() has a limit that allows for those.
+ */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+void nghttp2_option_set_glitch_rate_limit(nghttp2_option *option, uint64_t burst, uint64_t rate)
+    __attribute__((weak));
 
 static int on_begin_frame(nghttp2_session *library, const nghttp2_frame_hd *header, void *user)
 {
@@ -95,7 +103,9 @@ static void h2_take_reply_frame(struct h2 *h2, const nghttp2_frame_hd *header)
     } else if (has_ended) {
         if (exchange->body_sent < exchange->message->body.length)
             h2_streams_cancel(h2, exchange->stream_id);
-        h2_streams_finish(h2, exchange, EXCHANGE_COMPLETE, NULL);
+        char cause[SESSION_CAUSE_SIZE];
+        enum exchange_end end = body_conclude(exchange, cause);
+        h2_streams_finish(h2, exchange, end, end == EXCHANGE_COMPLETE ? NULL : cause);
     }
 }
 
@@ -241,6 +251,8 @@ bool h2_prepare(struct session_context *context)
     nghttp2_option_set_max_send_header_block_length(context->h2_options, REQUEST_HEADER_BYTES_MAX);
     if (nghttp2_option_set_max_continuations)
         nghttp2_option_set_max_continuations(context->h2_options, CONTINUATIONS_MAX);
+    if (nghttp2_option_set_glitch_rate_limit)
+        nghttp2_option_set_glitch_rate_limit(context->h2_options, UINT32_MAX, UINT32_MAX);
     for (unsigned type = NGHTTP2_CONTINUATION + 1; type <= UINT8_MAX; type++)
         nghttp2_option_set_user_recv_extension_type(context->h2_options, (uint8_t)type);
     return true;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "protocols/body.h"
+
 #define INVALID(fault) "the reply is not valid HTTP/2 (" fault ")"
 #define CAUSE_NO_STATUS INVALID("it has no valid status")
 #define CAUSE_MISFIT "the reply's body does not fit its headers, such as content-length"
@@ -9,18 +11,6 @@
 static inline bool is_text(struct span span, const char *text)
 {
     return span.length == strlen(text) && memcmp(span.bytes, text, span.length) == 0;
-}
-
-static bool decimal_parse(struct span text, uint64_t *number)
-{
-    *number = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned digit = (unsigned)text.bytes[i] - '0';
-        if (digit > 9 || *number >= UINT64_MAX / 10)
-            return false;
-        *number = *number * 10 + digit;
-    }
-    return text.length > 0;
 }
 
 static const char *take_pseudo_field(struct exchange *exchange, struct span name, struct span value)
@@ -40,16 +30,10 @@ static const char *take_pseudo_field(struct exchange *exchange, struct span name
 
 static const char *take_length(struct exchange *exchange, struct span value)
 {
-    uint64_t length = 0;
-    if (exchange->section != SECTION_FINAL || exchange->length_rule == LENGTH_NO_BODY)
+    if (exchange->section != SECTION_FINAL || exchange->length_rule == LENGTH_NO_BODY ||
+        fields_take_length(exchange, value))
         return NULL;
-    if (!decimal_parse(value, &length))
-        return INVALID("its content-length is not a number");
-    if (exchange->length_rule == LENGTH_DECLARED && length != exchange->declared_bytes)
-        return INVALID("its content-length headers differ");
-    exchange->length_rule = LENGTH_DECLARED;
-    exchange->declared_bytes = length;
-    return NULL;
+    return INVALID("its content-length is not one number");
 }
 
 static bool is_for_one_connection(struct span name)
@@ -72,6 +56,10 @@ const char *h2_reply_take_field(struct exchange *exchange, struct span name, str
         return INVALID("a header has a capital in its name, or a forbidden character");
     if (is_for_one_connection(name))
         return INVALID("it has a header of HTTP/1.1's, such as connection or transfer-encoding");
+    if (exchange->section == SECTION_FINAL)
+        fields_take_header(exchange, name, value);
+    else if (exchange->section == SECTION_BODY)
+        fields_take_trailer(exchange, name, value);
     return NULL;
 }
 
@@ -89,7 +77,7 @@ const char *h2_reply_take_body(struct exchange *exchange, struct span piece)
 {
     if (exchange->section != SECTION_BODY)
         return CAUSE_NO_STATUS;
-    exchange_take_body(exchange, piece.bytes, piece.length);
+    body_take(exchange, piece);
     bool is_too_long =
         exchange->length_rule != LENGTH_OPEN && exchange->body_bytes > exchange->declared_bytes;
     return is_too_long ? CAUSE_MISFIT : NULL;

@@ -1,5 +1,7 @@
 #include "protocols/h2_streams.h"
 
+#include "protocols/body.h"
+
 void h2_streams_add(struct h2 *h2, struct exchange *exchange)
 {
     exchange->previous = NULL;
@@ -15,6 +17,7 @@ void h2_streams_add(struct h2 *h2, struct exchange *exchange)
 
 void h2_streams_remove(struct h2 *h2, struct exchange *exchange)
 {
+    body_release(exchange);
     if (exchange->previous)
         exchange->previous->next = exchange->next;
     else

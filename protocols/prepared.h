@@ -58,14 +58,6 @@ static inline void exchange_begin(struct exchange *exchange)
 /* Goes on with the search for the expected body, which has not been found yet. */
 void exchange_search_body(struct exchange *exchange, const uint8_t *bytes, size_t length);
 
-static inline void exchange_take_body(struct exchange *exchange, const uint8_t *bytes,
-                                      size_t length)
-{
-    exchange->body_bytes += length;
-    if (!exchange->body_matches)
-        exchange_search_body(exchange, bytes, length);
-}
-
 /* In the HTTP/1.1 form, `body_sent` counts the head too. */
 static inline bool exchange_has_h1_output(const struct exchange *exchange)
 {

@@ -53,6 +53,8 @@ void session_close(struct session *session)
 {
     if (session->is_h2)
         h2_close((struct h2 *)session);
+    else
+        h1_abandon((struct h1 *)session);
     session->state = SESSION_OVER;
 }
 
@@ -117,6 +119,11 @@ bool session_has_output(const struct session *session)
         return h2_has_output((const struct h2 *)session);
     const struct exchange *exchange = ((const struct h1 *)session)->exchange;
     return exchange && exchange_has_h1_output(exchange);
+}
+
+struct span session_farewell(const struct session *session)
+{
+    return session->is_h2 ? h2_farewell((const struct h2 *)session) : (struct span){0};
 }
 
 static void session_upgrade(struct session *session, struct exchange *exchange)

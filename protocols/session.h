@@ -7,6 +7,10 @@
 enum {
     SESSION_HEADER_BYTES_MAX = 1024 * 1024
 };
+/* How much of a body with a coding is decoded, at most, in order to check it. */
+enum {
+    SESSION_DECODED_BYTES_MAX = 64 * 1024 * 1024
+};
 /* The receive window that HTTP/2 offers, for each stream and for the connection. */
 enum {
     SESSION_WINDOW_BYTES = (1 << 30) - 1
@@ -75,6 +79,9 @@ struct span session_output(struct session *session);
 
 /* Cheap, and never false while session_output() has something. */
 bool session_has_output(const struct session *session);
+
+/* What to send last before closing: HTTP/2's GOAWAY, or nothing. All earlier output must be out. */
+struct span session_farewell(const struct session *session);
 
 void session_receive(struct session *session, struct span input);
 

@@ -77,15 +77,27 @@ static void connection_give_up(struct connection *connection, int code)
     connection_end(connection, connection->route->setback.cause);
 }
 
+/* One try: nothing depends on its arriving. */
+static void connection_send_farewell(struct connection *connection)
+{
+    if (!connection->has_session || connection->awaits_room)
+        return;
+    struct span farewell = session_farewell(connection->session);
+    if (connection->tls) {
+        if (farewell.length > 0 && !tls_write(connection->tls, farewell))
+            return;
+        tls_shutdown(connection->tls);
+        farewell = tls_output(connection->tls);
+    }
+    if (farewell.length > 0)
+        send(connection->descriptor, farewell.bytes, farewell.length, MSG_NOSIGNAL);
+}
+
 void connection_close(struct connection *connection)
 {
     if (!connection_is_live(connection))
         return;
-    if (connection->tls && connection->has_session && !connection->awaits_room) {
-        tls_shutdown(connection->tls);
-        struct span farewell = tls_output(connection->tls);
-        send(connection->descriptor, farewell.bytes, farewell.length, MSG_NOSIGNAL);
-    }
+    connection_send_farewell(connection);
     const char *cause = "the server ended the connection before taking a request";
     connection_blame(connection, ERROR_RESET, cause);
     connection_end(connection, cause);
@@ -137,12 +149,14 @@ static void connection_lose(struct connection *connection, int code)
 static void connection_follow_session(struct connection *connection)
 {
     enum session_state state = session_state(connection->session);
-    if (state == SESSION_BROKEN)
+    if (state == SESSION_BROKEN) {
+        connection_send_farewell(connection);
         connection_fail(connection, ERROR_PROTOCOL, "%s", session_failure(connection->session));
-    else if (state == SESSION_OVER)
+    } else if (state == SESSION_OVER) {
         connection_close(connection);
-    else if (state != SESSION_OPENING)
+    } else if (state != SESSION_OPENING) {
         connection->state = CONNECTION_OPEN;
+    }
 }
 
 /* ---- Sending ---- */

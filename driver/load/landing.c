@@ -100,6 +100,25 @@ static void lane_note_reply(struct lane *lane, const struct flight *flight, stru
         member->connection.sent_bytes = 0;
 }
 
+/* An unexpected HTTP status comes before whatever else is wrong with a reply. */
+static void lane_record_reply(struct lane *lane, struct flight *flight, enum exchange_end end,
+                              const char *cause)
+{
+    const struct request *request = &lane->mix->requests[flight->request];
+    size_t status = least(flight->exchange.status, STATUS_LIMIT - 1);
+    lane->pool.route.has_large_bodies = flight->exchange.body_bytes >= LARGE_BODY_BYTES &&
+                                        lane->can_drop_bodies && !request->expected_body;
+    if (end == EXCHANGE_COMPLETE || !request->expected_statuses[status]) {
+        recorder_reply(&lane->recorder, flight, request, lane_now_ns(lane));
+    } else {
+        lane->recorder.tally->statuses[status]++;
+        recorder_failure(&lane->recorder, flight,
+                         end == EXCHANGE_CALL_FAILED ? ERROR_STATUS : ERROR_CHECK, cause,
+                         lane_now_ns(lane));
+    }
+    flights_push(&lane->unused, flight);
+}
+
 void lane_on_exchange_end(void *owner, struct exchange *exchange, enum exchange_end end,
                           const char *cause)
 {
@@ -108,14 +127,11 @@ void lane_on_exchange_end(void *owner, struct exchange *exchange, enum exchange_
     struct member *member = lane_land(flight);
     if (lane_is_overdue(lane, flight)) {
         lane_fail(lane, flight, ERROR_TIMEOUT, NULL);
-    } else if (end != EXCHANGE_COMPLETE) {
-        lane_on_mishap(lane, flight, member, end, cause);
-    } else {
-        const struct request *request = &lane->mix->requests[flight->request];
+    } else if (end == EXCHANGE_COMPLETE || end == EXCHANGE_CALL_FAILED ||
+               end == EXCHANGE_UNREADABLE) {
         lane_note_reply(lane, flight, member);
-        lane->pool.route.has_large_bodies = exchange->body_bytes >= LARGE_BODY_BYTES &&
-                                            lane->can_drop_bodies && !request->expected_body;
-        recorder_reply(&lane->recorder, flight, request, lane_now_ns(lane));
-        flights_push(&lane->unused, flight);
+        lane_record_reply(lane, flight, end, cause);
+    } else {
+        lane_on_mishap(lane, flight, member, end, cause);
     }
 }

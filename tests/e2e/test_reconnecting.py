@@ -6,6 +6,7 @@ import pytest
 from h2.errors import ErrorCodes
 from h2.settings import SettingCodes
 
+from harness.processes import wait_until
 from harness.scripted import Scripted, each_h2, each_wire, ends
 from harness.transports import H2, H2C, each_transport
 
@@ -35,6 +36,14 @@ def test_goaway_in_two_steps(abload, serve, transport):
     arm = abload.run(*server.target(), "-n", 100, "-c", 2, "-m", 4, "--body", "x").target
     assert ends(arm) == {"ok": 100} and len(server.requests) == 100
     assert server.connections_used() > 2
+
+
+@each_h2
+def test_our_own_close_begins_with_goaway(abload, serve, transport):
+    server = serve(Scripted, transport)
+    abload.run(*server.target(), "-n", 7, "-c", 1, "--requests-per-connection", 4)
+    wait_until(lambda: all(wire.goaways for wire in server.wires), "a GOAWAY on each connection")
+    assert [wire.goaways for wire in server.wires] == [[ErrorCodes.NO_ERROR]] * 2
 
 
 @each_h2

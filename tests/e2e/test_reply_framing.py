@@ -55,6 +55,9 @@ KEEPING = {
                            b"\r\nhello",
     "no-reason": b"HTTP/1.1 200\r\nContent-Length: 5\r\n\r\nhello",
     "same-length-twice": OK + b"Content-Length: 5\r\nA: b\r\ncontent-length: 5\r\n\r\nhello",
+    "list-of-one-length": OK + b"Content-Length: 5, 5\r\n\r\nhello",
+    "later-version": b"HTTP/1.2 200 OK\r\nContent-Length: 5\r\n\r\nhello",
+    "empty-coding": OK + b"Transfer-Encoding: chunked,\r\n\r\n5\r\nhello\r\n0\r\n\r\n",
     "bare-line-feeds": b"HTTP/1.1 200 OK\nA: b\nEmpty:\nContent-Length: 5\n\nhello",
     "bare-line-feeds-chunked": b"HTTP/1.1 200\nTransfer-Encoding: chunked\n\n"
                                b"5\nhello\n0\n\n",

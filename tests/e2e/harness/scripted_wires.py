@@ -68,7 +68,12 @@ class H1Wire(Wire):
     def interim(self, request, status):
         self.write(b"HTTP/1.1 %d Wait\r\n\r\n" % status)
 
-    async def reply(self, request, status, fields, body):
+    async def reply(self, request, status, fields, body, trailers=None):
+        if trailers:
+            fields = [*(field for field in fields if field[0] != "content-length"),
+                      ("transfer-encoding", "chunked")]
+            lines = "".join(f"{name}: {value}\r\n" for name, value in trailers)
+            body = b"%x\r\n%s\r\n0\r\n%s\r\n" % (len(body), body, lines.encode())
         lines = [f"HTTP/1.1 {status} Reply", *(f"{name}: {value}" for name, value in fields)]
         self.write("\r\n".join(lines).encode() + b"\r\n\r\n" + body)
 
@@ -83,6 +88,7 @@ class H2Wire(Wire):
         self.h2.local_settings = Settings(client=False, initial_values=server.settings)
         self.streams = {}
         self.resets = []
+        self.goaways = []
         self.last_stream_id = 2**31 - 1
         self.window_opened = asyncio.Event()
         self.window_waits = 0
@@ -122,6 +128,10 @@ class H2Wire(Wire):
     def _take(self, event):
         stream_id = getattr(event, "stream_id", 0)
         request = self.streams.get(stream_id)
+        if isinstance(event, events.ConnectionTerminated):
+            self.goaways.append(event.error_code)
+            for unfinished in self.requests:
+                unfinished.task.cancel()
         if stream_id > self.last_stream_id or self.writer.is_closing():
             return
         if isinstance(event, events.RequestReceived):

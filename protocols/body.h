@@ -1,0 +1,26 @@
+/* A reply's body, on its way to those who look at it: the search for the expected text, and
+ * gRPC-Web's trailers. It is decoded only for them, and only for as long as they look. */
+#pragma once
+
+#include "protocols/context.h"
+#include "protocols/grpc.h"
+
+static inline bool body_is_wanted(const struct exchange *exchange)
+{
+    return !exchange->body_matches || grpc_is_web(exchange);
+}
+
+void body_read(struct exchange *exchange, struct span piece);
+
+static inline void body_take(struct exchange *exchange, struct span piece)
+{
+    exchange->body_bytes += piece.length;
+    if (body_is_wanted(exchange) && piece.length > 0)
+        body_read(exchange, piece);
+}
+
+/* Frees what body_take() has allocated. For every exchange that ends or is given up. */
+void body_release(struct exchange *exchange);
+
+/* How an exchange with a whole reply ends. `cause` is written unless that is EXCHANGE_COMPLETE. */
+enum exchange_end body_conclude(const struct exchange *exchange, char cause[SESSION_CAUSE_SIZE]);

@@ -1,0 +1,118 @@
+#include "protocols/grpc.h"
+
+#include <openssl/evp.h>
+#include <stdio.h>
+
+enum {
+    STATUS_UNREADABLE = UINT8_MAX,
+    PREFIX_BYTES = 5, /* flags, and a length */
+    FLAG_COMPRESSED = 0x01,
+    FLAG_TRAILERS = 0x80,
+};
+
+void grpc_take_type(struct exchange *exchange, struct span value)
+{
+    static const char start[] = "application/grpc";
+    size_t length = sizeof start - 1;
+    if (value.length < length || (value.bytes[length - 1] | ('a' - 'A')) != 'c' ||
+        !span_is((struct span){value.bytes, length}, start))
+        return;
+    struct span rest = {value.bytes + length, 0};
+    while (length + rest.length < value.length && !strchr("+; \t", rest.bytes[rest.length]))
+        rest.length++;
+    if (rest.length == 0)
+        exchange->content = CONTENT_GRPC;
+    else if (span_is(rest, "-web"))
+        exchange->content = CONTENT_GRPC_WEB;
+    else if (span_is(rest, "-web-text"))
+        exchange->content = CONTENT_GRPC_WEB_TEXT;
+}
+
+/* The first failure stands, whatever follows. */
+void grpc_take_status(struct exchange *exchange, struct span value)
+{
+    exchange->has_call_status = true;
+    struct span member = list_next(&value);
+    while (exchange->call_status == 0) {
+        uint64_t status = 0;
+        bool is_readable = decimal_parse(member, &status) && status < STATUS_UNREADABLE;
+        exchange->call_status = is_readable ? (uint8_t)status : STATUS_UNREADABLE;
+        if ((member = list_next(&value)).length == 0)
+            break;
+    }
+}
+
+static void grpc_web_read_frames(struct grpc_web *web, struct exchange *exchange, struct span piece)
+{
+    while (piece.length > 0) {
+        size_t length = 1;
+        if (web->prefix_length == PREFIX_BYTES) {
+            length = piece.length < web->frame_bytes ? piece.length : web->frame_bytes;
+            web->frame_bytes -= (uint32_t)length;
+            if (web->flags == FLAG_TRAILERS)
+                field_read_trailers(&web->trailer, exchange, (struct span){piece.bytes, length});
+        } else if (web->prefix_length++ == 0) {
+            web->flags = piece.bytes[0];
+        } else {
+            web->frame_bytes = web->frame_bytes << 8 | piece.bytes[0];
+        }
+        piece = (struct span){piece.bytes + length, piece.length - length};
+        if (web->prefix_length < PREFIX_BYTES || web->frame_bytes > 0)
+            continue;
+        web->prefix_length = 0;
+        if (web->flags == FLAG_TRAILERS) /* the last line may lack its end */
+            field_read_trailers(&web->trailer, exchange, (struct span){(const uint8_t *)"\n", 1});
+        else if (web->flags == (FLAG_TRAILERS | FLAG_COMPRESSED))
+            grpc_take_status(exchange, (struct span){piece.bytes, 0});
+    }
+}
+
+/* Each frame may be encoded by itself, so padding comes anywhere. */
+void grpc_web_read(struct grpc_web *web, struct exchange *exchange, struct span piece)
+{
+    if (exchange->content == CONTENT_GRPC_WEB) {
+        grpc_web_read_frames(web, exchange, piece);
+        return;
+    }
+    for (size_t i = 0; i < piece.length; i++) {
+        web->letters[web->letter_count++] = piece.bytes[i];
+        web->letter_count %= sizeof web->letters;
+        uint8_t bytes[3];
+        if (web->letter_count > 0 ||
+            EVP_DecodeBlock(bytes, web->letters, sizeof web->letters) != sizeof bytes)
+            continue;
+        size_t length = sizeof bytes - (web->letters[2] == '=') - (web->letters[3] == '=');
+        grpc_web_read_frames(web, exchange, (struct span){bytes, length});
+    }
+}
+
+void grpc_explain_failure(const struct exchange *exchange, char *cause, size_t size)
+{
+    static const char *const names[] = {
+        "OK",
+        "CANCELLED",
+        "UNKNOWN",
+        "INVALID_ARGUMENT",
+        "DEADLINE_EXCEEDED",
+        "NOT_FOUND",
+        "ALREADY_EXISTS",
+        "PERMISSION_DENIED",
+        "RESOURCE_EXHAUSTED",
+        "FAILED_PRECONDITION",
+        "ABORTED",
+        "OUT_OF_RANGE",
+        "UNIMPLEMENTED",
+        "INTERNAL",
+        "UNAVAILABLE",
+        "DATA_LOSS",
+        "UNAUTHENTICATED",
+    };
+    unsigned status = exchange->call_status;
+    if (!exchange->has_call_status)
+        snprintf(cause, size, "the gRPC reply ended without a grpc-status");
+    else if (status == STATUS_UNREADABLE)
+        snprintf(cause, size, "the reply's grpc-status cannot be read");
+    else
+        snprintf(cause, size, "the gRPC call failed with grpc-status %u (%s)", status,
+                 status < sizeof names / sizeof *names ? names[status] : "not a standard one");
+}
