@@ -177,10 +177,10 @@ static void h1_expect_reply(struct h1 *h1)
      * unsafe in a proxy does not apply here: nothing is passed on, and surplus ends a connection.
      */
     llhttp_set_lenient_headers(&h1->parser, 1);
-    /* A later HTTP/1.x is read as 1.1 (RFC 9110, 2.5). llhttp 8.1 has the flag, but no setter. */
-    h1->parser.lenient_flags |= LENIENT_VERSION;
+    /* Not every version that has these flags has a function that sets them. */
+    h1->parser.lenient_flags |= LENIENT_VERSION; /* 1.2 is read as 1.1 (RFC 9110, 2.5) */
 #if LLHTTP_VERSION_MAJOR * 100 + LLHTTP_VERSION_MINOR >= 901
-    llhttp_set_lenient_optional_cr_before_lf(&h1->parser, 1);
+    h1->parser.lenient_flags |= LENIENT_OPTIONAL_CR_BEFORE_LF;
 #endif
 }
 

@@ -229,6 +229,29 @@ static void test_a_reply_during_an_upload_is_complete(void **state)
     client_close(&client);
 }
 
+static void test_late_replies_and_empty_frames_are_no_flood(void **state)
+{
+    (void)state;
+    struct client client;
+    client_start(&client, 1, (struct message_parts){0});
+    client_hear(&client, NGHTTP2_HEADERS, END_HEADERS, 1, span_of(STATUS_200));
+    for (uint32_t id = 3; id < 30000; id += 2) {
+        struct exchange late = {.message = client.message};
+        assert_true(session_submit(client.session, &late));
+        client_flush(&client);
+        session_abandon(client.session, &late);
+        client_flush(&client);
+        client_hear(&client, NGHTTP2_PING, NGHTTP2_FLAG_ACK, 0, span_of("12345678"));
+        client_hear(&client, NGHTTP2_HEADERS, END_HEADERS, id, span_of(STATUS_200));
+        client_hear(&client, NGHTTP2_DATA, END_STREAM, id, span_of("late"));
+        client_hear(&client, NGHTTP2_DATA, 0, 1, span_of(""));
+        assert_int_equal(session_state(client.session), SESSION_OPEN);
+    }
+    client_hear(&client, NGHTTP2_DATA, END_STREAM, 1, span_of(""));
+    assert_ended(client.records, EXCHANGE_COMPLETE);
+    client_close(&client);
+}
+
 static void test_floods_are_malformed(void **state)
 {
     (void)state;
@@ -352,6 +375,7 @@ int main(void)
         cmocka_unit_test(test_goaway_turns_away_what_was_not_processed),
         cmocka_unit_test(test_a_fault_in_one_stream_spares_the_others),
         cmocka_unit_test(test_a_reply_during_an_upload_is_complete),
+        cmocka_unit_test(test_late_replies_and_empty_frames_are_no_flood),
         cmocka_unit_test(test_floods_are_malformed),
         cmocka_unit_test(test_headers_may_be_long_but_not_endless),
         cmocka_unit_test(test_a_broken_connection_says_why),
