@@ -151,9 +151,12 @@ static void memory_read(const char *folder, struct usage *usage)
     usage->major_faults = statistic_read(&statistics, "pgmajfault", "total_pgmajfault");
     usage->minor_faults =
         statistic_read(&statistics, "pgfault", "total_pgfault") - usage->major_faults;
-    /* The cgroup's own total includes the page cache, which grows with every line of log. */
-    double resident_bytes = statistic_read(&statistics, "anon", "total_rss") +
-                            statistic_read(&statistics, "file_mapped", "total_mapped_file");
+    /* The cgroup's own total includes the page cache, which grows with every line of log. Mapped
+     * files are billed to whichever cgroup touched them first, so only shared memory counts. */
+    double shared_bytes = known_or(statistic_read(&statistics, "shmem", "total_shmem"), 0);
+    double mapped_bytes = statistic_read(&statistics, "file_mapped", "total_mapped_file");
+    double resident_bytes =
+        statistic_read(&statistics, "anon", "total_rss") + fmin(shared_bytes, mapped_bytes);
     double total_bytes = known_or(file_number(folder, "memory.current", NULL),
                                   file_number(folder, "memory.usage_in_bytes", NULL));
     usage->memory_bytes = known_or(resident_bytes, total_bytes);

@@ -1,7 +1,9 @@
 #include "driver/server/discovery.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "driver/server/listener.h"
@@ -106,6 +108,72 @@ bool discovery_find_named(const struct meter_subject *subject, struct process *p
 static bool process_may_serve(const struct process *process)
 {
     return process->pid != getpid() && strcmp(process->name, "systemd") != 0;
+}
+
+static bool process_shares_network(pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/net/dev", pid);
+    /* Unlike the namespace's own link, this file can be looked at by any user. */
+    struct stat theirs, ours;
+    return stat(path, &theirs) == 0 && stat("/proc/self/net/dev", &ours) == 0 &&
+           theirs.st_ino == ours.st_ino;
+}
+
+/* Whether some of the processes that take connections are members, and some are not. */
+static bool holders_are_split(const struct processes *holders, const struct processes *members)
+{
+    bool has_member = false, has_other = false;
+    for (size_t i = 0; i < holders->count; i++) {
+        const struct process *holder = &holders->items[i];
+        bool is_supervisor = false;
+        for (size_t j = 0; j < holders->count; j++)
+            is_supervisor = is_supervisor || holders->items[j].parent == holder->pid;
+        if (processes_find(members, holder->pid))
+            has_member = true;
+        else if (!is_supervisor && process_may_serve(holder))
+            has_other = true;
+    }
+    return has_member && has_other;
+}
+
+/* They do not listen on the address themselves, but may be behind a proxy, or in a container. */
+static bool members_may_be_reached(const struct processes *members, const struct sockaddr *address)
+{
+    if (!listener_address_is_local(address) && process_shares_network(members->items[0].pid))
+        return false;
+    for (size_t i = 0; i < members->count; i++)
+        if (listener_may_be_in_use(members->items[i].pid))
+            return true;
+    return false;
+}
+
+bool discovery_check_named(const struct processes *members, const struct sockaddr *address,
+                           struct error *why)
+{
+    if (members->count == 0)
+        return true;
+    const struct process *named = &members->items[0];
+    struct processes all = {0}, holders = {0};
+    listener_find(address, members, &holders);
+    bool is_sound = true;
+    if (holders.count > 0) {
+        processes_add_all(&all);
+        listener_find(address, &all, &holders);
+        is_sound = !holders_are_split(&holders, members) ||
+                   error_set(why,
+                             "process %d (%s) is only one of several that serve: name their parent "
+                             "in `pid` or `pid_command`",
+                             named->pid, named->name);
+    } else if (!members_may_be_reached(members, address)) {
+        is_sound = error_set(why,
+                             "process %d (%s) is not the server, since no request can have reached "
+                             "it: `pid` and `pid_command` must name a process on this machine",
+                             named->pid, named->name);
+    }
+    processes_free(&all);
+    processes_free(&holders);
+    return is_sound;
 }
 
 static bool listeners_find(const struct sockaddr *address, struct processes *roots,

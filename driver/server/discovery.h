@@ -8,6 +8,11 @@
 MUST_CHECK bool discovery_find_named(const struct meter_subject *subject, struct process *process,
                                      struct error *why);
 
+/* Call after some load. False if `members`, the tree of a named process, cannot be all that served
+ * it at `address`. */
+MUST_CHECK bool discovery_check_named(const struct processes *members,
+                                      const struct sockaddr *address, struct error *why);
+
 /* Gives `tree` its roots: the started tree, or else the local processes that listen. */
 MUST_CHECK bool discovery_find_tree(const struct meter_subject *subject, struct tree_meter *tree,
                                     struct error *why);

@@ -1,6 +1,7 @@
 #include "driver/server/listener.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <ifaddrs.h>
 #include <netinet/in.h>
 #include <stdio.h>
@@ -208,4 +209,78 @@ void listener_find(const struct sockaddr *address, const struct processes *candi
             processes_add(holders, candidate);
     }
     text_free(&sockets.links);
+}
+
+bool listener_address_is_local(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_UNIX)
+        return true;
+    struct in6_addr ip = ip_of(address);
+    return ip_equal(ip, in6addr_any) || ip_equal(ip, ip_mapped(INADDR_ANY)) || ip_is_local(ip);
+}
+
+static bool process_holds_inode(pid_t pid, const char *inode)
+{
+    struct sockets one = {0};
+    sockets_offer(&one, FIT_EXACT, inode);
+    bool holds = process_holds(pid, &one);
+    text_free(&one.links);
+    return holds;
+}
+
+static FILE *table_open(pid_t pid, const char *name)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/net/%s", pid, name);
+    return fopen(path, "re");
+}
+
+/* Adds the ports on which the process listens to `ports`, as " 1F90 0050". Returns whether the
+ * table has a connection with one of them at either end. */
+static bool tcp_table_shows_use(pid_t pid, const char *name, struct text *ports)
+{
+    FILE *table = table_open(pid, name);
+    if (!table)
+        return false;
+    bool is_used = false;
+    char line[512], own[5], peer[5], state[3], inode[24];
+    while (!is_used && fgets(line, sizeof line, table)) {
+        if (sscanf(line, " %*[0-9]: %*[0-9A-F]:%4s %*[0-9A-F]:%4s %2s %*s %*s %*s %*s %*s %23s",
+                   own, peer, state, inode) != 4)
+            continue;
+        if (strcmp(state, "0A") != 0)
+            is_used = strstr(text_string(ports), own) || strstr(text_string(ports), peer);
+        else if (process_holds_inode(pid, inode))
+            text_format(ports, " %s", own);
+    }
+    fclose(table);
+    return is_used;
+}
+
+static bool unix_table_shows_listener(pid_t pid)
+{
+    FILE *table = table_open(pid, "unix");
+    if (!table)
+        return false;
+    bool listens = false;
+    char line[512], flags[9], inode[24];
+    while (!listens && fgets(line, sizeof line, table))
+        listens = sscanf(line, "%*s %*s %*s %8s %*s %*s %23s", flags, inode) == 2 &&
+                  strcmp(flags, "00010000") == 0 && process_holds_inode(pid, inode);
+    fclose(table);
+    return listens;
+}
+
+bool listener_may_be_in_use(pid_t pid)
+{
+    char path[64], link[8];
+    snprintf(path, sizeof path, "/proc/%d/cwd", pid);
+    if (readlink(path, link, sizeof link) < 0)
+        return errno != ENOENT;
+    /* A socket of both families is in the second table, and its IPv4 clients in the first. */
+    struct text ports = {0};
+    bool is_used = tcp_table_shows_use(pid, "tcp6", &ports) ||
+                   tcp_table_shows_use(pid, "tcp", &ports) || unix_table_shows_listener(pid);
+    text_free(&ports);
+    return is_used;
 }

@@ -138,6 +138,11 @@ void page_close(struct page *page)
     free(page);
 }
 
+const struct addrinfo *page_addresses(const struct page *page)
+{
+    return page->addresses;
+}
+
 static bool fetch_wait(struct fetch *fetch, short events)
 {
     return (!deadline_passed(fetch->deadline_ns) &&

@@ -3,6 +3,7 @@
 
 #include "scenarios/scenario.h"
 
+struct addrinfo;
 struct page;
 
 /* `port` stands for ${PORT}. Of `tls`, which may be NULL, the trust and the client certificate
@@ -10,6 +11,9 @@ struct page;
 struct page *page_open(const char *url, uint16_t port, const struct tls_settings *tls,
                        struct error *error);
 void page_close(struct page *page);
+
+/* Where it is fetched from, in the order in which that is tried. */
+const struct addrinfo *page_addresses(const struct page *page);
 
 /* Appends the body. False unless a whole reply with status 200 came in time. */
 MUST_CHECK bool page_fetch(struct page *page, uint64_t timeout_ns, struct text *body,

@@ -1,14 +1,17 @@
 #include "driver/server/process.h"
 
 #include <dirent.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "driver/server/procfs.h"
 #include "scenarios/base/memory.h"
+#include "scenarios/base/units.h"
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
@@ -60,6 +63,35 @@ bool process_read(struct process *process, pid_t pid)
                  stat_parse(process, pid, text_string(&line));
     text_free(&line);
     return found;
+}
+
+double process_cpu_ns(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec spent;
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &spent) != 0)
+        return NAN;
+    return (double)spent.tv_sec * NS_PER_S + (double)spent.tv_nsec;
+}
+
+bool process_has_runnable_thread(pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *threads = opendir(path);
+    if (!threads)
+        return false;
+    struct text line = {0};
+    bool is_runnable = false;
+    for (const struct dirent *entry; !is_runnable && (entry = readdir(threads));) {
+        struct process thread;
+        is_runnable = entry->d_name[0] != '.' &&
+                      procfs_read(&line, "%s/%s/stat", path, entry->d_name) &&
+                      stat_parse(&thread, pid, text_string(&line)) && thread.state == 'R';
+    }
+    text_free(&line);
+    closedir(threads);
+    return is_runnable;
 }
 
 const struct process *processes_find(const struct processes *list, pid_t pid)

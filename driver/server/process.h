@@ -26,6 +26,12 @@ struct processes {
 
 bool process_read(struct process *process, pid_t pid);
 
+/* The CPU time of all its threads. NaN once it has been reaped. */
+double process_cpu_ns(pid_t pid);
+
+/* Whether a thread of it is running, or waiting for a CPU. */
+bool process_has_runnable_thread(pid_t pid);
+
 /* Adds nothing if the pid is in the list already. */
 void processes_add(struct processes *list, const struct process *process);
 const struct process *processes_find(const struct processes *list, pid_t pid);

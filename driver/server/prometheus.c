@@ -4,57 +4,91 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scenarios/base/memory.h"
 #include "scenarios/base/units.h"
 
-#define SCRAPE_TIMEOUT_NS (5 * NS_PER_S)
-#define RESOLUTION_NS (10.0 * NS_PER_MS)
+#define BLANKS " \t"
+#define LINE_ENDS "\r\n"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define CPU_MAX_NS 1e21
 
-/* `series` follows a metric's name: optional labels, the value, an optional timestamp. */
-static double series_value(const char *series, size_t length)
-{
-    if (length == 0 || !strchr("{ \t", *series))
-        return NAN;
-    const char *value = series;
-    for (size_t i = 0; i < length; i++)
-        if (series[i] == '}')
-            value = series + i + 1;
-    char *end;
-    double number = strtod(value, &end);
-    return end > value && end <= series + length && isfinite(number) ? number : NAN;
-}
+/* The first that a page has is read. */
+static const struct {
+    const char *name;
+    double unit_ns;
+} CPU_COUNTERS[] = {
+    {"process_cpu_seconds_total", NS_PER_S},
+    {"process_cpu_time_ns_total", 1},             /* Micrometer */
+    {"process_cpu_time_seconds_total", NS_PER_S}, /* OpenTelemetry */
+};
 
-double prometheus_sum(const char *exposition, const char *name)
+/* What follows the closing brace, or NULL. A label's value may hold braces and escaped quotes. */
+static const char *labels_skip(const char *at, const char *end)
 {
-    double sum = NAN;
-    size_t name_length = strlen(name);
-    for (const char *line = exposition; *line;) {
-        size_t length = strcspn(line, "\n");
-        double value = NAN;
-        if (strncmp(line, name, name_length) == 0)
-            value = series_value(line + name_length, length - name_length);
-        if (!isnan(value))
-            sum = isnan(sum) ? value : sum + value;
-        line += length + (line[length] == '\n');
+    for (bool is_quoted = false; at < end; at++) {
+        if (*at == '}' && !is_quoted)
+            return at + 1;
+        if (*at == '"')
+            is_quoted = !is_quoted;
+        else if (*at == '\\' && at + 1 < end)
+            at++;
     }
-    return sum;
+    return NULL;
 }
 
-static double seconds_sum_ns(const struct text *body, const char *name)
+/* After a metric's name come optional labels, the value, and an optional timestamp and exemplar. */
+static double series_value(const char *at, const char *end)
 {
-    return round(prometheus_sum(text_string(body), name) * NS_PER_S);
+    at += strspn(at, BLANKS);
+    if (*at == '{')
+        at = labels_skip(at, end);
+    if (!at)
+        return NAN;
+    char *rest;
+    double number = strtod(at, &rest);
+    bool is_whole = rest > at && rest <= end && strchr(BLANKS LINE_ENDS, *rest);
+    return is_whole && isfinite(number) ? number : NAN;
 }
 
-bool prometheus_read(struct page *page, struct usage *usage, struct error *error)
+struct prometheus_total prometheus_sum(const char *exposition, const char *name)
 {
-    struct text body = {0};
-    bool is_fetched = page_fetch(page, SCRAPE_TIMEOUT_NS, &body, error);
+    struct prometheus_total total = {0};
+    size_t name_length = strlen(name);
+    const char *line = exposition;
+    if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        line += strlen(BYTE_ORDER_MARK);
+    while (*(line += strspn(line, BLANKS LINE_ENDS))) {
+        const char *end = line + strcspn(line, LINE_ENDS);
+        if (strncmp(line, name, name_length) == 0 &&
+            strchr("{" BLANKS LINE_ENDS, line[name_length])) {
+            total.sum += series_value(line + name_length, end);
+            total.series++;
+        }
+        line = end;
+    }
+    return total.series > 0 ? total : (struct prometheus_total){NAN, 0};
+}
+
+static double seconds_sum_ns(const char *exposition, const char *name)
+{
+    return round(prometheus_sum(exposition, name).sum * NS_PER_S);
+}
+
+bool prometheus_parse(const char *exposition, struct usage *usage, unsigned *cpu_series,
+                      struct error *error)
+{
     *usage = usage_unknown();
-    usage->cpu_ns = seconds_sum_ns(&body, "process_cpu_seconds_total");
-    usage->user_ns = seconds_sum_ns(&body, "process_cpu_user_seconds_total");
-    usage->system_ns = seconds_sum_ns(&body, "process_cpu_system_seconds_total");
-    usage->memory_bytes = prometheus_sum(text_string(&body), "process_resident_memory_bytes");
-    usage->resolution_ns = RESOLUTION_NS;
-    text_free(&body);
-    return is_fetched &&
-           (!isnan(usage->cpu_ns) || error_set(error, "it has no process_cpu_seconds_total"));
+    usage->user_ns = seconds_sum_ns(exposition, "process_cpu_user_seconds_total");
+    usage->system_ns = seconds_sum_ns(exposition, "process_cpu_system_seconds_total");
+    usage->memory_bytes = prometheus_sum(exposition, "process_resident_memory_bytes").sum;
+    for (size_t i = 0; i < COUNT_OF(CPU_COUNTERS); i++) {
+        struct prometheus_total cpu = prometheus_sum(exposition, CPU_COUNTERS[i].name);
+        if (cpu.series == 0)
+            continue;
+        *cpu_series = cpu.series;
+        usage->cpu_ns = round(cpu.sum * CPU_COUNTERS[i].unit_ns);
+        return (usage->cpu_ns >= 0 && usage->cpu_ns < CPU_MAX_NS) ||
+               error_set(error, "its %s is not a number that can be a time", CPU_COUNTERS[i].name);
+    }
+    return error_set(error, "it has no %s", CPU_COUNTERS[0].name);
 }

@@ -1,10 +1,17 @@
-/* A server's use as it reports it itself, in the Prometheus text format. */
+/* A server's use as it reports it itself, in the Prometheus or OpenMetrics text format. */
 #pragma once
 
 #include "compare/result/usage.h"
-#include "driver/server/page.h"
+#include "scenarios/base/error.h"
 
-MUST_CHECK bool prometheus_read(struct page *page, struct usage *usage, struct error *error);
+struct prometheus_total {
+    double sum; /* NaN if there is no series, or one whose value is not a finite number */
+    unsigned series;
+};
 
-/* The sum of a metric's series, such as one for each worker. NaN if there is none. */
-double prometheus_sum(const char *exposition, const char *name);
+/* Adds up a metric's series, such as one for each worker. */
+struct prometheus_total prometheus_sum(const char *exposition, const char *name);
+
+/* Leaves the resolution unknown. `cpu_series` is how many series the CPU time is the sum of. */
+MUST_CHECK bool prometheus_parse(const char *exposition, struct usage *usage, unsigned *cpu_series,
+                                 struct error *error);

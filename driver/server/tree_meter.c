@@ -4,10 +4,11 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "driver/server/procfs.h"
 #include "scenarios/base/units.h"
+
+#define LOOK_INTERVAL_MIN_NS NS_PER_MS
 
 enum {
     SNAPSHOT_ATTEMPTS_MAX = 200,
@@ -38,16 +39,6 @@ void tree_meter_list(const struct tree_meter *meter, struct processes *members)
         processes_below(members, meter->keeper);
     else
         tree_list(meter, members);
-}
-
-/* NaN once the process has been reaped. */
-static double process_cpu_ns(pid_t pid)
-{
-    clockid_t clock;
-    struct timespec spent;
-    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &spent) != 0)
-        return NAN;
-    return (double)spent.tv_sec * NS_PER_S + (double)spent.tv_nsec;
 }
 
 static double reaped_cpu_ns(const struct process *process)
@@ -83,21 +74,38 @@ static bool trees_agree(const struct processes *first, const struct processes *s
     return true;
 }
 
+static uint64_t process_faults(const struct process *process)
+{
+    return process->own.minor_faults + process->reaped.minor_faults;
+}
+
 /* A process takes its time with it if it leaves the tree, or if its parent discards it or is not
- * metered. */
+ * metered. /proc does not show that a parent has set SA_NOCLDWAIT, but page faults are passed on
+ * together with the time, and are counted exactly. */
 static bool tree_lost_time(const struct processes *before, const struct processes *after)
 {
+    uint64_t owed_faults = 0, reaped_faults = 0;
+    for (size_t i = 0; i < after->count; i++)
+        reaped_faults += after->items[i].reaped.minor_faults;
     for (size_t i = 0; i < before->count; i++) {
         const struct process *process = &before->items[i];
-        if (processes_find(after, process->pid))
+        if (processes_find(after, process->pid)) {
+            owed_faults += process->reaped.minor_faults;
             continue;
-        const struct process *parent = processes_find(before, process->parent);
+        }
         struct process now;
-        bool has_left = process_read(&now, process->pid) && now.start_ticks == process->start_ticks;
-        if (has_left || !parent || parent->discards_children)
+        if (process_read(&now, process->pid) && now.start_ticks == process->start_ticks) {
+            /* The kernel's list of children can skip one while another exits. */
+            if (!processes_find(after, now.parent) && now.state != 'X')
+                return true;
+            continue;
+        }
+        const struct process *parent = processes_find(before, process->parent);
+        if (!parent || parent->discards_children)
             return true;
+        owed_faults += process_faults(process);
     }
-    return false;
+    return reaped_faults < owed_faults;
 }
 
 /* A child that is reaped while the tree is read would be counted twice or not at all. So the
@@ -137,6 +145,14 @@ double tree_meter_read_cpu_ns(struct tree_meter *meter)
     if (!birth_watch_fired(&meter->births))
         cpu_ns = tree_cpu_ns(&meter->seen, meter->keeper);
     return isnan(cpu_ns) ? snapshot_take(meter) : cpu_ns;
+}
+
+uint64_t tree_meter_look(void *context)
+{
+    struct tree_meter *meter = context;
+    tree_meter_read_cpu_ns(meter);
+    /* Ever more rarely, and out of step with the slices. */
+    return meter->has_lost_time ? 0 : LOOK_INTERVAL_MIN_NS * (1 + ++meter->looks / 8);
 }
 
 static void usage_add_use(struct usage *usage, const struct process_use *use)

@@ -15,6 +15,7 @@ struct tree_meter {
     struct processes seen; /* the last consistent snapshot */
     struct birth_watch births;
     bool has_lost_time; /* a process exited whose time the kernel added to nobody's */
+    uint64_t looks;
 };
 
 void tree_meter_free(struct tree_meter *meter);
@@ -22,6 +23,10 @@ void tree_meter_free(struct tree_meter *meter);
 /* Unknown if the processes are gone, or their time cannot be added up. */
 struct usage tree_meter_read(struct tree_meter *meter);
 double tree_meter_read_cpu_ns(struct tree_meter *meter);
+
+/* A watch_look for a tree meter that nothing else uses meanwhile. It finds lost time in children
+ * that live too briefly to show in a reading before or after the load. */
+uint64_t tree_meter_look(void *context);
 
 /* Replaces `members` with the processes that are there now, without the keeper. */
 void tree_meter_list(const struct tree_meter *meter, struct processes *members);

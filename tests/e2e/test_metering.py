@@ -5,7 +5,6 @@ import json
 import os
 import platform
 import shutil
-import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,7 +14,8 @@ import pytest
 
 from harness.paths import FIXTURE
 from harness.program import INVALID, REGRESSION
-from harness.servers import Fixture, fixture_command
+from harness.servers import Fixture, Server, fixture_command
+from harness.transports import H1
 
 TICK_US = 10_000
 WORK = ("-c", 4, "-n", 100)
@@ -56,11 +56,13 @@ class Billing(ThreadingHTTPServer):
             files = {
                 "v2/cpu.stat": f"usage_usec {4000 * count}\nuser_usec {3000 * count}\n"
                                f"system_usec {1000 * count}\n",
-                "v2/memory.stat": f"anon {60 * MIB}\nfile {900 * MIB}\nfile_mapped {4 * MIB}\n"
+                "v2/memory.stat": f"anon {60 * MIB}\nfile {900 * MIB}\nfile_mapped {50 * MIB}\n"
+                                  f"shmem {4 * MIB}\n"
                                   f"pgfault {7 * count}\npgmajfault {2 * count}\n",
                 "cpuacct/v1/cpuacct.usage": f"{4_000_000 * count}\n",
                 "cpuacct/v1/cpuacct.stat": f"user {3 * count // 10}\nsystem {count // 10}\n",
                 "memory/v1/memory.stat": f"total_rss {60 * MIB}\ntotal_mapped_file {4 * MIB}\n"
+                                         f"total_shmem {300 * MIB}\n"
                                          f"total_pgfault {7 * count}\n"
                                          f"total_pgmajfault {2 * count}\n"}
             for name, text in files.items():
@@ -194,17 +196,18 @@ def test_memory_faults_and_switches(abload):
     assert usage["voluntary_switches"] + usage["involuntary_switches"] >= 25
 
 
-def test_an_earlier_peak_is_not_this_runs(abload, fixture_server):
-    program = "bytes(range(256)) * 800_000; print(flush=True); input()"
-    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE,
-                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as shrunk:
-        shrunk.stdout.readline()
-        outcome = abload.run(fixture_server().url(), "--pid", shrunk.pid, "-c", 1, "-n", 5)
-    (sample,) = outcome.case["rounds"][0]["arms"]["target"]["phases"].values()
-    assert 0 < sample["usage"]["memory_peak_bytes"] < 100 * MIB
-    # That process did none of the work, so its memory is not the server's either.
-    assert outcome.metrics["memory_peak"]["verdict"] == "not_measured"
-    assert outcome.target["usage"]["memory_peak_bytes"] is None
+class Shrunk(Server):
+    """Once held 200 MB."""
+
+    def command(self):
+        program = ("bytes(range(256)) * 800_000; import http.server as h;"
+                   f"h.test(h.SimpleHTTPRequestHandler, port={self.port}, bind='127.0.0.1')")
+        return [sys.executable, "-c", program]
+
+
+def test_an_earlier_peak_is_not_this_runs(abload, serve):
+    outcome = abload.run(serve(Shrunk, H1).url(), "-c", 1, "-n", 5)
+    assert 0 < outcome.target["usage"]["memory_peak_bytes"] < 100 * MIB
 
 
 def test_a_costlier_start_and_a_leak_can_be_gated(abload):

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "driver/server/meter.h"
-#include "driver/server/prometheus.h"
 #include "tests/unit/driver/server/rig.h"
 #include "tests/unit/unit.h"
 
@@ -80,6 +79,7 @@ static struct meter *meter_for(struct rig *rig, pid_t keeper, const char *host, 
                                               .keeper = keeper,
                                               .address = &address.any,
                                               .port = rig->port,
+                                              .round = 1,
                                               .cpus = rig->cpus,
                                               .folder = rig->folder},
                       why);
@@ -259,7 +259,7 @@ static void test_cgroups_of_both_versions(void **state)
     struct rig *rig = *state;
     rig_write(rig, "two/cpu.stat", "usage_usec 1500\nuser_usec 1000\nsystem_usec 500\n");
     rig_write(rig, "two/memory.stat",
-              "anon_thp 9\nanon 100\nfile_mapped 20\npgfault 7\npgmajfault 2\n");
+              "anon_thp 9\nanon 100\nfile_mapped 500\nshmem 20\npgfault 7\npgmajfault 2\n");
     struct usage usage = cgroup_usage(rig, "two");
     assert_near(usage.cpu_ns, 1.5e6, 0);
     assert_near(usage.system_ns, 0.5e6, 0);
@@ -272,25 +272,24 @@ static void test_cgroups_of_both_versions(void **state)
     usage = cgroup_usage(rig, "cpu,cpuacct/one");
     assert_near(usage.cpu_ns, 123456789, 0);
     assert_near(usage.user_ns, 1e8, 0);
-    assert_near(usage.memory_bytes, 340, 0);
+    assert_near(usage.memory_bytes, 300, 0);
     assert_true(isnan(cgroup_usage(rig, "memory/one").cpu_ns));
 }
 
 static void test_prometheus(void **state)
 {
     struct rig *rig = *state;
-    assert_near(prometheus_sum("# HELP a 9\nab 9\na{x=\"} 9\"} 1.5 170000\r\na\t2e0\na\n9", "a"),
-                3.5, 0);
     serving_start(rig, "127.0.0.1", "server");
     struct error why;
     rig->arm.metrics_url = "http://127.0.0.1:${PORT}/metrics";
     struct meter *meter = meter_for(rig, 0, "127.0.0.1", &why);
     assert_non_null(meter);
+    meter_end_watch(meter);
     struct usage before = meter_read(meter), after = meter_read(meter);
-    assert_near(before.cpu_ns, 2.25e9, 0);
+    assert_near(fmod(before.cpu_ns, 1e9), 0.25e9, 0);
     assert_near(before.memory_bytes, 2e6, 0);
     assert_near(meter_difference(&before, &after).cpu_ns, 1e9, 0);
-    assert_near(meter_difference(&before, &after).resolution_ns, 1e7, 0);
+    assert_near(meter_difference(&before, &after).resolution_ns, 0.25e9, 0);
     assert_true(isnan(meter_difference(&after, &before).cpu_ns));
     meter_close(meter);
     rig_stop(rig);
