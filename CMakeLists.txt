@@ -105,7 +105,7 @@ foreach(coding BROTLI ZSTD)
     target_compile_definitions(abload_protocols PUBLIC ABLOAD_${coding})
   endif()
 endforeach()
-abload_library(scenarios LINKS PkgConfig::YAML PkgConfig::URIPARSER m)
+abload_library(scenarios LINKS PkgConfig::YAML PkgConfig::URIPARSER PkgConfig::JANSSON m)
 abload_library(compare LINKS abload_scenarios PkgConfig::JANSSON ZLIB::ZLIB OpenSSL::Crypto)
 abload_library(driver LINKS abload_protocols abload_compare PkgConfig::UV Threads::Threads)
 

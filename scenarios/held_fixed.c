@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "scenarios/options/secrets.h"
+#include "scenarios/options/credentials.h"
 #include "scenarios/traffic/table.h"
 
 /* Stands for bytes that may be private: their length and their 64-bit FNV-1a hash. */
@@ -136,7 +136,7 @@ static void header_hold(struct pairs *held, size_t index, const struct pair *hea
     for (unsigned repeat = 2; pairs_find(held, unique); repeat++)
         unique = arena_format(arena, "%s[%u]", key, repeat);
     pairs_add(held, arena, unique,
-              secrets_header_is_credential(header->key)
+              credential_names_header(header->key)
                   ? "(secret)"
                   : digest_text(header->value, strlen(header->value), arena));
 }

@@ -30,9 +30,9 @@ DRIVER = ["protocols/*", "scenarios/*", "compare/result/*", *GROUPS]
 # What each folder may include besides itself: groups, and patterns of the project's headers.
 # The first folder that holds a file decides.
 ALLOWED: dict[str, list[str]] = {
-    "protocols/": ["llhttp", "nghttp2", "libssl", "libcrypto"],
+    "protocols/": ["llhttp", "nghttp2", "zlib", "libssl", "libcrypto"],
     "scenarios/base/": [],
-    "scenarios/": ["libyaml", "uriparser"],
+    "scenarios/": ["libyaml", "uriparser", "jansson"],
     "compare/": ["scenarios/*", "jansson", "zlib", "libcrypto"],
     "driver/load/": DRIVER,
     "driver/server/": DRIVER,

@@ -30,7 +30,7 @@ struct scan {
 static bool span_is_own(const struct scan *scan, struct span span)
 {
     static const char *const openings[] = {
-        "${random:", "${seq}", "${uuid}", "${data:", "${env:", "${PORT}", MASK_SHOWN};
+        "${random:", "${seq}", "${uuid}", "${data:", "${raw:", "${env:", "${PORT}", MASK_SHOWN};
     const char *at = span.start;
     while (at > scan->start && span.start - at < OWN_MARK_MAX && *at != '$' && *at != '(')
         at--;

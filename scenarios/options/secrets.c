@@ -12,11 +12,6 @@ enum {
     PREFIX_MIN = 8 /* longer than "Bearer " */
 };
 
-bool secrets_header_is_credential(const char *name)
-{
-    return credential_names_header(name);
-}
-
 static void form_add(struct draft *draft, const char *form)
 {
     struct strings *secrets = &draft->scenario->secrets;

@@ -4,9 +4,6 @@
 
 #include "scenarios/options/draft.h"
 
-/* Whether a header's name says that its value is a credential. */
-bool secrets_header_is_credential(const char *name);
-
 /* Adds a value, as it is and as a path would encode it. An empty one is dropped. */
 void secrets_add(struct draft *draft, const char *secret);
 

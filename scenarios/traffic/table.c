@@ -1,5 +1,6 @@
 #include "scenarios/traffic/table.h"
 
+#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -18,6 +19,21 @@ size_t table_find(const struct table *table, const char *name, size_t *column)
         }
     }
     return count;
+}
+
+unsigned table_find_non_json(const struct table *table, size_t column)
+{
+    for (size_t row = 0; row < table->row_count && !table->columns[column].is_json; row++) {
+        const uint32_t *offset = &table->offsets[row * table->column_count + column];
+        json_t *value =
+            json_loadb(table->bytes + offset[0], offset[1] - offset[0],
+                       JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
+        if (!value)
+            return table->lines[row];
+        json_decref(value);
+    }
+    table->columns[column].is_json = true;
+    return 0;
 }
 
 void sightings_add(struct sightings *sightings, unsigned line)
@@ -51,6 +67,8 @@ void table_add_cell(struct table_builder *builder, const char *bytes, size_t len
 {
     struct table *table = builder->table;
     struct column *column = &table->columns[builder->cell_count++ % table->column_count];
+    if (column == table->columns)
+        text_append(&builder->lines, &line, sizeof line);
     uint64_t hash = random_at(column->hash, length);
     bool has_control = false;
     for (size_t i = 0; i < length; i++) {
@@ -83,7 +101,10 @@ void table_finish(struct table_builder *builder, bool is_kept, struct arena *are
         table->bytes = arena_copy(arena, text_string(&builder->bytes), builder->bytes.length);
         uint32_t *offsets = arena_allocate(arena, builder->cell_count + 1, sizeof *offsets);
         table->offsets = memcpy(offsets, builder->offsets.bytes, builder->offsets.length);
+        unsigned *lines = arena_allocate(arena, table->row_count, sizeof *lines);
+        table->lines = memcpy(lines, text_string(&builder->lines), builder->lines.length);
     }
     text_free(&builder->bytes);
     text_free(&builder->offsets);
+    text_free(&builder->lines);
 }

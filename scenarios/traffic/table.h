@@ -21,8 +21,9 @@ struct sightings {
 struct column {
     const char *name; /* in a file with no header, its number from 1 */
     size_t longest_bytes;
-    uint64_t hash;                    /* of the cells, however the file spelled them */
-    bool needs_escapes;               /* some cell is not fit for a path as it is */
+    uint64_t hash;      /* of the cells, however the file spelled them */
+    bool needs_escapes; /* some cell is not fit for a path as it is */
+    bool is_json;       /* table_find_non_json() has found every cell to be one value */
     struct sightings empty, controls; /* cells that are empty; that cannot be in a header */
     struct sightings paths, urls;     /* cells that start with a slash; with http:// or https:// */
 };
@@ -36,6 +37,7 @@ struct table {
     size_t row_count; /* at least 1; 0 if the file was refused */
     const char *bytes;
     const uint32_t *offsets; /* where each cell starts, row by row, and where the last ends */
+    const unsigned *lines;   /* where each row starts in the file */
     struct url origin;       /* of a list's full URLs; no host if it has none */
     struct table *next;      /* among those that an invocation has read */
 };
@@ -56,6 +58,9 @@ struct hint sightings_text(const struct sightings *sightings);
 /* How many columns have this name, in any case; an exact match beats the others. */
 size_t table_find(const struct table *table, const char *name, size_t *column);
 
+/* The line of the first cell of a column that is not exactly one JSON value; 0 if all are. */
+unsigned table_find_non_json(const struct table *table, size_t column);
+
 /* ---- For the readers ---- */
 
 /* A file as UTF-8 with no NUL, and its own line ends. The caller frees `text` in any case. */
@@ -71,7 +76,7 @@ static inline size_t line_end_length(const char *at)
 
 struct table_builder {
     struct table *table; /* with its columns */
-    struct text bytes, offsets;
+    struct text bytes, offsets, lines;
     size_t cell_count;
 };
 

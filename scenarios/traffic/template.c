@@ -140,7 +140,7 @@ static bool parser_is_at_root(const struct parser *parser)
 }
 
 /* Whether every cell can stand where the hole is. */
-static bool column_check(const struct parser *parser, const struct piece *piece,
+static bool column_check(const struct parser *parser, const struct piece *piece, bool is_raw,
                          struct error *error)
 {
     const char *path = piece->table->path;
@@ -155,7 +155,13 @@ static bool column_check(const struct parser *parser, const struct piece *piece,
                          "it is a path, but %s:%u has a whole URL in that column; cut it to its "
                          "path, or use a list of `urls`",
                          path, column->urls.lines[0]);
-    return true;
+    bool is_json_value = parser->use == USE_JSON_BODY && !parser->is_in_string && !is_raw;
+    unsigned line = is_json_value ? table_find_non_json(piece->table, piece->column) : 0;
+    return !line || error_set(error,
+                              "it is outside quotes in a JSON body, but the cell at %s:%u is not "
+                              "one JSON value; put quotes around it to send text, or use "
+                              "${raw:COLUMN} to send it unchecked",
+                              path, line);
 }
 
 static void column_warn(const struct parser *parser, const struct piece *piece, const char *name)
@@ -174,20 +180,20 @@ static void column_warn(const struct parser *parser, const struct piece *piece, 
                      name, name, name);
 }
 
-/* `escape` is how its cells are to be written. */
-static bool cell_parse(struct parser *parser, const char *hole, enum escape escape,
-                       struct error *error)
+static bool cell_parse(struct parser *parser, const char *hole, bool is_raw, struct error *error)
 {
+    enum escape escape = parser_escape(parser);
+    if (is_raw)
+        escape = parser->use == USE_PATH ? ESCAPE_TARGET : ESCAPE_NONE;
     const char *name = strchr(hole, ':') + 1;
     const struct table *table = parser->source->table_get(parser->source->owner, name);
     if (!table)
         return error_set(error, "${%s} needs a CSV file: give `data` or --data", hole);
     if (!table->row_count)
         return true; /* the file is already a problem */
-    struct piece piece = {.kind = HOLE_CELL,
-                          .table = table,
-                          .shares_slash = escape == ESCAPE_TARGET && parser_is_at_root(parser)};
-    if (!column_choose(&piece, name, error) || !column_check(parser, &piece, error))
+    struct piece piece = {
+        .kind = HOLE_CELL, .table = table, .shares_slash = is_raw && parser_is_at_root(parser)};
+    if (!column_choose(&piece, name, error) || !column_check(parser, &piece, is_raw, error))
         return error_prefix(error, "${%s}", hole);
     column_warn(parser, &piece, name);
     const struct column *column = &table->columns[piece.column];
@@ -212,10 +218,9 @@ static bool hole_parse(struct parser *parser, const char *hole, struct error *er
     if (argument_after(hole, "env:"))
         return env_parse(parser, argument_after(hole, "env:"), error);
     if (argument_after(hole, "data:"))
-        return cell_parse(parser, hole, parser_escape(parser), error);
+        return cell_parse(parser, hole, false, error);
     if (argument_after(hole, "raw:"))
-        return cell_parse(parser, hole, parser->use == USE_PATH ? ESCAPE_TARGET : ESCAPE_NONE,
-                          error);
+        return cell_parse(parser, hole, true, error);
     return error_set(error,
                      "${%.40s} is not one of ${seq}, ${uuid}, ${random:A-B}, ${data:COLUMN}, "
                      "${raw:COLUMN} and ${env:NAME}; write $${ for a literal ${",

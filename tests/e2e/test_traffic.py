@@ -68,3 +68,9 @@ def test_whole_paths_from_a_file_with_no_header(abload, nginx, tmp_path):
                "-c", 2)
     assert received(server, "x_test", "uri") == (2 * [("1", "/?a=b/c&d=%2F")] +
                                                  2 * [("2", "/?e%20f")])
+
+
+def test_a_row_of_units_is_named_even_when_quiet(abload, nginx, tmp_path):
+    (tmp_path / "items.csv").write_text("id,name,size,price,note\n,,,$,\n1,a,2,3,\n")
+    outcome = abload.run(nginx().url("/?${data:id}"), "--data", "items.csv", "-n", 2, "-c", 1, "-q")
+    assert 'items.csv: warning: column "id" is empty on line 2;' in outcome.stderr

@@ -138,6 +138,28 @@ static void test_a_column_sent_as_written(void **state)
                     "d.csv:3 has a whole URL");
 }
 
+static void test_a_cell_outside_quotes_is_one_json_value(void **state)
+{
+    static const char *const refused[] = {
+        "1,\"admin\":true", "1}", "1 2", "007", "1,5", "abc", "TRUE", "[1", "", "NaN"};
+    static const char *const accepted[] = {"-1.5e3", "true", "null", "{\"a\": [1, \"b\"]}",
+                                           "123456789012345678901234567890"};
+    char file[96];
+    char body[96];
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        snprintf(file, sizeof file, "n\tv\ta\tb\n1\t2\t\t\n\n3\t%s\t\t\n", refused[i]);
+        body_from(*state, file, "{\"v\":\"${data:v}\",\"n\":${data:n}}", 1);
+        assert_contains(
+            attempt_refuse(*state, WORDS(URL, "--body", "{\"v\":${data:v}}", "--data", "d.csv")),
+            "the cell at d.csv:4 is not one JSON value");
+    }
+    for (size_t i = 0; i < COUNT_OF(accepted); i++) {
+        snprintf(file, sizeof file, "n\tv\n1\t%s\n", accepted[i]);
+        snprintf(body, sizeof body, "[%s]", accepted[i]);
+        assert_string_equal(body_from(*state, file, "[${data:v}]", 0), body);
+    }
+}
+
 static void test_rows_that_may_not_be_data_are_named(void **state)
 {
     const char *file = "id,price,note\n,$,\n1,5,\n2,6,\n,11,\n";
@@ -296,6 +318,7 @@ int main(void)
         cmocka_unit_test(test_line_ends_inside_quotes_are_kept),
         cmocka_unit_test(test_columns_by_number),
         cmocka_unit_test(test_a_column_sent_as_written),
+        cmocka_unit_test(test_a_cell_outside_quotes_is_one_json_value),
         cmocka_unit_test(test_rows_that_may_not_be_data_are_named),
         cmocka_unit_test(test_no_message_quotes_a_file),
         cmocka_unit_test(test_a_line_of_a_list_is_one_path),
