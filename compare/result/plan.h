@@ -62,6 +62,7 @@ struct plan {
     enum arrivals arrivals;
     uint64_t requests; /* fixed work per arm, phase and round; or 0 */
     enum turns turns;
+    const char *clash;  /* what failed when both servers were up, if that is why they take turns */
     bool pause_resting; /* the resting server is stopped with SIGSTOP */
 
     bool is_profiled; /* phase hooks ran, and may have attached something to the servers */

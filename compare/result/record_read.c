@@ -10,6 +10,7 @@
 #include "compare/result/hdr.h"
 #include "compare/result/parts.h"
 #include "compare/result/schema.h"
+#include "compare/result/upgrade.h"
 
 /* Lists and histograms are far larger in memory than in a file. Real ones stay within this. */
 enum {
@@ -293,6 +294,7 @@ static bool record_read(struct result *result, json_t *json, size_t length, stru
         error_prefix(error, "it is a damaged result");
         result_free(result);
     }
+    result_upgrade(result);
     text_free(&reader.path);
     return is_read;
 }

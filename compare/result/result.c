@@ -76,6 +76,11 @@ struct round *result_add_round(struct result_case *result_case, struct arena *ar
     return round;
 }
 
+size_t result_round_number(const struct result_case *result_case, size_t index)
+{
+    return result_case->rounds[0].is_pilot ? index : index + 1;
+}
+
 const char *result_fingerprint(const struct pairs *held_fixed, struct arena *arena)
 {
     /* With lengths, so that no two lists of settings give the same bytes. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compare/result/plan.h"
+#include "compare/result/streak.h"
 #include "compare/result/tally.h"
 #include "compare/result/usage.h"
 
@@ -57,19 +58,33 @@ enum fate {
     FATE_RAN,
     FATE_NOT_STARTED, /* it exited, or was not ready in time */
     FATE_CRASHED,
-    FATE_UNREACHABLE, /* no connection to it could be opened */
+    FATE_UNREACHABLE, /* no connection to it could be opened, or it stopped answering */
+};
+
+/* Requests outside the measured phases: those of a warm-up, and all of the pilot's. */
+struct unmeasured {
+    uint64_t ok, failed;
+    /* Failures in a server's first warm-up that do not count against it: those up to its first
+     * success, or all of them if the scenario asked for the warm-up. */
+    uint64_t excused;
+    const char *cause; /* of the first failure */
 };
 
 struct round_arm {
     enum fate fate;
     const char *fate_detail; /* "exited with status 3" */
     const char *log_tail;    /* lines, with a fate other than FATE_RAN */
+    bool has_failed_build;   /* that is why it did not start */
+    const char *excuse;      /* why the fate is the machine's doing and not the server's, or NULL */
     double startup_ns, startup_cpu_ns;
+    struct unmeasured unmeasured;
+    uint64_t loaded_ns;     /* how long it was under load, in all its slices */
+    struct streaks streaks; /* in that time */
     struct sample phases[PHASE_COUNT];
 };
 
 struct round {
-    bool is_pilot; /* kept only when it went wrong, to show how */
+    bool is_pilot; /* kept only if a server or a request failed in it */
     /* Every arm went through every phase. Other rounds stay in the record and in the counts, but
      * a comparison does not credit them. */
     bool is_complete;
@@ -148,6 +163,9 @@ struct result {
 
 /* Appends a round with nothing measured and every figure unknown. Earlier rounds may move. */
 struct round *result_add_round(struct result_case *result_case, struct arena *arena);
+
+/* The number of the round at `index`, counted from 1. The pilot's is 0. */
+size_t result_round_number(const struct result_case *result_case, size_t index);
 
 /* SHA-256, in hex, of the settings that were held fixed and the method's version. */
 const char *result_fingerprint(const struct pairs *held_fixed, struct arena *arena);

@@ -93,6 +93,8 @@ static const struct field counts_fields[] = {
     FIELD(counts, driver_wall_ns),
     FIELD(counts, driver_busy_ns),
     FIELD(counts, driver_starved_ns),
+    FIELD(counts, driver_stolen_ns),
+    FIELD(counts, has_driver_stolen),
     FIELD(counts, driver_cpu_ns),
 };
 
@@ -156,6 +158,20 @@ static const struct field sample_fields[] = {
     SHAPED(sample, timeline, MANY(KIND_LIST, STRUCT(moment, moment_fields))),
 };
 
+static const struct field unmeasured_fields[] = {
+    FIELD(unmeasured, ok),
+    FIELD(unmeasured, failed),
+    FIELD(unmeasured, excused),
+    SHAPED(unmeasured, cause, WORDED(WORDING_SENTENCE)),
+};
+
+static const struct field streaks_fields[] = {
+    FIELD(streaks, longest_ns),
+    FIELD(streaks, longest_failures),
+    FIELD(streaks, total_ns),
+    FIELD(streaks, ongoing_ns),
+};
+
 static const char *const fates[] = {[FATE_RAN] = "ran",
                                     [FATE_NOT_STARTED] = "not_started",
                                     [FATE_CRASHED] = "crashed",
@@ -164,8 +180,13 @@ static const struct field round_arm_fields[] = {
     SHAPED(round_arm, fate, ENUM(fates)),
     SHAPED(round_arm, fate_detail, WORDED(WORDING_SENTENCE)),
     FIELD(round_arm, log_tail),
+    FIELD(round_arm, has_failed_build),
+    SHAPED(round_arm, excuse, WORDED(WORDING_SENTENCE)),
     FIELD(round_arm, startup_ns),
     FIELD(round_arm, startup_cpu_ns),
+    SHAPED(round_arm, unmeasured, STRUCT(unmeasured, unmeasured_fields)),
+    FIELD(round_arm, loaded_ns),
+    SHAPED(round_arm, streaks, STRUCT(streaks, streaks_fields)),
     SHAPED(round_arm, phases, NAMED(PHASE_COUNT, phase_key, STRUCT(sample, sample_fields))),
 };
 
@@ -229,6 +250,7 @@ static const struct field plan_fields[] = {
     SHAPED(plan, arrivals, ENUM(arrivals)),
     FIELD(plan, requests),
     SHAPED(plan, turns, ENUM(turns)),
+    SHAPED(plan, clash, WORDED(WORDING_SENTENCE)),
     FIELD(plan, pause_resting),
     FIELD(plan, is_profiled),
     FIELD(plan, restarts),

@@ -75,9 +75,9 @@ static void string_keep_first(char *into, const char *from, size_t size)
         memcpy(into, from, size);
 }
 
-static uint64_t larger(uint64_t a, uint64_t b)
+static uint64_t driver_occupied_ns(const struct counts *counts)
 {
-    return a > b ? a : b;
+    return counts->driver_busy_ns + counts->driver_starved_ns + counts->driver_stolen_ns;
 }
 
 /* Where 0 stands for "none". */
@@ -108,9 +108,13 @@ void counts_merge(struct counts *into, const struct counts *from)
     for (size_t i = 0; i < QUARTERS; i++)
         into->latency_floor_ns[i] =
             lower_known(into->latency_floor_ns[i], from->latency_floor_ns[i]);
-    into->driver_wall_ns = larger(into->driver_wall_ns, from->driver_wall_ns);
-    into->driver_busy_ns = larger(into->driver_busy_ns, from->driver_busy_ns);
-    into->driver_starved_ns = larger(into->driver_starved_ns, from->driver_starved_ns);
+    if (driver_occupied_ns(from) >= driver_occupied_ns(into)) {
+        into->driver_wall_ns = from->driver_wall_ns;
+        into->driver_busy_ns = from->driver_busy_ns;
+        into->driver_starved_ns = from->driver_starved_ns;
+        into->driver_stolen_ns = from->driver_stolen_ns;
+        into->has_driver_stolen = from->has_driver_stolen;
+    }
     into->driver_cpu_ns += from->driver_cpu_ns;
 }
 

@@ -70,11 +70,14 @@ struct counts {
      */
     uint64_t latency_floor_ns[QUARTERS];
 
-    /* Of the busiest worker, during this arm's slices; merging keeps the larger of each. */
+    /* Of one worker, during this arm's slices; merging keeps those of the one that idled least. */
     uint64_t driver_wall_ns;
     uint64_t driver_busy_ns;    /* CPU time, less the waiting that it did by spinning */
     uint64_t driver_starved_ns; /* ready to run, while something else had its core */
-    uint64_t driver_cpu_ns;     /* of all workers: this one is summed */
+    uint64_t driver_stolen_ns;  /* the hypervisor had its core */
+    bool has_driver_stolen;     /* false where that could not be read */
+
+    uint64_t driver_cpu_ns; /* of all workers */
 };
 
 void counts_merge(struct counts *into, const struct counts *from);

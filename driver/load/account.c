@@ -19,7 +19,12 @@ static void occupancy_merge(struct occupancy *into, struct occupancy from)
 
 void slice_account_merge(struct slice_account *into, const struct slice_account *from)
 {
+    if (into->totals.ok + into->totals.failed == 0)
+        into->totals.streaks = from->totals.streaks;
+    else if (from->totals.ok + from->totals.failed > 0)
+        streaks_intersect(&into->totals.streaks, &from->totals.streaks);
     into->totals.ok += from->totals.ok;
+    into->totals.failed += from->totals.failed;
     occupancy_merge(&into->totals.all, from->totals.all);
     occupancy_merge(&into->totals.opening, from->totals.opening);
     into->wall_ns = greatest(into->wall_ns, from->wall_ns);

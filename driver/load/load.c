@@ -77,6 +77,7 @@ static bool load_prepare_tls(struct load_shared *shared, struct error *error)
         .cert = tls->cert,
         .key = tls->key,
         .ciphers = tls->ciphers,
+        .groups = tls->groups,
         .save_memory = scenario->load.connections > TLS_CONNECTIONS_WITH_BUFFERS,
     };
     char cause[TLS_CAUSE_SIZE];
@@ -218,7 +219,10 @@ struct load_progress load_run_slice(struct load *load, const struct load_slice *
         slice_account_merge(&account, &crew_worker(load->crew, i)->report.account);
     return (struct load_progress){
         .ok = account.totals.ok,
+        .failed = account.totals.failed,
         .ended = account.totals.all.count,
+        .streaks = account.totals.streaks,
+        .wall_ns = account.wall_ns,
         .latency_sum_ns = account.totals.all.sum_ns,
         .measured_ns = slice_account_measured_ns(&account, &load->schedules[slice->arm],
                                                  slice->stretch.from_ns, slice->is_whole),
@@ -239,7 +243,7 @@ struct collection {
 static void load_collect_task(struct worker *worker, const void *argument)
 {
     const struct collection *collection = argument;
-    pool_count(&worker->lanes[collection->arm]->pool);
+    worker_end_phase(worker, collection->arm);
     pthread_mutex_lock(collection->lock);
     tally_merge(collection->tally, worker->tallies[collection->arm]);
     pthread_mutex_unlock(collection->lock);

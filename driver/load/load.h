@@ -2,6 +2,7 @@
  * holds no pointers. It loads several servers, one at a time, and knows nothing of comparing. */
 #pragma once
 
+#include "compare/result/streak.h"
 #include "driver/load/address.h"
 #include "driver/load/pacer.h"
 #include "driver/load/pulse.h"
@@ -51,7 +52,10 @@ struct load_slice {
 };
 
 struct load_progress {
-    uint64_t ok, ended;
+    uint64_t ok, failed;
+    uint64_t ended; /* those, and the unsent */
+    struct streaks streaks;
+    uint64_t wall_ns;        /* from the start until the last request ended */
     uint64_t latency_sum_ns; /* of all that ended */
     uint64_t measured_ns;    /* the time that the successes stand for */
     uint64_t reached_ns;     /* on the schedule's clock: where the next slice goes on */

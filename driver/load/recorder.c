@@ -57,11 +57,38 @@ static void recorder_explain(struct recorder *recorder, const struct flight *fli
                  units_time((double)recorder->timeout_ns).text);
 }
 
+static void recorder_extend_streak(struct recorder *recorder, const struct flight *flight,
+                                   uint64_t now_ns)
+{
+    if (flight->due_ns < recorder->served_due_ns)
+        return;
+    if (recorder->streak.failures++ == 0) {
+        recorder->streak.from_ns = flight->due_ns;
+        recorder->streak.counted_ns = 0;
+    }
+    uint64_t length_ns = now_ns - recorder->streak.from_ns;
+    if (length_ns < STREAK_SHORTEST_NS)
+        return;
+    streaks_append(&recorder->totals.streaks,
+                   &(struct streaks){length_ns, recorder->streak.failures,
+                                     elapsed(recorder->streak.counted_ns, length_ns), length_ns});
+    recorder->streak.counted_ns = length_ns;
+}
+
+struct slice_totals recorder_totals(const struct recorder *recorder)
+{
+    struct slice_totals totals = recorder->totals;
+    totals.streaks.ongoing_ns = recorder->streak.failures ? recorder->streak.counted_ns : 0;
+    return totals;
+}
+
 void recorder_failure(struct recorder *recorder, const struct flight *flight,
                       enum error_class class, const char *cause, uint64_t now_ns)
 {
     struct tally *tally = recorder->tally;
     recorder_occupy(recorder, flight, now_ns);
+    recorder->totals.failed++;
+    recorder_extend_streak(recorder, flight, now_ns);
     tally->requests[flight->request].outcomes.errors[class]++;
     struct request_tally *stage = recorder_stage(recorder, flight->due_ns);
     if (stage)
@@ -93,6 +120,8 @@ void recorder_reply(struct recorder *recorder, const struct flight *flight,
     outcomes->body_bytes += exchange->body_bytes;
     tally->ok_statuses[status]++;
     recorder->totals.ok++;
+    recorder->served_due_ns = greatest(recorder->served_due_ns, flight->due_ns);
+    recorder->streak.failures = 0;
     struct request_tally *stage = recorder_stage(recorder, flight->due_ns);
     if (stage) {
         stage->outcomes.ok++;

@@ -1,6 +1,7 @@
 /* Writes down how each request ended. Every flight ends in exactly one of the first three calls. */
 #pragma once
 
+#include "compare/result/streak.h"
 #include "compare/result/tally.h"
 #include "driver/load/flight.h"
 
@@ -10,7 +11,8 @@ struct occupancy {
 };
 
 struct slice_totals {
-    uint64_t ok;
+    uint64_t ok, failed;
+    struct streaks streaks;
     struct occupancy all;
     struct occupancy opening; /* those that were due at the slice's very start */
 };
@@ -24,6 +26,13 @@ struct recorder {
     uint64_t origin_ns; /* the clock's reading at the schedule's zero */
     uint64_t start_ns;  /* of the slice */
     struct slice_totals totals;
+
+    /* The streak of failures that is under way, which may span slices. */
+    uint64_t served_due_ns; /* when the latest request that succeeded was due */
+    struct {
+        uint64_t from_ns, failures;
+        uint64_t counted_ns; /* the part of it that is in the totals */
+    } streak;
 };
 
 /* A whole reply: a success, unless its status or body is not what `request` expects. */
@@ -40,6 +49,9 @@ void recorder_unsent(struct recorder *recorder, const struct flight *flight,
 
 /* The flight has not ended: it goes back in a queue for another try. */
 void recorder_retry(struct recorder *recorder, const struct flight *flight);
+
+/* The totals of the slice so far. */
+struct slice_totals recorder_totals(const struct recorder *recorder);
 
 /* The account of the stage in which a request was due; NULL without stages. */
 static inline struct request_tally *recorder_stage(const struct recorder *recorder, uint64_t due_ns)

@@ -1,6 +1,7 @@
 #include "driver/load/thread.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -42,4 +43,28 @@ struct thread_times thread_read_times(int descriptor)
         times.queued_ns = second_field ? strtoull(second_field, NULL, 10) : 0;
     }
     return times;
+}
+
+struct thread_steal thread_read_steal(void)
+{
+    FILE *file = fopen("/proc/stat", "re");
+    if (!file)
+        return (struct thread_steal){0};
+    cpu_set_t own = thread_affinity();
+    uint64_t ticks = 0, cpus = 0;
+    char line[512];
+    while (fgets(line, sizeof line, file) && strncmp(line, "cpu", 3) == 0) {
+        unsigned cpu;
+        unsigned long long stolen;
+        if (line[3] != ' ' &&
+            sscanf(line, "cpu%u %*u %*u %*u %*u %*u %*u %*u %llu", &cpu, &stolen) == 2 &&
+            CPU_ISSET(cpu, &own)) {
+            ticks += stolen;
+            cpus++;
+        }
+    }
+    fclose(file);
+    uint64_t tick_ns = NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
+    return cpus ? (struct thread_steal){clock_now_ns(), ticks * tick_ns / cpus}
+                : (struct thread_steal){0};
 }

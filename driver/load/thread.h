@@ -21,3 +21,11 @@ cpu_set_t thread_affinity(void);
 void thread_restore(const cpu_set_t *affinity);
 
 struct thread_times thread_read_times(int descriptor);
+
+struct thread_steal {
+    uint64_t wall_ns; /* 0 if the kernel does not say */
+    uint64_t
+        stolen_ns; /* by the hypervisor so far: the mean over the CPUs that the thread may use */
+};
+
+struct thread_steal thread_read_steal(void);

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "driver/load/clock.h"
-#include "driver/load/thread.h"
 
 /* How often a slice looks at its own CPU use. */
 #define TICK_NS (50 * NS_PER_MS)
@@ -147,6 +146,21 @@ void worker_begin_phase(struct worker *worker, const struct load_phase *phase)
     pacer_init(&lane->pacer, &phase->schedule, worker->position, setup->threads);
     lane->pool.is_measured = phase->is_measured;
     pool_count(&lane->pool);
+    worker->steal[phase->arm] = phase->is_measured ? thread_read_steal() : (struct thread_steal){0};
+}
+
+void worker_end_phase(struct worker *worker, size_t arm)
+{
+    pool_count(&worker->lanes[arm]->pool);
+    /* The kernel counts stolen time in ticks, which are too coarse for one slice. */
+    struct counts *counts = &worker->tallies[arm]->counts;
+    struct thread_steal before = worker->steal[arm];
+    struct thread_steal after = thread_read_steal();
+    counts->has_driver_stolen = before.wall_ns > 0 && after.wall_ns > before.wall_ns;
+    if (counts->has_driver_stolen)
+        counts->driver_stolen_ns =
+            (uint64_t)((double)elapsed(before.stolen_ns, after.stolen_ns) /
+                       (double)(after.wall_ns - before.wall_ns) * (double)counts->driver_wall_ns);
 }
 
 void worker_connect(struct worker *worker, size_t arm)
@@ -282,7 +296,7 @@ void worker_run_slice(struct worker *worker, const struct load_slice *slice, uin
             worker_tick(worker, lane, &effort);
     }
     worker->report.account = (struct slice_account){
-        .totals = lane->recorder.totals,
+        .totals = recorder_totals(&lane->recorder),
         .wall_ns = elapsed(lane->recorder.start_ns, desk->now_ns),
         .last_send_ns = elapsed(lane->recorder.start_ns, lane->last_send_ns),
         .queue_ns = slice_account_queue_ns(lane->recorder.tally->counts.latency_floor_ns),

@@ -6,6 +6,7 @@
 #include "driver/load/alarm.h"
 #include "driver/load/lane.h"
 #include "driver/load/load.h"
+#include "driver/load/thread.h"
 
 /* What all workers read, and none changes. */
 struct load_shared {
@@ -24,6 +25,7 @@ struct worker {
     int times_descriptor;
     struct lane *lanes[ARMS_MAX]; /* NULL while an arm is not connected */
     struct tally *tallies[ARMS_MAX];
+    struct thread_steal steal[ARMS_MAX]; /* when each arm's phase began */
     /* What the latest task left for the calling thread. */
     struct {
         bool has_contact;
@@ -47,6 +49,9 @@ void worker_disconnect(struct worker *worker, size_t arm);
 
 /* Empties the arm's tally, and starts its schedule anew. */
 void worker_begin_phase(struct worker *worker, const struct load_phase *phase);
+
+/* Brings the arm's tally up to date. */
+void worker_end_phase(struct worker *worker, size_t arm);
 
 /* Tries once to open each missing connection, and waits for them. */
 void worker_connect(struct worker *worker, size_t arm);

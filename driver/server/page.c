@@ -85,6 +85,7 @@ static bool tls_prepare(struct page *page, const char *host, const struct tls_se
         options.cacert = settings->cacert;
         options.cert = settings->cert;
         options.key = settings->key;
+        options.groups = settings->groups;
     }
     char cause[TLS_CAUSE_SIZE];
     page->tls_context = tls_context_create(&options, cause);
@@ -202,8 +203,11 @@ static bool fetch_take(struct fetch *fetch, struct span input)
         fetch_take_plain(fetch, (struct span){plain, length});
     if (status == TLS_CLOSED && !fetch->has_ended)
         session_end(fetch->session, NULL);
-    return fetch->has_ended || status != TLS_FAILED ||
-           error_set(fetch->error, "%s", tls_failure(fetch->tls));
+    if (fetch->has_ended)
+        return true;
+    /* Reading may leave something to send, such as a certificate that was asked for late. */
+    return status == TLS_FAILED ? error_set(fetch->error, "%s", tls_failure(fetch->tls))
+                                : fetch_send(fetch, tls_output(fetch->tls));
 }
 
 /* Leaves in `input` what came after the handshake. */

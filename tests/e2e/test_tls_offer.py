@@ -5,10 +5,11 @@ import threading
 from pathlib import Path
 
 from harness.peers import Peer
-from harness.program import INVALID
+from harness.program import INCONCLUSIVE, INVALID
 from harness.transports import H1_TLS
 
 FEW = ["-n", 6, "-c", 2, "-t", 1]
+SCRIPT = Path(__file__).parent / "harness/renegotiating.js"
 OPINIONATED = """
 openssl_conf = init
 [init]
@@ -29,8 +30,7 @@ Options = -SessionTicket,-EncryptThenMac,-ExtendedMasterSecret,-MiddleboxCompat
 class Renegotiating(Peer):
     def command(self):
         files = self.certificates
-        return ["node", Path(__file__).parent / "harness/renegotiating.js", self.port,
-                files.server, files.server_key, files.ca]
+        return ["node", SCRIPT, self.port, files.server, files.server_key, files.ca]
 
 
 def test_a_certificate_asked_for_by_renegotiation(abload, serve, certificates):
@@ -39,6 +39,26 @@ def test_a_certificate_asked_for_by_renegotiation(abload, serve, certificates):
                      certificates.client_key).target
     assert arm["requests"]["ok"] == 6
     assert server.access_log() == [{"client": "abload test client"}] * 6
+
+
+def test_the_ready_check_renegotiates_too(abload, certificates):
+    start = " ".join(f'"{word}"' for word in ("node", SCRIPT, "$PORT", certificates.server,
+                                              certificates.server_key, certificates.ca))
+    arm = abload.run("https://127.0.0.1:${PORT}/", "--start", start, "--ready-path", "/", "-k",
+                     *FEW, "--cert", certificates.client, "--key", certificates.client_key).target
+    assert arm["requests"]["ok"] == 6
+
+
+def test_groups_are_as_given_and_the_negotiated_one_decides_a_diff(abload, nginx):
+    server = nginx(H1_TLS, "ssl_ecdh_curve X25519:P-384;")
+    runs = {"default": ([], "X25519"), "same": (["--tls-groups", "X25519"], "X25519"),
+            "other": (["--tls-groups", "P-384,X25519"], "secp384r1")}
+    for name, (flags, group) in runs.items():
+        assert abload.run(*server.target(), *FEW, *flags).target["negotiated"]["tls_group"] == group
+        (abload.folder / "result.json").rename(abload.folder / name)
+    abload("diff", "default", "same", status=INCONCLUSIVE)
+    for first, cause in (("default", "tls.group: X25519 against"), ("same", "tls.groups: X25519")):
+        assert cause in abload.measure("diff", first, "other", status=INVALID).case["headline"]
 
 
 def client_hello(abload):

@@ -47,6 +47,8 @@ static void sample_invent(struct dice *dice, struct sample *sample, size_t reque
 {
     struct tally *tally = tally_create(request_count, 0);
     counters_fill(dice, &tally->counts, sizeof tally->counts);
+    memset(&tally->counts.has_driver_stolen, 0, sizeof(uint64_t));
+    tally->counts.has_driver_stolen = below(dice, 2);
     tally->counts.negotiated = (struct negotiated){"h2", "TLSv1.3", "AES", "X25519", 100, 65535};
     for (size_t i = 0; i < request_count; i++) {
         counters_fill(dice, &tally->requests[i].outcomes, sizeof(struct outcomes));

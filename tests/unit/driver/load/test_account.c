@@ -39,9 +39,10 @@ static struct slice_account model_run_slice(struct model *model, uint64_t length
             return account;
         ready_ns[slot] = model_reply_ns(model, slot, due_ns);
         struct occupancy taken = {1, ready_ns[slot] - due_ns};
-        struct slice_account one = {.totals = {1, taken, due_ns ? (struct occupancy){0} : taken},
-                                    .wall_ns = ready_ns[slot],
-                                    .last_send_ns = due_ns};
+        struct slice_account one = {
+            .totals = {.ok = 1, .all = taken, .opening = due_ns ? (struct occupancy){0} : taken},
+            .wall_ns = ready_ns[slot],
+            .last_send_ns = due_ns};
         slice_account_merge(&account, &one);
     }
 }

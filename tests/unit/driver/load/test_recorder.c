@@ -33,10 +33,47 @@ static void every_outcome_counts_in_the_stage_in_which_it_was_due(void **state)
     free(tally);
 }
 
+static void end_request(struct recorder *recorder, uint64_t due_ms, uint64_t end_ms, bool is_ok)
+{
+    struct request request = {.expected_statuses[200] = true};
+    struct flight flight = {.due_ns = due_ms * NS_PER_MS,
+                            .exchange = {.status = is_ok ? 200 : 503, .body_matches = true}};
+    recorder_reply(recorder, &flight, &request, end_ms * NS_PER_MS);
+}
+
+static void a_streak_holds_only_failures_that_nothing_overtook(void **state)
+{
+    (void)state;
+    struct recorder recorder = {.tally = tally_create(1, 0), .ramp = &(struct ramp){.count = 0}};
+    end_request(&recorder, 20, 21, true);
+    end_request(&recorder, 10, 900, false);
+    assert_int_equal(recorder_totals(&recorder).streaks.longest_ns, 0);
+
+    end_request(&recorder, 1000, 1050, false);
+    end_request(&recorder, 1050, 1300, false);
+    struct streaks streaks = recorder_totals(&recorder).streaks;
+    assert_int_equal(streaks.ongoing_ns, 300 * NS_PER_MS);
+
+    /* It goes on in the next slice. */
+    recorder.totals = (struct slice_totals){0};
+    end_request(&recorder, 1400, 1500, false);
+    end_request(&recorder, 1500, 1501, true);
+    struct streaks later = recorder_totals(&recorder).streaks;
+    streaks_append(&streaks, &later);
+    assert_memory_equal(&streaks, (&(struct streaks){500 * NS_PER_MS, 3, 500 * NS_PER_MS, 0}),
+                        sizeof streaks);
+
+    /* A worker that was served all the while shows that the server was up. */
+    streaks_intersect(&streaks, &(struct streaks){0});
+    assert_int_equal(streaks.longest_ns + streaks.total_ns + streaks.longest_failures, 0);
+    free(recorder.tally);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_outcome_counts_in_the_stage_in_which_it_was_due),
+        cmocka_unit_test(a_streak_holds_only_failures_that_nothing_overtook),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
