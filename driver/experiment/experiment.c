@@ -118,6 +118,7 @@ static bool experiment_is_built(struct testbed *testbed, const struct builds *bu
         struct round *round = result_add_round(testbed->record, testbed->arena);
         round->is_pilot = true;
         round->arms[arm].fate = FATE_NOT_STARTED;
+        round->arms[arm].has_failed_build = true;
         round->arms[arm].fate_detail = arena_string(testbed->arena, build->failure);
         round->arms[arm].log_tail = arena_string(testbed->arena, build->output);
         return false;
@@ -146,12 +147,13 @@ static bool experiment_plan(struct testbed *testbed, const struct builds *builds
 }
 
 /* The time until the planned end, or else until the next look that can pass. */
-static uint64_t experiment_left_ns(const struct result_case *record, uint64_t round_ns)
+static uint64_t experiment_left_ns(const struct testbed *testbed, uint64_t round_ns)
 {
+    const struct result_case *record = testbed->record;
     size_t rounds = record->plan.rounds ? record->plan.rounds : LOOK_PASS_ROUNDS;
-    while (!record->plan.rounds && rounds <= record->round_count && rounds < LOOK_LAST_ROUNDS)
+    while (!record->plan.rounds && rounds <= testbed->round_number && rounds < LOOK_LAST_ROUNDS)
         rounds *= 2;
-    return elapsed(record->round_count, rounds) * round_ns;
+    return elapsed(testbed->round_number, rounds) * round_ns;
 }
 
 static void experiment_run_rounds(struct testbed *testbed, const struct result *result,
@@ -159,7 +161,7 @@ static void experiment_run_rounds(struct testbed *testbed, const struct result *
 {
     const struct result_case *record = testbed->record;
     ticker_set_standing(testbed->ticker, "",
-                        experiment_left_ns(record, record->plan.round_estimate_ns));
+                        experiment_left_ns(testbed, record->plan.round_estimate_ns));
     for (;;) {
         uint64_t start_ns = clock_now_ns();
         if (!round_run(testbed))
@@ -168,7 +170,7 @@ static void experiment_run_rounds(struct testbed *testbed, const struct result *
         if (observer->on_round)
             observer->on_round(result, index, &standing);
         ticker_set_standing(testbed->ticker, text_string(&standing),
-                            experiment_left_ns(record, clock_now_ns() - start_ns));
+                            experiment_left_ns(testbed, clock_now_ns() - start_ns));
         text_free(&standing);
         if (verdict_is_reached(result, index))
             return;

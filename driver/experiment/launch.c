@@ -1,5 +1,8 @@
 #include "driver/experiment/launch.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "driver/experiment/probe.h"
 #include "driver/load/clock.h"
 #include "driver/server/port.h"
@@ -37,6 +40,18 @@ static const struct address *launch_find_listener(const struct contender *conten
     return NULL;
 }
 
+bool launch_is_refused(const struct testbed *testbed, size_t index)
+{
+    const struct addresses *addresses = &testbed->contenders[index].addresses;
+    for (size_t i = 0; i < addresses->count; i++) {
+        const struct address *address = &addresses->items[i];
+        if (port_accepts(address_socket(address), address->length, ACCEPT_TIMEOUT_NS) ||
+            (errno != ECONNREFUSED && errno != ENOENT))
+            return false;
+    }
+    return true;
+}
+
 bool launch_choose_port(struct testbed *testbed, size_t index, struct error *error)
 {
     const struct arm *arm = &testbed->scenario->arms[index];
@@ -59,7 +74,7 @@ static bool launch_start(struct testbed *testbed, size_t index, struct error *er
 {
     const struct arm *arm = &testbed->scenario->arms[index];
     struct contender *contender = &testbed->contenders[index];
-    if (arm->url.port != 0 && launch_locate(contender, arm, error)) {
+    if ((arm->url.port != 0 || !arm->unix_socket) && launch_locate(contender, arm, error)) {
         /* Whatever listens there would pass for the server, and get its load. */
         const struct address *taken = launch_find_listener(contender);
         if (taken)
@@ -179,9 +194,38 @@ pid_t launch_find_serving(const struct testbed *testbed, size_t index)
     return serving;
 }
 
+/* Whether something holds the address, with the arm's own processes gone. Sockets that a server
+ * has served on outlive it, so after that only a listener counts. */
+static bool launch_port_is_held(const struct contender *contender, bool was_contacted)
+{
+    const struct address *address = &contender->addresses.items[0];
+    if (launch_find_listener(contender))
+        return true;
+    int trial = was_contacted ? -1 : socket(address->storage.ss_family, SOCK_STREAM, 0);
+    if (trial < 0)
+        return false;
+    bool is_held =
+        bind(trial, address_socket(address), address->length) != 0 && errno == EADDRINUSE;
+    close(trial);
+    return is_held;
+}
+
+static void launch_check_port(struct testbed *testbed, size_t index)
+{
+    const struct arm *arm = &testbed->scenario->arms[index];
+    const struct contender *contender = &testbed->contenders[index];
+    struct round_arm *record = &testbed->round->arms[index];
+    bool has_exited = record->fate == FATE_NOT_STARTED || record->fate == FATE_CRASHED;
+    if (has_exited && arm->url.port == 0 && !arm->unix_socket &&
+        launch_port_is_held(contender, contender->is_up || testbed->probe))
+        record->excuse =
+            arena_format(testbed->arena, "another process took its port, %u", contender->port);
+}
+
 void launch_take_down(struct testbed *testbed, size_t index)
 {
     struct contender *contender = &testbed->contenders[index];
+    bool was_started = contender->server != NULL;
     meter_close(contender->meter);
     struct error how;
     if (!server_finish(contender->server, &how) && !contender->has_failed_stop) {
@@ -191,6 +235,8 @@ void launch_take_down(struct testbed *testbed, size_t index)
                   how.message);
         testbed_warn(testbed, warning.message);
     }
+    if (was_started)
+        launch_check_port(testbed, index);
     *contender = (struct contender){.is_identified = contender->is_identified,
                                     .has_failed_stop = contender->has_failed_stop,
                                     .port = contender->port};

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "driver/experiment/blame.h"
 #include "driver/experiment/hooks.h"
 #include "driver/experiment/settle.h"
 #include "driver/experiment/warmup.h"
@@ -240,13 +241,17 @@ static bool pilot_play(struct testbed *testbed, const struct cast *cast,
     return goes_on;
 }
 
-bool pilot_run(struct testbed *testbed, struct pilot_extras *extras)
+/* One whole pilot, in a round of its own that is not yet part of the record. */
+static bool pilot_attempt(struct testbed *testbed, const struct plan *draft,
+                          struct pilot_extras *extras)
 {
     struct result_case *record = testbed->record;
     struct result_case scratch = {.arm_count = record->arm_count};
     struct round *round = result_add_round(&scratch, testbed->arena);
+    record->plan = *draft;
     round->is_pilot = record->plan.had_pilot = true;
     testbed_begin_round(testbed, round, 0);
+    *extras = (struct pilot_extras){NAN, NAN, 0};
 
     struct cast casts[ARMS_MAX];
     size_t count = testbed_casts(testbed, casts);
@@ -255,7 +260,67 @@ bool pilot_run(struct testbed *testbed, struct pilot_extras *extras)
         goes_on = pilot_play(testbed, &casts[i], extras);
     for (size_t arm = 0; arm < record->arm_count; arm++)
         extras->startup_ns += (uint64_t)fmax(0, round->arms[arm].startup_ns);
-    if (testbed_has_a_fate(testbed))
-        *result_add_round(record, testbed->arena) = *round;
+    return goes_on;
+}
+
+/* The arm that failed in the latest attempt, if it was only one and has no excuse; else ARMS_MAX.
+ */
+static size_t pilot_lone_failure(const struct testbed *testbed)
+{
+    const struct round_arm *arms = testbed->round->arms;
+    size_t arm = arms[ARM_BASELINE].fate != FATE_RAN ? ARM_BASELINE : ARM_CANDIDATE;
+    bool is_lone = arms[arm].fate != FATE_RAN && arms[ARMS_MAX - 1 - arm].fate == FATE_RAN;
+    return is_lone && !arms[arm].excuse && testbed->record->ending == ENDING_NONE ? arm : ARMS_MAX;
+}
+
+/* Whether a failure came from both servers being up, as when they share a fixed port or a limit on
+ * processes. It did if the other arm fails once they start in the other order, or if the same
+ * start fails again only when it comes second. */
+static bool pilot_finds_clash(struct testbed *testbed, const struct plan *draft)
+{
+    size_t arm = pilot_lone_failure(testbed);
+    if (arm == ARMS_MAX || !draft->restarts || draft->turns == TURNS_ONE_ARM ||
+        draft->turns == TURNS_EXCLUSIVE)
+        return false;
+    bool did_not_start = testbed->round->arms[arm].fate == FATE_NOT_STARTED;
+    if (arm == ARM_BASELINE && did_not_start)
+        return false;
+    struct pilot_extras unused;
+    testbed->first_in_pilot = ARM_CANDIDATE;
+    bool both_work = pilot_attempt(testbed, draft, &unused);
+    testbed->first_in_pilot = ARM_BASELINE;
+    if (!both_work || !did_not_start)
+        return pilot_lone_failure(testbed) == ARMS_MAX - 1 - arm;
+    return !pilot_attempt(testbed, draft, &unused) && pilot_lone_failure(testbed) == arm;
+}
+
+static bool pilot_saw_failures(const struct round *round)
+{
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        const struct round_arm *seen = &round->arms[arm];
+        if (seen->fate != FATE_RAN || seen->unmeasured.failed > 0)
+            return true;
+    }
+    return false;
+}
+
+bool pilot_run(struct testbed *testbed, struct pilot_extras *extras)
+{
+    struct plan draft = testbed->record->plan;
+    bool goes_on = pilot_attempt(testbed, &draft, extras);
+    struct round *round = testbed->round;
+    if (!goes_on && pilot_finds_clash(testbed, &draft)) {
+        size_t arm = round->arms[ARM_BASELINE].fate != FATE_RAN ? ARM_BASELINE : ARM_CANDIDATE;
+        draft.turns = TURNS_EXCLUSIVE;
+        draft.clash = arena_format(testbed->arena, "the %s %s", testbed->scenario->arms[arm].name,
+                                   round->arms[arm].fate_detail);
+        goes_on = pilot_attempt(testbed, &draft, extras);
+        round = testbed->round;
+    }
+    if (pilot_saw_failures(round)) {
+        testbed->round = result_add_round(testbed->record, testbed->arena);
+        *testbed->round = *round;
+        blame_check(testbed);
+    }
     return goes_on;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "driver/experiment/blame.h"
 #include "driver/experiment/hooks.h"
 #include "driver/experiment/planner.h"
 #include "driver/experiment/settle.h"
@@ -71,7 +72,7 @@ static bool round_measure(struct testbed *testbed, const struct cast *cast, enum
     const struct plan *plan = &testbed->record->plan;
     struct schedule schedule =
         planner_schedule(plan, phase, testbed->round_key, plan->phases[phase].duration_ns);
-    schedule.first_seq = planner_first_seq(plan, testbed->record->round_count, phase, false);
+    schedule.first_seq = planner_first_seq(plan, testbed->round_number, phase, false);
     schedule.ramp = plan->ramp;
     if (plan->requests > 0) {
         schedule.requests = plan->requests;
@@ -120,13 +121,16 @@ static bool round_warm_up(struct testbed *testbed, const struct cast *cast, enum
     ticker_set_activity(testbed->ticker, "warming up");
     struct schedule schedule = planner_schedule(
         plan, phase, random_at(testbed->round_key, STREAM_WARMUP), plan->warmup_ns);
-    schedule.first_seq = planner_first_seq(plan, testbed->record->round_count, phase, true);
+    schedule.first_seq = planner_first_seq(plan, testbed->round_number, phase, true);
     for (size_t i = 0; i < cast->count; i++)
         testbed_prepare(testbed, cast->arms[i], &schedule, false);
     struct slicer slicer;
     slicer_init(&slicer, &schedule, cast,
                 &(struct phase_plan){true, plan->warmup_ns, plan->phases[phase].slice_ns});
-    return round_run_slices(testbed, &slicer);
+    testbed->is_warming = true;
+    bool goes_on = round_run_slices(testbed, &slicer);
+    testbed->is_warming = false;
+    return goes_on;
 }
 
 /* The hooks lie outside every reading of the clock and of the servers. */
@@ -169,11 +173,12 @@ bool round_run(struct testbed *testbed)
 {
     struct result_case *record = testbed->record;
     struct round *round = result_add_round(record, testbed->arena);
-    testbed_begin_round(testbed, round, (uint32_t)record->round_count);
+    testbed_begin_round(testbed, round, testbed->round_number + 1);
     struct cast casts[ARMS_MAX];
     size_t count = testbed_casts(testbed, casts);
     round->is_complete = true;
     for (size_t i = 0; i < count && round->is_complete; i++)
         round->is_complete = round_play(testbed, &casts[i]);
+    blame_check(testbed);
     return round->is_complete;
 }

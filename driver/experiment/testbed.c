@@ -11,8 +11,6 @@
 #include "driver/load/clock.h"
 #include "scenarios/base/random.h"
 
-#define CRASH_NOTICE_NS (100 * NS_PER_MS)
-
 bool testbed_open(struct testbed *testbed, struct error *error)
 {
     const struct scenario *scenario = testbed->scenario;
@@ -48,11 +46,12 @@ void testbed_begin_round(struct testbed *testbed, struct round *round, uint32_t 
     testbed->round_key = random_at(testbed->record->plan.seed, number);
 }
 
-/* Who goes first. In the pilot it is the baseline, so that if neither arm works, the candidate is
- * not blamed by chance. */
+/* Who goes first. The pilot begins with the baseline, so that if neither arm works, the candidate
+ * is not blamed by chance. */
 static uint64_t testbed_draw(const struct testbed *testbed, uint64_t stream)
 {
-    return testbed->round_number == 0 ? 0 : random_at(testbed->round_key, stream);
+    return testbed->round_number == 0 ? testbed->first_in_pilot
+                                      : random_at(testbed->round_key, stream);
 }
 
 size_t testbed_casts(const struct testbed *testbed, struct cast casts[ARMS_MAX])
@@ -95,7 +94,8 @@ double testbed_peek_cpu_ns(const struct testbed *testbed, size_t arm)
 struct load_contact testbed_prepare(struct testbed *testbed, size_t arm,
                                     const struct schedule *schedule, bool is_measured)
 {
-    const struct contender *contender = &testbed->contenders[arm];
+    struct contender *contender = &testbed->contenders[arm];
+    contender->is_measured = is_measured;
     struct load_phase phase = {arm, contender->addresses, contender->port, *schedule, is_measured};
     testbed_wake(testbed, arm);
     return load_prepare(testbed->load, &phase);
@@ -107,13 +107,7 @@ bool testbed_run_slice(struct testbed *testbed, struct load_slice slice,
     testbed_wake(testbed, slice.arm);
     slice.deadline_ns = testbed->deadline_ns;
     *progress = load_run_slice(testbed->load, &slice);
-    testbed->contenders[slice.arm].has_failed_requests = progress->ended > progress->ok;
-    if (!testbed_may_go_on(testbed))
-        return false;
-    if (progress->was_cut_short)
-        return testbed_condemn(testbed, slice.arm, FATE_UNREACHABLE,
-                               "it stopped taking connections");
-    return true;
+    return testbed_note_slice(testbed, slice.arm, progress);
 }
 
 void testbed_collect(struct testbed *testbed, size_t arm, struct sample *sample)
@@ -178,21 +172,6 @@ bool testbed_enter(struct testbed *testbed, const struct cast *cast)
         if (!testbed_connect(testbed, cast->arms[(first + i) % cast->count]))
             return false;
     return true;
-}
-
-/* A dying server drops its connections a moment before it can be seen to have exited. */
-static bool testbed_has_crashed(struct testbed *testbed, size_t arm)
-{
-    struct contender *contender = &testbed->contenders[arm];
-    uint64_t end_ns = clock_now_ns() + (contender->has_failed_requests ? CRASH_NOTICE_NS : 0);
-    struct error how;
-    while (contender->is_up && contender->server) {
-        if (server_exited(contender->server, &how))
-            return !testbed_condemn(testbed, arm, FATE_CRASHED, how.message);
-        if (clock_now_ns() >= end_ns || testbed_await_stop(testbed, NS_PER_MS))
-            break;
-    }
-    return false;
 }
 
 bool testbed_leave(struct testbed *testbed, const struct cast *cast)

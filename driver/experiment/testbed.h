@@ -14,6 +14,9 @@
 struct contender {
     bool is_up, is_paused, is_identified;
     bool has_failed_requests, has_failed_stop;
+    bool has_served;       /* a request has succeeded since it came up */
+    bool is_warm;          /* it has had load other than a warm-up since then */
+    bool is_measured;      /* the load that is prepared for it is a measured phase */
     bool is_port_chosen;   /* for its next start */
     struct server *server; /* NULL unless abload started it */
     struct meter *meter;   /* NULL if it cannot be metered */
@@ -46,6 +49,8 @@ struct testbed {
     struct round *round; /* where fates and samples go */
     uint32_t round_number;
     uint64_t round_key;              /* seeds all that is random in the round */
+    bool is_warming;                 /* the load is a warm-up */
+    size_t first_in_pilot;           /* the arm that starts first there */
     uint32_t trial_counts[ARMS_MAX]; /* the schedules that the pilot has begun */
 };
 
@@ -99,6 +104,13 @@ void testbed_warn(const struct testbed *testbed, const char *message);
 
 /* Records that the driver cannot go on. Always returns false. */
 bool testbed_fail(struct testbed *testbed, const struct error *error);
+
+/* Notes the failures of a slice. False if the arm has stopped answering. */
+MUST_CHECK bool testbed_note_slice(struct testbed *testbed, size_t arm,
+                                   const struct load_progress *progress);
+
+/* At the end of an arm's load: whether its server has exited, or is gone from its port. */
+bool testbed_has_crashed(struct testbed *testbed, size_t arm);
 
 /* Records what became of an arm, with the end of its log. Always returns false. */
 bool testbed_condemn(struct testbed *testbed, size_t arm, enum fate fate, const char *detail);

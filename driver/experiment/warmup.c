@@ -54,8 +54,10 @@ bool warmup_run(struct trial *trial)
     struct curve curves[ARMS_MAX] = {0};
     uint64_t loaded_ns = 0;
     bool goes_on = true;
+    trial->testbed->is_warming = true;
     while (goes_on && !warmup_is_over(trial, curves, loaded_ns))
         goes_on = warmup_step(trial, curves, &loaded_ns);
+    trial->testbed->is_warming = false;
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
         if (plan->warmup_ns == TIME_AUTO && curves[arm].count > 0)
             plan->pilot[arm].warmup_ns = (double)curve_warmup_ns(&curves[arm]);
@@ -70,6 +72,7 @@ static bool warmup_time_again(struct trial *trial, size_t arm)
     size_t other = ARMS_MAX - 1 - arm;
     struct curve curve = {0};
     bool goes_on = true;
+    trial->testbed->is_warming = true;
     for (double loaded_ns = 0; goes_on && loaded_ns < seen[arm].warmup_ns;) {
         uint64_t step_ns = trial_step_ns(trial);
         goes_on = trial_alternate(trial, step_ns, step_ns);
@@ -82,6 +85,7 @@ static bool warmup_time_again(struct trial *trial, size_t arm)
         seen[arm].warmup_ns =
             fmin(seen[arm].warmup_ns, curve_time_to_ns(&curve, seen[arm].latency_ns));
     }
+    trial->testbed->is_warming = false;
     curve_free(&curve);
     return goes_on;
 }
