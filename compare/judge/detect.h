@@ -20,8 +20,10 @@ detector detect_driver_saturated, detect_driver_starved, detect_driver_behind;
 detector detect_no_descriptors, detect_no_ports, detect_no_memory;
 detector detect_backlog, detect_concurrency_bound, detect_cpu_at_rest, detect_cpu_missing;
 detector detect_stage_backlog, detect_streams_limited, detect_resent, detect_failed_connects;
+detector detect_outage, detect_unmeasured_errors;
 
 /* Of the whole case. */
+detector detect_unpaired, detect_ungated_change, detect_uneven_rounds;
 detector detect_failed_hook, detect_profiled;
 detector detect_incomplete, detect_arms_differ, detect_body_sizes, detect_not_steady;
 detector detect_spread, detect_steal, detect_other_load, detect_whole_turns, detect_same_instances;

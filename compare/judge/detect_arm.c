@@ -1,7 +1,6 @@
 #include "compare/judge/detect.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "compare/judge/figure.h"
 #include "compare/judge/gates.h"
@@ -23,7 +22,7 @@ static bool fate_detect(const struct inquiry *inquiry, enum fate fate, struct te
     bool has_rounds = source->arm_count > 1 || source->round_count > 1;
     for (size_t i = 0; has_rounds && i < source->round_count; i++)
         if (mishap == &source->rounds[i].arms[inquiry->arm] && !source->rounds[i].is_pilot)
-            text_format(out, " in round %zu", i + 1);
+            text_format(out, " in round %zu", result_round_number(source, i));
     return true;
 }
 
@@ -34,10 +33,8 @@ bool detect_crash(const struct inquiry *inquiry, struct text *out)
 
 static bool build_has_failed(const struct inquiry *inquiry)
 {
-    static const char prefix[] = "its `build`";
     const struct round_arm *mishap = evidence_mishap(inquiry->evidence, inquiry->arm);
-    return mishap && mishap->fate_detail &&
-           strncmp(mishap->fate_detail, prefix, sizeof prefix - 1) == 0;
+    return mishap && mishap->has_failed_build;
 }
 
 bool detect_no_build(const struct inquiry *inquiry, struct text *out)
@@ -203,8 +200,9 @@ bool detect_resent(const struct inquiry *inquiry, struct text *out)
 {
     const struct outcomes *outcomes = &inquiry->summary->counts.outcomes;
     double share = (double)outcomes->retries / fmax(1, (double)outcomes_scheduled(outcomes));
-    text_format(out, "%s of them", figure_percent(share).text);
-    return share >= RESENT_SHARE;
+    text_format(out, "%s, or %s of them", units_count(outcomes->retries).text,
+                figure_percent(share).text);
+    return share >= RESENT_SHARE || summary_resends_more(inquiry->judgement->arms, inquiry->arm);
 }
 
 bool detect_failed_connects(const struct inquiry *inquiry, struct text *out)
@@ -213,5 +211,26 @@ bool detect_failed_connects(const struct inquiry *inquiry, struct text *out)
     text_format(out, "%s attempt%s", units_count(counts->connects_failed).text,
                 figure_plural(counts->connects_failed));
     return counts->connects_failed > 0 && counts->outcomes.ok > 0 &&
-           !evidence_mishap(inquiry->evidence, inquiry->arm);
+           !evidence_mishap(inquiry->evidence, inquiry->arm) &&
+           !inquiry->judgement->failures[inquiry->arm].longest_outage_ns;
+}
+
+bool detect_outage(const struct inquiry *inquiry, struct text *out)
+{
+    const struct failures *failures = &inquiry->judgement->failures[inquiry->arm];
+    text_format(out, "%s at the longest, and %s of the time in all",
+                units_time((double)failures->longest_outage_ns).text,
+                figure_percent(failures->down_share).text);
+    return failures->longest_outage_ns > 0;
+}
+
+bool detect_unmeasured_errors(const struct inquiry *inquiry, struct text *out)
+{
+    const struct failures *failures = &inquiry->judgement->failures[inquiry->arm];
+    uint64_t count = failures->outside + failures->excused;
+    text_format(out, "%s, such as: %s", units_count(count).text,
+                failures->cause ? failures->cause : "cause unknown");
+    /* Where requests fail throughout, these are no news. */
+    return count > 0 && inquiry->evidence->count > 0 &&
+           (double)failures->outside >= failures->all.failed;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "compare/judge/caution.h"
 #include "compare/judge/figure.h"
 #include "compare/judge/look.h"
 #include "compare/judge/parity.h"
@@ -156,6 +157,8 @@ bool detect_whole_turns(const struct inquiry *inquiry, struct text *out)
     const char *cause = causes[inquiry->evidence->source->plan.turns];
     if (cause)
         text_add(out, cause);
+    if (inquiry->evidence->source->plan.clash)
+        text_format(out, ", since with both up %s", inquiry->evidence->source->plan.clash);
     return cause && inquiry->evidence->source->arm_count > 1 && inquiry->evidence->count > 0;
 }
 
@@ -165,4 +168,46 @@ bool detect_same_instances(const struct inquiry *inquiry, struct text *out)
     const struct result_case *source = inquiry->evidence->source;
     return source->arm_count > 1 && inquiry->evidence->count > 0 &&
            (!source->plan.restarts || !source->arms[0].start || !source->arms[1].start);
+}
+
+bool detect_unpaired(const struct inquiry *inquiry, struct text *out)
+{
+    const struct diff *diff = &inquiry->evidence->source->diff;
+    text_format(out, "of %s and %s; ", diff->started[0] ? diff->started[0] : "an unknown time",
+                diff->started[1] ? diff->started[1] : "an unknown time");
+    if (diff->has_drift)
+        text_format(out, "the intervals allow for %s of drift between them",
+                    figure_percent(diff->drift).text);
+    else
+        text_add(out, "nothing allows for drift between them");
+    return diff->is_unpaired;
+}
+
+bool detect_ungated_change(const struct inquiry *inquiry, struct text *out)
+{
+    const struct judgement *judgement = inquiry->judgement;
+    if (judgement->caution != CAUTION_LARGE_CHANGE)
+        return false;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (caution_names_metric(judgement, metric))
+            text_format(out, "%s%s %s: --gate %s=25%%", out->length ? "; " : "",
+                        metric_info(metric)->label,
+                        figure_change(metric, judgement->metrics[metric].change).text,
+                        metric_info(metric)->name);
+    uint64_t stall_ns = caution_stall_ns(inquiry->evidence->source);
+    if (stall_ns)
+        text_format(out, "%sa reply took %s, which a shorter --timeout would make an error",
+                    out->length ? "; " : "", units_time((double)stall_ns).text);
+    return true;
+}
+
+bool detect_uneven_rounds(const struct inquiry *inquiry, struct text *out)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct metric_judgement *judged = &inquiry->judgement->metrics[metric];
+        if (judged->is_gated && judged->far_rounds > 0 && judged->verdict != METRIC_REGRESSION)
+            text_format(out, "%s%s in %zu of %zu", out->length ? ", " : "",
+                        metric_info(metric)->label, judged->far_rounds, judged->rounds);
+    }
+    return out->length > 0;
 }

@@ -1,9 +1,6 @@
 #include "compare/judge/diff.h"
 
 #include <math.h>
-#include <string.h>
-
-#include "compare/judge/figure.h"
 
 /* A single round shows no spread, yet its count of errors is a matter of chance. */
 #define COUNTING_ERRORS 3
@@ -102,60 +99,4 @@ struct estimate diff_estimate(const struct evidence *evidence, enum metric metri
     if (metric == METRIC_ERROR_RATE)
         errors_allow(&estimate, sides, drift);
     return estimate;
-}
-
-static const char *changes_describe(const struct judgement *judgement, struct arena *arena)
-{
-    const char *changes = "";
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &judgement->metrics[metric];
-        if (judged->is_gated && judged->verdict != METRIC_NOT_MEASURED)
-            changes = arena_format(arena, "%s%s%s %s", changes, *changes ? ", " : ": ",
-                                   metric_info(metric)->label,
-                                   figure_change(metric, judged->change).text);
-    }
-    return changes;
-}
-
-static struct finding finding_make(const struct diff *diff, struct arena *arena)
-{
-    const char *allowance =
-        diff->has_drift ? arena_format(arena, "the intervals allow for %s of drift between them",
-                                       figure_percent(diff->drift).text)
-                        : "nothing allows for drift between them";
-    return (struct finding){
-        .code = "unpaired",
-        .message = arena_format(arena, "These are two separate runs, of %s and %s: %s.",
-                                diff->started[0] ? diff->started[0] : "an unknown time",
-                                diff->started[1] ? diff->started[1] : "an unknown time", allowance),
-        .next_step = "Measure both servers side by side with `abload compare`.",
-    };
-}
-
-void diff_label(struct judgement *judgement, const struct evidence *evidence, bool has_obstacle)
-{
-    const struct diff *diff = &evidence->source->diff;
-    struct arena *arena = &judgement->arena;
-    size_t count = judgement->finding_count++;
-    struct finding *findings = arena_allocate(arena, count + 1, sizeof *findings);
-    findings[0] = finding_make(diff, arena);
-    if (count)
-        memcpy(findings + 1, judgement->findings, count * sizeof *findings);
-    judgement->findings = findings;
-
-    bool is_open = !has_obstacle && judgement->verdict == VERDICT_INCONCLUSIVE;
-    if (is_open && !diff->has_drift && judgement->is_complete)
-        judgement->headline = arena_format(arena, "unpaired, so any change may be drift%s",
-                                           changes_describe(judgement, arena));
-    else
-        judgement->headline = arena_format(arena, "unpaired: %s", judgement->headline);
-    if (diff->mismatch)
-        judgement->next_step = "Repeat one of the runs as the other was made, or measure both "
-                               "servers side by side with `abload compare`.";
-    else if (is_open && !diff->has_drift)
-        judgement->next_step = "Measure both servers side by side with `abload compare`, or say "
-                               "how far this machine's speed may have moved, as in --drift 10%.";
-    else if (is_open)
-        judgement->next_step = "Measure both servers side by side with `abload compare`: here, a "
-                               "gate can pass only if its margin is wider than the drift.";
 }

@@ -5,6 +5,3 @@
 
 /* The change between each arm's own rounds, with an allowance for drift. */
 struct estimate diff_estimate(const struct evidence *evidence, enum metric metric);
-
-/* Makes the headline, findings and next step of a finished judgement say that it is unpaired. */
-void diff_label(struct judgement *judgement, const struct evidence *evidence, bool has_obstacle);

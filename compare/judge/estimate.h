@@ -7,12 +7,14 @@
 
 struct estimate {
     struct metric_arm arms[ARMS_MAX];
-    struct mean mean;  /* of the rounds' differences; its value is NaN if there is no estimate */
-    double resolution; /* neither end of the interval is nearer than this */
-    double scale;      /* the baseline's figure, which a change is a fraction of */
-    double requests;   /* of the smaller arm, for an error rate; otherwise 0 */
-    bool is_log;       /* the differences are logarithms of ratios */
+    struct mean mean; /* of the rounds' differences; its value is NaN if there is no estimate */
+    const double *differences; /* `mean.count` of them; NULL if the runs are unpaired */
+    double resolution;         /* neither end of the interval is nearer than this */
+    double scale;              /* the baseline's figure, which a change is a fraction of */
+    double requests;           /* of the smaller arm, for an error rate; otherwise 0 */
+    bool is_log;               /* the differences are logarithms of ratios */
     bool has_errors;
+    bool has_lost_rounds; /* a round gave a figure for the baseline, and none for the candidate */
     bool is_unpaired;
     double drift; /* widens both ends; NaN if unpaired and nothing allows for it */
 };

@@ -32,6 +32,18 @@ struct evidence evidence_gather(const struct result_case *result_case, struct ar
     return evidence;
 }
 
+struct evidence evidence_with_unfinished(const struct evidence *evidence)
+{
+    const struct result_case *source = evidence->source;
+    struct evidence all = *evidence;
+    all.rounds = arena_allocate(all.arena, source->round_count + 1, sizeof *all.rounds);
+    all.count = 0;
+    for (size_t i = 0; i < source->round_count; i++)
+        if (round_is_counted(source, &source->rounds[i]))
+            all.rounds[all.count++] = &source->rounds[i];
+    return all;
+}
+
 const struct sample *evidence_sample(const struct evidence *evidence, size_t index, size_t arm,
                                      enum phase phase)
 {
@@ -86,7 +98,7 @@ static struct reading latency_read(const struct sample *sample, size_t names, do
     arena_free(&scratch);
     uint64_t timeouts = sample->counts.outcomes.errors[ERROR_TIMEOUT];
     return (struct reading){value, value * HISTOGRAM_PRECISION,
-                            quantile_is_among_timeouts(quantile, latency.count, timeouts)};
+                            quantile_is_among_timeouts(quantile, latency.count, timeouts), false};
 }
 
 static struct reading sample_read(const struct sample *sample, size_t names, enum metric metric)
@@ -97,16 +109,24 @@ static struct reading sample_read(const struct sample *sample, size_t names, enu
     if (metric == METRIC_THROUGHPUT && sample->measured_ns > 0)
         return (struct reading){.value = ok * (double)NS_PER_S / (double)sample->measured_ns};
     if (metric == METRIC_CPU_PER_REQUEST && ok > 0)
-        return (struct reading){usage->cpu_ns / ok, resolution_ns / ok, false};
+        return (struct reading){.value = usage->cpu_ns / ok, .resolution = resolution_ns / ok};
     if (metric == METRIC_CPU_TOTAL)
-        return (struct reading){usage->cpu_ns, resolution_ns, false};
+        return (struct reading){.value = usage->cpu_ns, .resolution = resolution_ns};
     if (metric == METRIC_MEMORY_PEAK)
-        return (struct reading){usage->memory_peak_bytes, PAGE_BYTES, false};
+        return (struct reading){.value = usage->memory_peak_bytes, .resolution = PAGE_BYTES};
     if (metric == METRIC_MEMORY_GROWTH)
-        return (struct reading){usage->memory_bytes, PAGE_BYTES, false};
+        return (struct reading){.value = usage->memory_bytes, .resolution = PAGE_BYTES};
     if (metric_info(metric)->quantile > 0 && names > 0)
         return latency_read(sample, names, metric_info(metric)->quantile);
     return (struct reading){.value = NAN};
+}
+
+static struct reading throughput_read_by_cpu(const struct sample *sample)
+{
+    struct reading cost = sample_read(sample, 0, METRIC_CPU_PER_REQUEST);
+    double throughput = cost.value > 0 ? (double)NS_PER_S / cost.value : NAN;
+    return (struct reading){.value = throughput,
+                            .resolution = throughput * cost.resolution / cost.value};
 }
 
 struct reading evidence_read(const struct evidence *evidence, size_t index, size_t arm,
@@ -129,5 +149,10 @@ struct reading evidence_read(const struct evidence *evidence, size_t index, size
     const struct sample *sample = evidence_sample(evidence, index, arm, phase);
     if (!sample)
         return (struct reading){.value = NAN};
-    return sample_read(sample, evidence->source->request_names.count, metric);
+    size_t names = evidence->source->request_names.count;
+    struct reading reading = metric == METRIC_THROUGHPUT && evidence->throughput_is_by_cpu
+                                 ? throughput_read_by_cpu(sample)
+                                 : sample_read(sample, names, metric);
+    reading.is_lost = isnan(reading.value) && sample->counts.outcomes.ok > 0;
+    return reading;
 }

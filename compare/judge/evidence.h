@@ -10,10 +10,14 @@ struct evidence {
     const struct round **rounds;
     size_t count;
     enum phase throughput_phase;
-    enum phase cost_phase; /* gives CPU, latency and memory */
+    enum phase cost_phase;     /* gives CPU, latency and memory */
+    bool throughput_is_by_cpu; /* per second of the server's CPU time, and not of the clock */
 };
 
 struct evidence evidence_gather(const struct result_case *result_case, struct arena *arena);
+
+/* The same evidence, with the rounds that were begun and not finished. */
+struct evidence evidence_with_unfinished(const struct evidence *evidence);
 
 /* Whether a round's requests are counted: the pilot's are only if there is no other round. */
 bool round_is_counted(const struct result_case *result_case, const struct round *round);
@@ -35,6 +39,7 @@ struct reading {
     double value;      /* NaN if the round gives none */
     double resolution; /* how far it may be off through rounding, in the same unit */
     bool is_among_timeouts;
+    bool is_lost; /* there is no value, although requests succeeded */
 };
 
 /* A metric in the credited round at `index`. The error rate is that of all its phases. */

@@ -33,94 +33,93 @@ static bool metric_needs_equal_work(enum metric metric)
            metric_info(metric)->quantile > 0;
 }
 
-static double margin_of(const struct metric_judgement *judged, enum metric metric)
+double metric_margin(const struct rules *rules, enum metric metric)
 {
-    if (judged->is_gated)
-        return judged->margin;
+    if (rules->gates[metric].origin != GATE_OFF)
+        return rules->gates[metric].margin;
     return metric == METRIC_ERROR_RATE ? NOMINAL_ERROR_MARGIN : NOMINAL_MARGIN;
 }
 
-static const char WRONG_PROCESS[] =
-    "implausibly little CPU was seen, so another process must be doing the work";
+/* ---- What is missing ---- */
+
+static enum gap arm_cpu_gap(const struct arm_summary *summary)
+{
+    if (summary->is_wrong_process)
+        return GAP_WRONG_PROCESS;
+    return isnan(summary->cpu_per_request_ns) && summary->throughput > 0 ? GAP_NO_CPU : GAP_NONE;
+}
 
 const char *gates_cpu_missing(const struct judgement *judgement, const struct evidence *evidence,
                               size_t arm)
 {
-    const struct arm_summary *summary = &judgement->arms[arm];
-    if (!isnan(summary->cpu_per_request_ns) || !(summary->throughput > 0))
-        return NULL;
-    if (!isnan(summary->usage.cpu_ns))
-        return WRONG_PROCESS;
-    const char *reason = evidence->source->arms[arm].cpu_missing;
-    return reason ? reason : "the server's CPU time could not be read";
+    enum gap gap = arm_cpu_gap(&judgement->arms[arm]);
+    const char *cause = evidence->source->arms[arm].cpu_missing;
+    return gap == GAP_NO_CPU && cause ? cause : gap_explain(gap);
 }
 
-static const char *cpu_missing(const struct judgement *judgement, const struct evidence *evidence)
+static enum gap cpu_gap(const struct judgement *judgement, const struct evidence *evidence)
 {
     const struct identity *arms = evidence->source->arms;
     for (size_t arm = 0; arm < evidence->source->arm_count; arm++) {
-        const char *reason = gates_cpu_missing(judgement, evidence, arm);
-        if (reason)
-            return reason;
+        if (arm_cpu_gap(&judgement->arms[arm]))
+            return arm_cpu_gap(&judgement->arms[arm]);
         if (arms[arm].cpu_source && arms[0].cpu_source &&
             strcmp(arms[arm].cpu_source, arms[0].cpu_source) != 0)
-            return "the arms' CPU was read from different sources";
+            return GAP_UNLIKE_METERS;
     }
-    return NULL;
+    return GAP_NONE;
 }
 
-/* Why a metric has no figures, or NULL. */
-static const char *figures_missing(const struct evidence *evidence, enum metric metric,
-                                   const struct estimate *estimate)
+static enum gap meter_gap(const struct judgement *judgement, const struct evidence *evidence,
+                          enum metric metric)
+{
+    for (size_t arm = 0; arm < evidence->source->arm_count && metric_is_memory(metric); arm++)
+        if (judgement->arms[arm].is_wrong_process)
+            return GAP_WRONG_PROCESS;
+    return metric_is_cpu(metric) ? cpu_gap(judgement, evidence) : GAP_NONE;
+}
+
+/* Why a metric has no figures. */
+static enum gap figures_gap(const struct evidence *evidence, enum metric metric,
+                            const struct estimate *estimate)
 {
     if (estimate->mean.count > 0)
-        return NULL;
+        return GAP_NONE;
     if (evidence->source->diff.mismatch)
-        return "the runs are not comparable";
+        return GAP_UNLIKE_RUNS;
     if (evidence->count == 0)
-        return "no round was completed";
+        return GAP_NO_ROUNDS;
     if (metric_is_startup(metric))
-        return "no start of a server was measured";
-    if (metric_info(metric)->unit == UNIT_BYTES)
-        return "the server's memory could not be read";
-    return metric == METRIC_ERROR_RATE ? "no request was sent" : "no request succeeded";
+        return GAP_NO_START;
+    if (metric_is_memory(metric))
+        return GAP_NO_MEMORY;
+    return metric == METRIC_ERROR_RATE ? GAP_NO_REQUESTS : GAP_NO_SUCCESSES;
 }
 
-/* Why figures that exist say nothing about a change, or NULL. */
-static const char *change_missing(const struct judgement *judgement,
-                                  const struct evidence *evidence, enum metric metric,
-                                  const struct estimate *estimate)
+/* Why figures that exist say nothing about a change. */
+static enum gap change_gap(const struct evidence *evidence, enum metric metric,
+                           const struct estimate *estimate)
 {
-    if (judgement->has_unequal_work && metric_needs_equal_work(metric))
-        return "the error rates differ, so the arms did different work";
     if (metric == METRIC_THROUGHPUT && evidence->throughput_phase != PHASE_SATURATION)
-        return "the fixed rate sets it; leave the rate out to compare throughput";
+        return GAP_FIXED_RATE;
     if (!estimate->is_unpaired && estimate->mean.count < ROUNDS_MIN &&
         estimate->mean.count < evidence->count)
-        return "too few rounds gave a figure";
-    if (isnan(estimate->mean.value))
-        return "the baseline's figure is zero";
-    return NULL;
+        return GAP_FEW_FIGURES;
+    return isnan(estimate->mean.value) ? GAP_ZERO_BASELINE : GAP_NONE;
 }
 
-static const char *bound_reason(enum metric metric)
-{
-    return metric == METRIC_THROUGHPUT ? "the driver was the limit, so it is only a lower bound"
-                                       : "it falls among timeouts, so it is only a lower bound";
-}
-
-/* Estimates a metric, and says in `judged->reason` if it cannot be judged. */
+/* Estimates a metric, and says in `judged->gap` if it cannot be judged. */
 static struct estimate metric_prepare(struct judgement *judgement, const struct evidence *evidence,
                                       enum metric metric)
 {
     struct metric_judgement *judged = &judgement->metrics[metric];
     size_t arm_count = evidence->source->arm_count;
-    judged->reason = metric_is_cpu(metric) ? cpu_missing(judgement, evidence) : NULL;
-    for (size_t arm = 0; arm < arm_count && metric_is_memory(metric); arm++)
-        if (judgement->arms[arm].is_wrong_process)
-            judged->reason = WRONG_PROCESS;
-    if (judged->reason)
+    judged->gap = meter_gap(judgement, evidence, metric);
+    if (judged->gap) {
+        judged->is_lost = arm_count > 1 && !arm_cpu_gap(&judgement->arms[ARM_BASELINE]) &&
+                          arm_cpu_gap(&judgement->arms[ARM_CANDIDATE]);
         return (struct estimate){0};
+    }
 
     struct estimate estimate = arm_count > 1 && metric == METRIC_ERROR_RATE
                                    ? estimate_errors(evidence, PHASE_COUNT)
@@ -131,41 +130,89 @@ static struct estimate metric_prepare(struct judgement *judgement, const struct 
         judged->arms[arm] = estimate.arms[arm];
     }
     judged->rounds = estimate.mean.count;
-    judged->reason = figures_missing(evidence, metric, &estimate);
-    if (judged->reason || arm_count == 1)
-        return estimate;
-    judged->reason = change_missing(judgement, evidence, metric, &estimate);
-    if (!judged->reason && estimate.arms[0].is_lower_bound && estimate.arms[1].is_lower_bound)
-        judged->reason = bound_reason(metric);
+    judged->is_lost = estimate.has_lost_rounds;
+    judged->gap = figures_gap(evidence, metric, &estimate);
+    if (!judged->gap && arm_count > 1)
+        judged->gap = change_gap(evidence, metric, &estimate);
     return estimate;
 }
 
-static void metric_withhold(struct metric_judgement *judged, const char *reason)
+static void metric_withhold(struct metric_judgement *judged, enum gap gap)
 {
     judged->verdict = METRIC_NOT_MEASURED;
-    judged->reason = reason;
+    judged->gap = gap;
     judged->change = judged->low = judged->high = NAN;
+    judged->is_by_cpu = false;
     judged->rounds_needed = 0;
+    judged->far_rounds = 0;
 }
 
-/* A lower bound can show that the other arm's figure is smaller, and nothing else. */
+/* ---- Judging ---- */
+
+static bool metric_holds(const struct metric_judgement *judged)
+{
+    return judged->verdict == METRIC_WITHIN_MARGIN || judged->verdict == METRIC_IMPROVEMENT;
+}
+
+/* A lower bound can show that the other arm's figure is smaller, and nothing else. While it still
+ * may show the candidate to be worse, the question stays open. */
 static void bounds_apply(struct metric_judgement *judged, enum metric metric)
 {
-    bool is_bound = judged->arms[0].is_lower_bound || judged->arms[1].is_lower_bound;
-    bool can_worsen =
-        judged->arms[ARM_BASELINE].is_lower_bound == metric_info(metric)->more_is_better;
-    if (is_bound && judged->verdict != (can_worsen ? METRIC_REGRESSION : METRIC_IMPROVEMENT))
-        metric_withhold(judged, bound_reason(metric));
+    bool more_is_better = metric_info(metric)->more_is_better;
+    bool hides_loss = judged->arms[more_is_better ? ARM_BASELINE : ARM_CANDIDATE].is_lower_bound;
+    bool hides_gain = judged->arms[more_is_better ? ARM_CANDIDATE : ARM_BASELINE].is_lower_bound;
+    bool stands = hides_loss ? !hides_gain && !metric_holds(judged)
+                             : !hides_gain || judged->verdict == METRIC_IMPROVEMENT;
+    if (!stands)
+        metric_withhold(judged, more_is_better ? GAP_DRIVER_BOUND : GAP_AMONG_TIMEOUTS);
 }
 
-static bool errors_are_graver(const struct metric_judgement *a, const struct metric_judgement *b)
+static int metric_gravity(const struct metric_judgement *judged)
 {
     static const int gravity[] = {[METRIC_IMPROVEMENT] = 1,
                                   [METRIC_WITHIN_MARGIN] = 2,
                                   [METRIC_INCONCLUSIVE] = 3,
                                   [METRIC_REGRESSION] = 4};
-    return a->verdict == b->verdict ? a->change > b->change
-                                    : gravity[a->verdict] > gravity[b->verdict];
+    return gravity[judged->verdict];
+}
+
+static bool errors_are_graver(const struct metric_judgement *a, const struct metric_judgement *b)
+{
+    return a->verdict == b->verdict ? a->change > b->change : metric_gravity(a) > metric_gravity(b);
+}
+
+/* Where the driver was the limit, the clock only bounds what a server can do. A server that is kept
+ * busy serves in inverse proportion to its CPU per request, so that is judged too, and the graver
+ * of the two stands. `judged` holds the verdict by the clock. */
+static void throughput_judge_by_cpu(struct metric_judgement *judged,
+                                    const struct judgement *judgement,
+                                    const struct evidence *evidence, struct alphas alphas)
+{
+    bool baseline_is_bound = judged->arms[ARM_BASELINE].is_lower_bound;
+    bool candidate_is_bound = judged->arms[ARM_CANDIDATE].is_lower_bound;
+    if (!baseline_is_bound && (!candidate_is_bound || judged->verdict == METRIC_IMPROVEMENT))
+        return;
+    if (candidate_is_bound && judged->verdict == METRIC_REGRESSION) {
+        judged->verdict = METRIC_INCONCLUSIVE;
+        judged->gap = GAP_DRIVER_GOT_LESS;
+    }
+    struct evidence per_cpu = *evidence;
+    per_cpu.throughput_is_by_cpu = true;
+    struct estimate estimate = estimate_metric(&per_cpu, METRIC_THROUGHPUT);
+    judged->is_lost |= estimate.has_lost_rounds;
+    if (cpu_gap(judgement, evidence) || isnan(estimate.mean.value)) {
+        if (metric_holds(judged))
+            metric_withhold(judged, GAP_DRIVER_BOUND);
+        return;
+    }
+    struct metric_judgement by_cpu = *judged;
+    by_cpu.gap = GAP_NONE;
+    by_cpu.is_by_cpu = true;
+    estimate_judge(&estimate, METRIC_THROUGHPUT,
+                   metric_margin(&evidence->source->rules, METRIC_THROUGHPUT), alphas, &by_cpu);
+    memcpy(by_cpu.arms, judged->arms, sizeof by_cpu.arms);
+    if (metric_holds(judged) || metric_gravity(&by_cpu) >= metric_gravity(judged))
+        *judged = by_cpu;
 }
 
 /* Each phase that saw errors is judged alone and the gravest stands, so that a clean phase cannot
@@ -174,12 +221,12 @@ static void errors_judge(struct metric_judgement *judged, const struct evidence 
                          const struct estimate *overall, struct alphas alphas)
 {
     static const char *const scopes[] = {"at saturation", "at equal load"};
-    double margin = margin_of(judged, METRIC_ERROR_RATE);
+    double margin = metric_margin(&evidence->source->rules, METRIC_ERROR_RATE);
     if (!overall->has_errors) {
         estimate_judge(overall, METRIC_ERROR_RATE, margin, alphas, judged);
         bool is_users = evidence->source->rules.gates[METRIC_ERROR_RATE].origin == GATE_USER;
         if (judged->verdict == METRIC_INCONCLUSIVE && !isnan(judged->low) && !is_users)
-            metric_withhold(judged, "no errors, but too few requests to rule out a rise");
+            metric_withhold(judged, GAP_FEW_REQUESTS);
         return;
     }
     bool has_two_phases = evidence->throughput_phase != evidence->cost_phase;
@@ -199,33 +246,107 @@ static void errors_judge(struct metric_judgement *judged, const struct evidence 
     }
 }
 
-static bool work_is_unequal(const struct judgement *judgement, const struct evidence *evidence)
+/* The largest difference in error rate of any phase; negative if the baseline fails more. */
+static double errors_apart(const struct evidence *evidence)
 {
-    double margin = margin_of(&judgement->metrics[METRIC_ERROR_RATE], METRIC_ERROR_RATE);
-    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-        if (fabs(estimate_errors(evidence, phase).mean.value) > margin)
-            return true;
-    return false;
+    double apart = 0;
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        double difference = estimate_errors(evidence, phase).mean.value;
+        if (fabs(difference) > fabs(apart))
+            apart = difference;
+    }
+    return apart;
 }
 
-static void metric_judge(struct metric_judgement *judged, const struct evidence *evidence,
+static void metric_compare(struct metric_judgement *judged, const struct judgement *judgement,
+                           const struct evidence *evidence, enum metric metric,
+                           const struct estimate *estimate, struct alphas alphas)
+{
+    if (metric == METRIC_ERROR_RATE) {
+        errors_judge(judged, evidence, estimate, alphas);
+        return;
+    }
+    estimate_judge(estimate, metric, metric_margin(&evidence->source->rules, metric), alphas,
+                   judged);
+    if (metric == METRIC_THROUGHPUT)
+        throughput_judge_by_cpu(judged, judgement, evidence, alphas);
+    else
+        bounds_apply(judged, metric);
+}
+
+/* An unfinished round is no evidence for the candidate, but it must not speak against it. */
+static void unfinished_apply(struct metric_judgement *judged, const struct judgement *judgement,
+                             const struct evidence *evidence, enum metric metric,
+                             struct alphas alphas)
+{
+    struct evidence all = evidence_with_unfinished(evidence);
+    if (all.count == evidence->count)
+        return;
+    struct estimate estimate = metric == METRIC_ERROR_RATE ? estimate_errors(&all, PHASE_COUNT)
+                                                           : estimate_metric(&all, metric);
+    struct metric_judgement with_all = *judged;
+    with_all.verdict = METRIC_NOT_MEASURED;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        estimate.arms[arm].is_lower_bound |= judged->arms[arm].is_lower_bound;
+    metric_compare(&with_all, judgement, &all, metric, &estimate, alphas);
+    judged->is_lost |= estimate.has_lost_rounds || with_all.is_lost;
+    if (with_all.verdict == METRIC_INCONCLUSIVE || with_all.verdict == METRIC_REGRESSION) {
+        judged->verdict = METRIC_INCONCLUSIVE;
+        judged->gap = GAP_UNFINISHED_DIFFERS;
+        judged->low = fmin(judged->low, with_all.low);
+        judged->high = fmax(judged->high, with_all.high);
+    }
+}
+
+static void metric_judge(struct judgement *judgement, const struct evidence *evidence,
                          enum metric metric, const struct estimate *estimate, struct alphas gated)
 {
+    struct metric_judgement *judged = &judgement->metrics[metric];
     if (evidence->source->arm_count == 1) {
         judged->verdict = METRIC_MEASURED;
         return;
     }
     struct alphas alphas = judged->is_gated ? gated : (struct alphas){ALPHA / 2, ALPHA / 2};
-    if (metric == METRIC_ERROR_RATE)
-        errors_judge(judged, evidence, estimate, alphas);
-    else
-        estimate_judge(estimate, metric, margin_of(judged, metric), alphas, judged);
-    bounds_apply(judged, metric);
+    metric_compare(judged, judgement, evidence, metric, estimate, alphas);
+    bool is_cleared = metric_holds(judged) || judged->verdict == METRIC_NOT_MEASURED;
+    if (judged->is_gated && is_cleared && !estimate->is_unpaired)
+        unfinished_apply(judged, judgement, evidence, metric, alphas);
+    if (judged->is_gated && judged->is_lost && metric_holds(judged))
+        metric_withhold(judged, GAP_LOST_FIGURES);
+}
+
+/* Arms that fail at different rates do different work, so their speed and cost say little. But
+ * errors that prove nothing themselves must not cover up a regression. */
+static void unequal_work_apply(struct judgement *judgement, const struct evidence *evidence)
+{
+    double apart = errors_apart(evidence);
+    judgement->has_unequal_work =
+        fabs(apart) > metric_margin(&evidence->source->rules, METRIC_ERROR_RATE);
+    const struct metric_judgement *errors = &judgement->metrics[METRIC_ERROR_RATE];
+    bool errors_decide = apart > 0 && errors->is_gated && errors->verdict == METRIC_REGRESSION;
+    for (enum metric metric = 0; metric < METRIC_COUNT && judgement->has_unequal_work; metric++) {
+        struct metric_judgement *judged = &judgement->metrics[metric];
+        bool stands = judged->is_gated && judged->verdict == METRIC_REGRESSION && !errors_decide;
+        if (metric_needs_equal_work(metric) && judged->rounds > 0 && !stands)
+            metric_withhold(judged, GAP_UNEQUAL_WORK);
+    }
+}
+
+static void metric_conclude(struct judgement *judgement, const struct evidence *evidence,
+                            enum metric metric)
+{
+    struct metric_judgement *judged = &judgement->metrics[metric];
     if (judged->is_gated && judged->verdict == METRIC_REGRESSION)
         judged->target_met = TARGET_MISSED;
-    if (judged->is_gated &&
-        (judged->verdict == METRIC_WITHIN_MARGIN || judged->verdict == METRIC_IMPROVEMENT))
+    if (judged->is_gated && metric_holds(judged))
         judged->target_met = TARGET_MET;
+    judged->reason = gap_explain(judged->gap);
+    if (judged->is_by_cpu && !judged->gap)
+        judged->reason = "the driver was the limit, so this is judged by the server's CPU per "
+                         "request at saturation";
+    for (size_t arm = evidence->source->arm_count; judged->gap == GAP_NO_CPU && arm-- > 0;)
+        if (gates_cpu_missing(judgement, evidence, arm))
+            judged->reason = gates_cpu_missing(judgement, evidence, arm);
 }
 
 static struct metric_judgement metric_blank(const struct result_case *source, enum metric metric)
@@ -252,8 +373,6 @@ void gates_judge(struct judgement *judgement, const struct evidence *evidence, d
     struct metric_judgement *metrics = judgement->metrics;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         metrics[metric] = metric_blank(evidence->source, metric);
-    judgement->has_unequal_work =
-        evidence->source->arm_count > 1 && work_is_unequal(judgement, evidence);
 
     struct estimate estimates[METRIC_COUNT];
     double gates = 0;
@@ -262,11 +381,15 @@ void gates_judge(struct judgement *judgement, const struct evidence *evidence, d
         if (describe_all || judged->is_gated || judged->has_limit || metric <= METRIC_CPU_TOTAL)
             estimates[metric] = metric_prepare(judgement, evidence, metric);
         else
-            judged->reason = "it was not asked for";
-        gates += judged->is_gated && !judged->reason;
+            judged->gap = GAP_NOT_ASKED;
+        gates += judged->is_gated && !judged->gap;
     }
     struct alphas gated = {ALPHA * weight / fmax(gates, 1) / (double)cases, ALPHA * weight};
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (!metrics[metric].reason)
-            metric_judge(&metrics[metric], evidence, metric, &estimates[metric], gated);
+        if (!metrics[metric].gap)
+            metric_judge(judgement, evidence, metric, &estimates[metric], gated);
+    if (evidence->source->arm_count > 1)
+        unequal_work_apply(judgement, evidence);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        metric_conclude(judgement, evidence, metric);
 }

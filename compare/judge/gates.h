@@ -11,6 +11,6 @@
 void gates_judge(struct judgement *judgement, const struct evidence *evidence, double weight,
                  size_t cases, bool describe_all);
 
-/* Why an arm that had successes has no CPU per request; otherwise NULL. */
+/* Why an arm that had successes has no CPU per request, in words; otherwise NULL. */
 const char *gates_cpu_missing(const struct judgement *judgement, const struct evidence *evidence,
                               size_t arm);

@@ -2,14 +2,16 @@
 
 #include <math.h>
 
+#include "compare/judge/caution.h"
 #include "compare/judge/figure.h"
 #include "compare/judge/look.h"
+#include "compare/judge/parity.h"
 #include "compare/judge/strain.h"
 
 /* A smaller change is "same" even when it is certain: two starts of one server differ as much. */
 #define CHANGE_WORTH_NAMING 0.005
-/* Beyond this, "4.5 times" is easier to read than "350% more". */
-#define CHANGE_AS_FACTOR 2
+/* From about here, "2.0 times" is easier to read than "100% more". */
+#define CHANGE_AS_FACTOR 0.95
 
 static struct text *clause(struct text *out)
 {
@@ -52,6 +54,8 @@ static void change_describe(const struct metric_judgement *judged, enum metric m
                     judged->change > 0 ? more : less, info->label,
                     is_within && fabs(judged->change) <= judged->margin ? " (within margin)" : "");
     }
+    if (judged->is_by_cpu)
+        text_add(out, " (by server CPU, as the driver was the limit)");
     if (judged->waiver.state >= WAIVER_REFUSED)
         text_add(out, waiver_remark(judged->waiver.state));
 }
@@ -63,6 +67,13 @@ static void errors_describe(const struct judgement *judgement, struct text *out)
     double candidate = judged->arms[ARM_CANDIDATE].value;
     if (isnan(candidate))
         return;
+    const struct failures *failures = &judgement->failures[ARM_CANDIDATE];
+    uint64_t outside = failures->outside + failures->excused;
+    if (candidate == 0 && outside > 0) {
+        text_format(clause(out), "%s error%s outside the measured rounds",
+                    units_count(outside).text, figure_plural(outside));
+        return;
+    }
     if (baseline == 0 && candidate == 0) {
         bool is_settled = !judged->is_gated || judged->target_met == TARGET_MET;
         text_add(clause(out), is_settled ? "no errors" : "no errors (too few requests to be sure)");
@@ -79,18 +90,23 @@ static void errors_describe(const struct judgement *judgement, struct text *out)
 
 static void unmeasured_describe(const struct judgement *judgement, struct text *out)
 {
+    enum gap told = GAP_NONE; /* of the metrics that were named last */
+    bool tells_why = judgement->verdict != VERDICT_REGRESSION;
     size_t named = 0;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &judgement->metrics[metric];
         bool lacks_gate = judged->is_gated && judged->verdict == METRIC_NOT_MEASURED &&
                           metric != METRIC_ERROR_RATE;
-        if (lacks_gate || (judged->has_limit && judged->limit_met == TARGET_NONE))
-            text_format(out, "%s%s",
-                        named++       ? ", "
-                        : out->length ? "; not measured: "
-                                      : "not measured: ",
-                        metric_info(metric)->label);
+        if (!lacks_gate && !(judged->has_limit && judged->limit_met == TARGET_NONE))
+            continue;
+        if (tells_why && told && told != judged->gap)
+            text_format(out, " (%s)", gap_summary(told));
+        text_add(out, named++ ? ", " : out->length ? "; not measured: " : "not measured: ");
+        text_add(out, metric_info(metric)->label);
+        told = judged->gap;
     }
+    if (tells_why && told)
+        text_format(out, " (%s)", gap_summary(told));
 }
 
 static void limits_describe(const struct judgement *judgement, const struct rules *rules,
@@ -134,6 +150,10 @@ static void comparison_describe(const struct judgement *judgement, struct text *
                 change_describe(&judgement->metrics[metric], metric, out);
     if (!errors_lead)
         errors_describe(judgement, out);
+    uint64_t resent = judgement->arms[ARM_CANDIDATE].counts.outcomes.retries;
+    if (summary_resends_more(judgement->arms, ARM_CANDIDATE))
+        text_format(clause(out), "%s requests resent (baseline %s)", units_count(resent).text,
+                    units_count(judgement->arms[ARM_BASELINE].counts.outcomes.retries).text);
 }
 
 static void run_describe(const struct judgement *judgement, struct text *out)
@@ -161,124 +181,187 @@ static void run_describe(const struct judgement *judgement, struct text *out)
                     units_time(summary->cpu_per_request_ns).text);
 }
 
-static uint64_t unsent_in_all(const struct judgement *judgement)
+static void outages_describe(const struct judgement *judgement, const struct result_case *source,
+                             struct text *out)
 {
-    return strain_unsent(&judgement->arms[0].counts.outcomes) +
-           strain_unsent(&judgement->arms[1].counts.outcomes);
+    for (size_t arm = source->arm_count; arm-- > 0;) {
+        const struct failures *failures = &judgement->failures[arm];
+        if (failures->longest_outage_ns)
+            text_format(clause(out), "the %s was down for %s%s", source->arms[arm].name,
+                        failures->is_still_down ? "the last " : "",
+                        units_time((double)failures->longest_outage_ns).text);
+    }
+}
+
+static void cautions_describe(const struct judgement *judgement, const struct result_case *source,
+                              struct text *out)
+{
+    if (judgement->caution != CAUTION_LARGE_CHANGE)
+        return;
+    struct text changes = {0};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (caution_names_metric(judgement, metric))
+            change_describe(&judgement->metrics[metric], metric, &changes);
+    if (caution_stall_ns(source))
+        text_format(clause(&changes), "a stall of %s",
+                    units_time((double)caution_stall_ns(source)).text);
+    text_format(out, "but %s (not gated); ", changes.bytes);
+    text_free(&changes);
+}
+
+/* One clause for each gate and each limit in trouble, the bad news first. */
+static void metrics_describe(const struct judgement *judgement, const struct evidence *evidence,
+                             struct text *out)
+{
+    const struct result_case *source = evidence->source;
+    if (!judgement->is_complete)
+        text_add(out, source->ending == ENDING_FAILED ? "the driver failed" : "interrupted");
+    outages_describe(judgement, source, out);
+    limits_describe(judgement, &source->rules, out);
+    if (source->arm_count == 1)
+        run_describe(judgement, out);
+    else
+        comparison_describe(judgement, out);
+    if (source->arm_count == 1 && strain_cannot_sustain(evidence, 0))
+        text_format(clause(out), "but it cannot sustain %s",
+                    figure_value(METRIC_THROUGHPUT, source->plan.rate).text);
+    uint64_t unsent = strain_unsent(&judgement->arms[0].counts.outcomes) +
+                      strain_unsent(&judgement->arms[1].counts.outcomes);
+    if (unsent)
+        text_format(clause(out), "the driver left %s request%s unsent", units_count(unsent).text,
+                    figure_plural(unsent));
+    if (evidence->count > 0)
+        unmeasured_describe(judgement, out);
+}
+
+static void fate_describe(const struct judgement *judgement, const struct evidence *evidence,
+                          size_t arm, struct text *out)
+{
+    static const char *const fates[] = {[FATE_NOT_STARTED] = "did not start",
+                                        [FATE_CRASHED] = "crashed",
+                                        [FATE_UNREACHABLE] = "could not be reached"};
+    const struct round_arm *mishap = evidence_mishap(evidence, arm);
+    text_format(out, "the %s %s", evidence->source->arms[arm].name, fates[mishap->fate]);
+    if (mishap->excuse)
+        text_format(out, ", but %s", mishap->excuse);
+    else if (mishap->fate == FATE_UNREACHABLE && mishap->fate_detail)
+        text_format(out, ": %s", mishap->fate_detail);
+    if (judgement->failures[arm].longest_outage_ns)
+        text_format(out, " (an outage of %s)",
+                    units_time((double)judgement->failures[arm].longest_outage_ns).text);
+}
+
+static void unfairness_describe(const struct judgement *judgement, const struct result_case *source,
+                                struct text *out)
+{
+    text_add(out, "the arms are not comparable");
+    for (size_t arm = 0; arm < source->arm_count; arm++) {
+        if (strain_rest_is_unfair(source, arm)) {
+            text_format(out, ": the resting %s takes the other's CPU", source->arms[arm].name);
+            return;
+        }
+    }
+    struct text traits = {0};
+    parity_is_broken(judgement->arms, &source->rules, &traits);
+    text_format(out, " (%s)", text_string(&traits));
+    text_free(&traits);
+}
+
+static void overload_describe(const struct result_case *source, size_t arm, struct text *out)
+{
+    text_format(out, "the %s cannot sustain %s", source->arms[arm].name,
+                figure_value(METRIC_THROUGHPUT, source->plan.rate).text);
+}
+
+static void drift_describe(const struct judgement *judgement, struct text *out)
+{
+    const char *separator = ": ";
+    text_add(out, "unpaired, so any change may be drift");
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct metric_judgement *judged = &judgement->metrics[metric];
+        if (!judged->is_gated || judged->verdict == METRIC_NOT_MEASURED)
+            continue;
+        text_format(out, "%s%s %s", separator, metric_info(metric)->label,
+                    figure_change(metric, judged->change).text);
+        separator = ", ";
+    }
+}
+
+static void reason_describe(const struct judgement *judgement, const struct evidence *evidence,
+                            struct text *out)
+{
+    const struct result_case *source = evidence->source;
+    const struct failures *failures = judgement->failures;
+    size_t arm = judgement->reason >= REASON_CANDIDATE_UNREACHED;
+    switch (judgement->reason) {
+    case REASON_UNLIKE_RUNS:
+        text_add(out, source->diff.mismatch);
+        break;
+    case REASON_MACHINE_TROUBLE: {
+        const struct round_arm *first = evidence_mishap(evidence, ARM_BASELINE);
+        fate_describe(judgement, evidence, !first || !first->excuse, out);
+        break;
+    }
+    case REASON_HOOK_FAILED:
+        text_format(out, "the %s hook failed", source->failed_hook);
+        break;
+    case REASON_BASELINE_DOWN:
+    case REASON_CANDIDATE_UNREACHED:
+    case REASON_CANDIDATE_DOWN:
+        fate_describe(judgement, evidence, arm, out);
+        break;
+    case REASON_BASELINE_ONLY_FAILS:
+    case REASON_CANDIDATE_ONLY_FAILS:
+        text_format(out, "the %s fails 100%% of requests: %s", source->arms[arm].name,
+                    failures[arm].cause);
+        break;
+    case REASON_ARMS_DIFFER:
+        unfairness_describe(judgement, source, out);
+        break;
+    case REASON_BASELINE_OVERLOADED:
+    case REASON_CANDIDATE_OVERLOADED:
+    case REASON_OVERLOAD_UNDECIDED:
+        overload_describe(source, arm, out);
+        if (judgement->reason == REASON_OVERLOAD_UNDECIDED && !source->diff.is_unpaired)
+            text_add(out, ", but too few rounds set it apart from the baseline");
+        break;
+    case REASON_CANDIDATE_OUTAGE:
+        outages_describe(judgement, source, out);
+        text_format(out, ": %s", failures[arm].cause);
+        break;
+    case REASON_CANDIDATE_ERRORS:
+    case REASON_FAILURES_UNEXPLAINED:
+        if (judgement->metrics[METRIC_ERROR_RATE].verdict == METRIC_REGRESSION) {
+            metrics_describe(judgement, evidence, out);
+            break;
+        }
+        outages_describe(judgement, source, out);
+        text_format(clause(out), "the candidate fails %s of all its requests (baseline %s)",
+                    figure_percent(share_rate(failures[arm].all)).text,
+                    figure_percent(share_rate(failures[ARM_BASELINE].all)).text);
+        if (share_rate(failures[arm].overwhelming) > 2 * share_rate(failures[arm].all))
+            text_format(out, ", and %s at worst",
+                        figure_percent(share_rate(failures[arm].overwhelming)).text);
+        text_format(out, ": %s", failures[arm].cause);
+        break;
+    default:
+        metrics_describe(judgement, evidence, out);
+    }
 }
 
 const char *headline_write(const struct judgement *judgement, const struct evidence *evidence)
 {
-    const struct result_case *source = evidence->source;
-    struct text out = {0};
-    if (!judgement->is_complete)
-        text_add(&out, source->ending == ENDING_FAILED ? "the driver failed" : "interrupted");
-    limits_describe(judgement, &source->rules, &out);
-    if (source->arm_count == 1)
-        run_describe(judgement, &out);
-    else
-        comparison_describe(judgement, &out);
-    if (source->arm_count == 1 && strain_cannot_sustain(evidence, 0))
-        text_format(clause(&out), "but it cannot sustain %s",
-                    figure_value(METRIC_THROUGHPUT, source->plan.rate).text);
-    uint64_t unsent = unsent_in_all(judgement);
-    if (unsent)
-        text_format(clause(&out), "the driver left %s request%s unsent", units_count(unsent).text,
-                    figure_plural(unsent));
-    if (evidence->count > 0)
-        unmeasured_describe(judgement, &out);
-    const char *headline = arena_string(evidence->arena, text_string(&out));
+    struct text out = {0}, reason = {0};
+    if (judgement->reason == REASON_UNPAIRED && judgement->is_complete) {
+        drift_describe(judgement, &out);
+    } else {
+        text_add(&out, evidence->source->diff.is_unpaired ? "unpaired: " : "");
+        cautions_describe(judgement, evidence->source, &out);
+        reason_describe(judgement, evidence, &reason);
+    }
+    const char *headline =
+        arena_format(evidence->arena, "%s%s", text_string(&out), text_string(&reason));
     text_free(&out);
+    text_free(&reason);
     return headline;
-}
-
-static const char *step_after_regression(const struct judgement *judgement, struct arena *arena)
-{
-    const struct metric_judgement *metrics = judgement->metrics;
-    if (metrics[METRIC_ERROR_RATE].target_met == TARGET_MISSED ||
-        metrics[METRIC_ERROR_RATE].limit_met == TARGET_MISSED)
-        return "Fix the errors first, starting from their first causes; then measure again.";
-    if (metric_fails_gate(&metrics[METRIC_CPU_PER_REQUEST]))
-        return "Profile both arms at one fixed --rate to see where the extra CPU goes.";
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const char *label = metric_info(metric)->label;
-        if (metric_fails_gate(&metrics[metric]))
-            return arena_format(arena, "Compare with half of the change, to find what moves %s.",
-                                label);
-        if (metrics[metric].limit_met == TARGET_MISSED)
-            return arena_format(arena, "Change the load (--rate, -c) to find where %s holds.",
-                                label);
-    }
-    return NULL;
-}
-
-static const char *step_after_invalid(const struct judgement *judgement,
-                                      const struct evidence *evidence)
-{
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &judgement->metrics[metric];
-        bool is_users = evidence->source->rules.gates[metric].origin == GATE_USER;
-        if ((is_users && judged->verdict == METRIC_NOT_MEASURED) ||
-            (judged->has_limit && judged->limit_met == TARGET_NONE))
-            return arena_format(evidence->arena, "Make %s measurable, or drop its %s.",
-                                metric_info(metric)->label, is_users ? "gate" : "limit");
-    }
-    if (evidence->source->arm_count == 1)
-        return NULL;
-    return "Let abload read the servers' CPU, or gate a latency: --gate latency_p50=5%.";
-}
-
-static const char *step_after_doubt(const struct judgement *judgement, struct arena *arena)
-{
-    if (judgement->lacks_rounds)
-        return "Allow at least 3 rounds (--rounds, --max-time), and 16 if you can.";
-    uint32_t rounds = 0;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &judgement->metrics[metric];
-        if (!metric_is_open(judged))
-            continue;
-        if (judged->waiver.state == WAIVER_UNDECIDED)
-            return arena_format(arena,
-                                "Allow more --rounds, to show whether %s stays under the ceilings "
-                                "of its exception.",
-                                metric_info(metric)->label);
-        if (judged->rounds_needed == 0)
-            return arena_format(arena,
-                                "More rounds will hardly settle %s: use a longer --duration, or "
-                                "another margin than %s.",
-                                metric_info(metric)->label,
-                                figure_margin(metric, judged->margin).text);
-        if (judged->rounds_needed > rounds)
-            rounds = judged->rounds_needed;
-    }
-    if (rounds == 0)
-        return NULL;
-    return arena_format(arena,
-                        "About %u rounds should settle it: repeat with --rounds %u, and a "
-                        "--max-time that allows them.",
-                        rounds, rounds);
-}
-
-const char *headline_next_step(const struct judgement *judgement, const struct evidence *evidence,
-                               bool has_obstacle)
-{
-    if (has_obstacle) {
-        for (size_t arm = 0; !evidence->source->failed_hook && arm < evidence->source->arm_count;
-             arm++)
-            if (judgement->arms[arm].error_rate == 1 && !evidence_mishap(evidence, arm))
-                return "Make one request succeed first: start from the first cause of the errors.";
-        return judgement->finding_count ? judgement->findings[0].next_step : NULL;
-    }
-    if (judgement->verdict == VERDICT_REGRESSION)
-        return step_after_regression(judgement, evidence->arena);
-    if (judgement->verdict == VERDICT_PASS)
-        return NULL;
-    const char *step = NULL;
-    if (judgement->has_unequal_work)
-        step = "Choose a load at which both arms succeed, and compare again.";
-    else if (judgement->is_complete && judgement->verdict == VERDICT_INVALID && evidence->count > 0)
-        step = step_after_invalid(judgement, evidence);
-    else if (judgement->is_complete && evidence->source->arm_count > 1)
-        step = step_after_doubt(judgement, evidence->arena);
-    return step || !judgement->finding_count ? step : judgement->findings[0].next_step;
 }

@@ -2,6 +2,8 @@
  * (see metric_info), and NaN where there is none. Strings may quote users and servers. */
 #pragma once
 
+#include "compare/judge/failures.h"
+#include "compare/judge/gap.h"
 #include "compare/judge/summary.h"
 #include "compare/judge/verdict.h"
 
@@ -55,7 +57,11 @@ struct metric_judgement {
     bool is_gated;
     double margin; /* NaN unless gated */
     enum metric_verdict verdict;
-    const char *reason;     /* why it is not measured or cannot be decided; or NULL */
+    enum gap gap;           /* why it is not measured or cannot be decided */
+    const char *reason;     /* that, or how else it was judged, in words; or NULL */
+    bool is_by_cpu;         /* of throughput: the change is that in requests per second of CPU */
+    bool is_lost;           /* the baseline has figures that the candidate lacks */
+    size_t far_rounds;      /* far worse than the rest, and than the margin */
     enum target target_met; /* of the gate */
     size_t rounds;          /* that gave a figure */
     uint32_t rounds_needed; /* if inconclusive: about how many in all would settle it; or 0 */
@@ -71,6 +77,9 @@ struct metric_judgement {
 bool metric_fails_gate(const struct metric_judgement *judged);
 bool metric_is_open(const struct metric_judgement *judged);
 
+/* Its gate's margin, or the one that a metric without a gate is described against. */
+double metric_margin(const struct rules *rules, enum metric metric);
+
 struct finding {
     const char *code; /* "driver_saturated" */
     const char *message;
@@ -78,9 +87,18 @@ struct finding {
     const char *log_tail; /* lines from a server's log or a hook's output, or NULL */
 };
 
+/* What a pass must not hide. */
+enum caution {
+    CAUTION_NONE,
+    CAUTION_LARGE_CHANGE, /* a metric without a gate is clearly and much worse */
+    CAUTION_MANY_ERRORS,  /* in a run that sets no limit on them */
+};
+
 struct judgement {
     struct arena arena; /* owns what is not borrowed from the result */
     enum verdict verdict;
+    enum reason reason; /* the rule that gave it */
+    enum caution caution;
     const char *headline;
     const char *next_step; /* NULL when there is nothing to do */
     bool is_complete;      /* it was not interrupted, and the driver did not fail */
@@ -88,6 +106,7 @@ struct judgement {
     bool has_unequal_work; /* the error rates differ by more than their margin */
     size_t rounds;         /* credited */
     struct arm_summary arms[ARMS_MAX];
+    struct failures failures[ARMS_MAX];
     struct metric_judgement metrics[METRIC_COUNT];
     struct finding *findings; /* the gravest first */
     size_t finding_count;
@@ -99,7 +118,3 @@ void judgement_free(struct judgement *judgement);
 
 /* The same verdict for less work: only the metrics that bear on it, and no words or findings. */
 void judgement_sketch(struct judgement *judgement, const struct result *result, size_t index);
-
-/* One judgement for each case of the result. */
-struct judgement *judgements_make(const struct result *result);
-void judgements_free(struct judgement *judgements, size_t count);

@@ -11,8 +11,10 @@ bool limits_need_latency(const struct rules *rules)
     return false;
 }
 
-static double worst_error_rate(const struct evidence *evidence, size_t arm)
+static double worst_error_rate(const struct evidence *credited, size_t arm)
 {
+    struct evidence all = evidence_with_unfinished(credited);
+    const struct evidence *evidence = &all;
     double worst = NAN;
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         struct outcomes outcomes = {0};
@@ -73,9 +75,14 @@ void limits_judge(struct judgement *judgement, const struct evidence *evidence)
             judged->arms[arm] = figure;
         if (!judged->has_limit)
             continue;
+        /* A closed loop asks little of a server that is down, so few requests fail there. */
+        if (metric == METRIC_ERROR_RATE && judgement->failures[arm].down_share > figure.value)
+            figure.value = judgement->failures[arm].down_share;
         judged->limit_value = figure.value;
         judged->limit_met = limit_hold(&evidence->source->rules.limits[metric], metric, figure);
-        if (judged->limit_met == TARGET_NONE && !judged->reason)
-            judged->reason = "the driver was the limit, so it is only a lower bound";
+        if (judged->limit_met == TARGET_NONE && !judged->gap) {
+            judged->gap = GAP_DRIVER_BOUND;
+            judged->reason = gap_explain(judged->gap);
+        }
     }
 }

@@ -27,16 +27,21 @@ double driver_starved_share(const struct counts *counts)
     return driver_share(counts, counts->driver_starved_ns);
 }
 
+/* Of its own CPU; or, where that is not known, of the mean CPU. */
+static double driver_stolen_share(const struct sample *sample)
+{
+    if (sample->counts.has_driver_stolen)
+        return driver_share(&sample->counts, sample->counts.driver_stolen_ns);
+    return fmax(sample->machine.stolen_ns / sample->machine.total_ns, 0);
+}
+
 /* Working or waiting for its core, it hardly ever had to wait for the server. Time that the
- * hypervisor took shows as neither, and all of it may have been the driver's. */
+ * hypervisor took shows as neither. */
 static bool driver_never_idles(const struct sample *sample)
 {
     const struct counts *counts = &sample->counts;
-    double stolen = 0;
-    if (sample->phase_ns > 0 && sample->machine.stolen_ns > 0)
-        stolen = fmin(sample->machine.stolen_ns / (double)sample->phase_ns, STOLEN_SHARE_MAX);
     return driver_share(counts, counts->driver_busy_ns + counts->driver_starved_ns) >=
-           SATURATED_SHARE * (1 - stolen);
+           SATURATED_SHARE * (1 - fmin(driver_stolen_share(sample), STOLEN_SHARE_MAX));
 }
 
 bool sample_driver_is_starved(const struct sample *sample, const struct plan *plan)

@@ -91,6 +91,26 @@ double mean_reach(struct mean mean, double alpha)
     return mean.count < 2 ? NAN : student_critical(alpha, (double)mean.count - 1) * mean.error;
 }
 
+double skewness_of(const double *values, size_t count)
+{
+    struct mean mean = mean_of(values, count);
+    if (count < 3 || !(mean.error > 0))
+        return 0;
+    double n = (double)count;
+    double deviation = mean.error * sqrt(n);
+    double cubes = 0;
+    for (size_t i = 0; i < count; i++)
+        cubes += pow((values[i] - mean.value) / deviation, 3);
+    return cubes * n / (n - 1) / (n - 2);
+}
+
+/* The first term of the Cornish-Fisher expansion of a t statistic. */
+double mean_skew_reach(struct mean mean, double skewness, double alpha)
+{
+    double t = student_critical(alpha, (double)mean.count - 1);
+    return skewness * (2 * t * t + 1) / (6 * sqrt((double)mean.count)) * mean.error;
+}
+
 static int double_order(const void *left, const void *right)
 {
     double a = *(const double *)left;

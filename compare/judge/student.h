@@ -17,5 +17,11 @@ struct mean mean_of(const double *values, size_t count);
 /* How far a one-sided bound at `alpha` lies from the mean. NaN for fewer than two values. */
 double mean_reach(struct mean mean, double alpha);
 
+/* The sample skewness: positive when the long tail is on the high side. 0 if it is not defined. */
+double skewness_of(const double *values, size_t count);
+
+/* What a skewness adds to mean_reach() on the side of its long tail. */
+double mean_skew_reach(struct mean mean, double skewness, double alpha);
+
 /* Sorts the values and returns their median; NaN for none. */
 double median_sort(double *values, size_t count);

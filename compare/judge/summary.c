@@ -74,6 +74,11 @@ static void costs_pool(struct arm_summary *summary, const struct evidence *evide
             metered_ok += (double)sample->counts.outcomes.ok;
         }
     }
+    /* A meter that proved false in one round was no better in the others. */
+    if (evidence->source->arms[arm].cpu_missing) {
+        summary->usage = usage_unknown();
+        metered_ok = 0;
+    }
     bool is_plausible = metered_ok > 0 && metered_ns >= CPU_PLAUSIBLE_NS * metered_ok;
     summary->cpu_per_request_ns = is_plausible ? metered_ns / metered_ok : NAN;
     summary->is_wrong_process = metered_ok > 0 && !is_plausible;
@@ -169,4 +174,16 @@ struct arm_summary summary_pool(const struct result_case *result_case, size_t ar
     summary.latency = histogram_pack(&pools[LATENCY], arena);
     free(pools);
     return summary;
+}
+
+bool summary_resends_more(const struct arm_summary arms[ARMS_MAX], size_t arm)
+{
+    const struct outcomes *own = &arms[arm].counts.outcomes;
+    const struct outcomes *other = &arms[ARMS_MAX - 1 - arm].counts.outcomes;
+    double share = (double)outcomes_scheduled(own) /
+                   (double)(outcomes_scheduled(own) + outcomes_scheduled(other));
+    double resends = (double)(own->retries + other->retries);
+    /* Three standard deviations of a binomial count. */
+    return (double)own->retries > resends * share + 3 * sqrt(resends * share * (1 - share)) &&
+           outcomes_scheduled(other) > 0;
 }

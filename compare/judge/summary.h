@@ -29,6 +29,9 @@ struct arm_summary {
 struct arm_summary summary_pool(const struct result_case *result_case, size_t arm,
                                 struct arena *arena);
 
-/* The same, but cheap: it leaves the distributions empty. */
+/* Whether this arm's requests were resent more often than the other's, beyond chance. */
+bool summary_resends_more(const struct arm_summary arms[ARMS_MAX], size_t arm);
+
+/* The same as summary_pool(), but cheap: it leaves the distributions empty. */
 struct arm_summary summary_count(const struct result_case *result_case, size_t arm,
                                  struct arena *arena);

@@ -1,4 +1,4 @@
-/* What a result means. Both functions are pure: they look at nothing but the record. */
+/* What a result means. Judging is pure: it looks at nothing but the record. */
 #pragma once
 
 #include "compare/result/result.h"
@@ -13,12 +13,47 @@ enum verdict {
 
 const char *verdict_name(enum verdict verdict);
 
+/* The rules that give a verdict, in the order in which they are tried. See rules.c. */
+enum reason {
+    REASON_UNLIKE_RUNS,
+    REASON_MACHINE_TROUBLE,
+    REASON_HOOK_FAILED,
+    REASON_BASELINE_DOWN,
+    REASON_BASELINE_ONLY_FAILS,
+    REASON_ARMS_DIFFER,
+    REASON_BASELINE_OVERLOADED,
+    REASON_CANDIDATE_UNREACHED,
+    REASON_CANDIDATE_DOWN,
+    REASON_CANDIDATE_ONLY_FAILS,
+    REASON_CANDIDATE_OUTAGE,
+    REASON_CANDIDATE_ERRORS,
+    REASON_CANDIDATE_OVERLOADED,
+    REASON_GATE_REGRESSED,
+    REASON_LIMIT_BROKEN,
+    REASON_OVERLOAD_UNDECIDED,
+    REASON_UNPAIRED,
+    REASON_OUT_OF_TIME,
+    REASON_ERRORS_UNDECIDED,
+    REASON_REQUIRED_MISSING,
+    REASON_METER_LOST,
+    REASON_NOTHING_MEASURED,
+    REASON_ENDED_EARLY,
+    REASON_TOO_FEW_ROUNDS,
+    REASON_GATE_UNDECIDED,
+    REASON_FAILURES_UNEXPLAINED,
+    REASON_REQUESTS_UNSENT,
+    REASON_GATES_HOLD,
+    REASON_TOO_EARLY,
+    REASON_COUNT
+};
+
+/* "candidate_down" */
+const char *reason_name(enum reason reason);
+enum verdict reason_verdict(enum reason reason);
+
 /* Asked after every round of the case at `index`: false means "go on". It is true at a planned
  * look that decides, after the last planned round, and as soon as more rounds cannot help. */
 bool verdict_is_reached(const struct result *result, size_t index);
-
-/* The worst verdict of all cases; or that of the search, if they are its trials. */
-enum verdict verdict_of(const struct result *result);
 
 /* The rounds after which a comparison is judged, unless their number is given. */
 enum {

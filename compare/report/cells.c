@@ -57,6 +57,8 @@ const char *cells_verdict_word(const struct metric_judgement *judged)
 
 const char *cells_case_word(const struct judgement *judgement)
 {
+    if (judgement->caution)
+        return judgement->caution == CAUTION_MANY_ERRORS ? "errors" : "pass";
     bool is_excepted = judgement->verdict == VERDICT_PASS && sweep_needs_attention(judgement);
     return is_excepted ? "pass by exception" : verdict_name(judgement->verdict);
 }

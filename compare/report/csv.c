@@ -92,20 +92,19 @@ static const char *design_name(const struct result_case *source)
     return source->diff.is_unpaired ? "unpaired" : "paired";
 }
 
-void report_csv(const struct result *result, struct text *out)
+void report_csv(const struct assessment *assessment, struct text *out)
 {
+    const struct result *result = assessment->result;
     text_add(out, header);
     for (size_t i = 0; i < result->case_count; i++) {
         const struct result_case *source = &result->cases[i];
-        struct judgement judgement;
-        judgement_make(&judgement, result, i);
+        const struct judgement *judgement = &assessment->cases[i];
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
             words_write(source->name, out);
-            text_format(out, ",%s,%s,%s", verdict_name(judgement.verdict), design_name(source),
+            text_format(out, ",%s,%s,%s", verdict_name(judgement->verdict), design_name(source),
                         result->is_rejudged ? "true" : "false");
-            metric_write(source, &judgement.metrics[metric], metric, out);
+            metric_write(source, &judgement->metrics[metric], metric, out);
             text_add(out, "\r\n");
         }
-        judgement_free(&judgement);
     }
 }

@@ -1,6 +1,6 @@
 /* A result as one table, with a row for each case and metric. */
 #pragma once
 
-#include "compare/result/result.h"
+#include "compare/judge/assessment.h"
 
-void report_csv(const struct result *result, struct text *out);
+void report_csv(const struct assessment *assessment, struct text *out);

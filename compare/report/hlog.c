@@ -55,8 +55,9 @@ static void case_write(const struct result_case *source, struct text *out)
     arena_free(&arena);
 }
 
-void report_hlog(const struct result *result, struct text *out)
+void report_hlog(const struct assessment *assessment, struct text *out)
 {
+    const struct result *result = assessment->result;
     struct tm parts = {0};
     bool has_date = result->started && strptime(result->started, "%Y-%m-%dT%H:%M:%S", &parts);
     double started_s = has_date ? (double)timegm(&parts) : 0;

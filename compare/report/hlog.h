@@ -2,6 +2,6 @@
  * arm, in nanoseconds, tagged CASE/ARM/PHASE. */
 #pragma once
 
-#include "compare/result/result.h"
+#include "compare/judge/assessment.h"
 
-void report_hlog(const struct result *result, struct text *out);
+void report_hlog(const struct assessment *assessment, struct text *out);

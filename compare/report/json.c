@@ -231,6 +231,7 @@ static json_t *metric_json(enum metric metric, const struct metric_judgement *ju
     json_put(json, "exception", is_waived ? waiver_json(&judged->waiver) : json_null());
     json_put(json, "exception_not_applied", is_waived ? json_null() : waiver_json(&judged->waiver));
     put_string(json, "reason", judged->reason);
+    json_put(json, "by_cpu", json_boolean(judged->is_by_cpu));
     json_put(json, "limit", limit_json(metric, &result_case->rules.limits[metric], judged));
     json_put(json, "lower_bounds", lower_bounds);
     put_count(json, "rounds", judged->rounds);
@@ -309,6 +310,7 @@ static json_t *case_json(const struct result_case *result_case, const struct jud
 {
     json_t *json = json_pack("{sn sn}", "name", "params");
     put_string(json, "verdict", verdict_name(judgement->verdict));
+    put_string(json, "rule", reason_name(judgement->reason));
     put_string(json, "headline", judgement->headline);
     put_string(json, "next_step", judgement->next_step);
     json_put(json, "findings", findings_json(judgement));
@@ -329,13 +331,14 @@ static json_t *case_json(const struct result_case *result_case, const struct jud
     return json;
 }
 
-void report_json(const struct result *result, struct text *out)
+void report_json(const struct assessment *assessment, struct text *out)
 {
+    const struct result *result = assessment->result;
     json_t *json = json_pack("{sn sn sn sn}", "format", "command", "complete", "verdict");
     json_object_update_new(json, result_to_json(result));
     json_t *cases = json_object_get(json, "cases");
     bool is_complete = true;
-    struct judgement *judgements = judgements_make(result);
+    const struct judgement *judgements = assessment->cases;
     for (size_t i = 0; i < result->case_count; i++) {
         is_complete &= judgements[i].is_complete;
         json_array_set_new(cases, i,
@@ -345,9 +348,8 @@ void report_json(const struct result *result, struct text *out)
     breakdown_describe_loads(result, judgements, &loads);
     put_string(json, "loads", loads.bytes);
     text_free(&loads);
-    judgements_free(judgements, result->case_count);
     json_put(json, "complete", json_boolean(is_complete));
-    put_string(json, "verdict", verdict_name(verdict_of(result)));
+    put_string(json, "verdict", verdict_name(assessment->verdict));
     if (result_is_capacity(result))
         capacity_fill_json(result, json);
     json_print(json, "rounds", out);

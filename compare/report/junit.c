@@ -178,15 +178,15 @@ static void notes_write(const struct result *result, const struct judgement *jud
     text_add(out, "</system-out>\n");
 }
 
-static void suite_write(const struct result *result, size_t index, struct tests *all)
+static void suite_write(const struct assessment *assessment, size_t index, struct tests *all)
 {
-    struct judgement judgement;
-    judgement_make(&judgement, result, index);
-    struct suite suite = {.source = &result->cases[index], .judgement = &judgement};
+    const struct result *result = assessment->result;
+    const struct judgement *judgement = &assessment->cases[index];
+    struct suite suite = {.source = &result->cases[index], .judgement = judgement};
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        if (judgement.metrics[metric].is_gated)
+        if (judgement->metrics[metric].is_gated)
             gate_write(&suite, metric);
-        if (judgement.metrics[metric].has_limit)
+        if (judgement->metrics[metric].has_limit)
             limit_write(&suite, metric);
     }
     verdict_write(&suite);
@@ -198,20 +198,20 @@ static void suite_write(const struct result *result, size_t index, struct tests 
     text_format(&all->xml, " skipped=\"%zu\"", suite.tests.counts[OUTCOME_SKIPPED]);
     text_format(&all->xml, " time=\"%.3f\">\n%s", (double)suite.source->elapsed_ns / NS_PER_S,
                 text_string(&suite.tests.xml));
-    notes_write(result, &judgement, &all->xml);
+    notes_write(result, judgement, &all->xml);
     text_add(&all->xml, "  </testsuite>\n");
     all->total += suite.tests.total;
     for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
         all->counts[outcome] += suite.tests.counts[outcome];
     text_free(&suite.tests.xml);
-    judgement_free(&judgement);
 }
 
-void report_junit(const struct result *result, struct text *out)
+void report_junit(const struct assessment *assessment, struct text *out)
 {
+    const struct result *result = assessment->result;
     struct tests all = {0};
     for (size_t i = 0; i < result->case_count; i++)
-        suite_write(result, i, &all);
+        suite_write(assessment, i, &all);
     text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"abload\"");
     counts_write(&all, out);
     text_format(out, ">\n%s</testsuites>\n", text_string(&all.xml));

@@ -11,18 +11,18 @@
 #include "compare/report/markdown/markdown.h"
 #include "compare/report/text/text.h"
 
-void report_render(const struct result *result, enum output_format format, struct text *out)
+void report_render(const struct assessment *assessment, enum output_format format, struct text *out)
 {
-    static void (*const renderers[OUTPUT_COUNT])(const struct result *, struct text *) = {
+    static void (*const renderers[OUTPUT_COUNT])(const struct assessment *, struct text *) = {
         [OUTPUT_TEXT] = report_text,         [OUTPUT_JSON] = report_json,
         [OUTPUT_HTML] = report_html,         [OUTPUT_JUNIT] = report_junit,
         [OUTPUT_CSV] = report_csv,           [OUTPUT_HLOG] = report_hlog,
         [OUTPUT_MARKDOWN] = report_markdown,
     };
-    if (capacity_render(result, format, out))
+    if (capacity_render(assessment->result, format, out))
         return;
     if (renderers[format])
-        renderers[format](result, out);
+        renderers[format](assessment, out);
 }
 
 void report_progress(const struct result *result, size_t index, struct text *out)

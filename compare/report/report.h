@@ -1,10 +1,11 @@
 /* Renderings of a result. Each appends to `out`, and needs nothing but the record. */
 #pragma once
 
-#include "compare/result/result.h"
+#include "compare/judge/assessment.h"
 #include "scenarios/invocation.h"
 
-void report_render(const struct result *result, enum output_format format, struct text *out);
+void report_render(const struct assessment *assessment, enum output_format format,
+                   struct text *out);
 
 /* The plan and its expected time, in a few lines, for before the first round. It quotes nothing,
  * since the record still holds secrets then. */

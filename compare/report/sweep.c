@@ -43,7 +43,7 @@ static bool case_is_excepted(const struct judgement *judgement)
 
 bool sweep_needs_attention(const struct judgement *judgement)
 {
-    return judgement->verdict != VERDICT_PASS || case_is_excepted(judgement);
+    return judgement->verdict != VERDICT_PASS || judgement->caution || case_is_excepted(judgement);
 }
 
 /* 0 leaves a metric out; the highest get the columns. */

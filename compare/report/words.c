@@ -15,20 +15,35 @@ struct quantity words_banner(enum verdict verdict)
     return banner;
 }
 
+struct quantity words_case_banner(const struct judgement *judgement)
+{
+    return judgement->caution == CAUTION_MANY_ERRORS ? (struct quantity){"ERRORS"}
+                                                     : words_banner(judgement->verdict);
+}
+
 void words_tally(const struct judgement *judgements, size_t count, struct text *out)
 {
     size_t cases[VERDICT_REGRESSION + 1] = {0};
     enum verdict worst = count ? VERDICT_PASS : VERDICT_INVALID;
+    size_t cautions[CAUTION_MANY_ERRORS + 1] = {0};
     for (size_t i = 0; i < count; i++) {
+        cautions[judgements[i].caution]++;
         cases[judgements[i].verdict]++;
         worst = judgements[i].verdict > worst ? judgements[i].verdict : worst;
     }
-    text_format(out, "%s: the worst of %zu cases (", words_banner(worst).text, count);
+    bool has_errors = worst == VERDICT_PASS && cautions[CAUTION_MANY_ERRORS];
+    text_format(out, "%s: the worst of %zu cases (",
+                has_errors ? "ERRORS" : words_banner(worst).text, count);
     for (size_t verdict = COUNT_OF(cases); verdict-- > 0;)
         if (cases[verdict])
             text_format(out, "%s%zu %s", verdict == worst ? "" : ", ", cases[verdict],
                         verdict_name((enum verdict)verdict));
     text_add(out, ")");
+    if (cautions[CAUTION_MANY_ERRORS])
+        text_format(out, "; many requests failed in %zu", cautions[CAUTION_MANY_ERRORS]);
+    if (cautions[CAUTION_LARGE_CHANGE])
+        text_format(out, "; something without a gate is much worse in %zu",
+                    cautions[CAUTION_LARGE_CHANGE]);
 }
 
 void words_load(const struct judgement *judgement, const struct result_case *source,

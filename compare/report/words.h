@@ -9,6 +9,9 @@
 /* "REGRESSION" */
 struct quantity words_banner(enum verdict verdict);
 
+/* That of the verdict; but "ERRORS" for a run that passes although many requests failed. */
+struct quantity words_case_banner(const struct judgement *judgement);
+
 /* "PASS: the worst of 3 cases (3 pass)" */
 void words_tally(const struct judgement *judgements, size_t count, struct text *out);
 

@@ -62,13 +62,15 @@ int command_measure(const struct invocation *invocation)
     }
 
     publish_redact(invocation, &result);
+    struct assessment assessment = assessment_make(&result);
     /* Files first, safe from a second signal; a pipe may block, so then one must get through. */
-    bool is_written = publish_write(invocation, &result, false);
+    bool is_written = publish_write(invocation, &assessment, false);
     int signal_number = stop_signal();
     stop_close(stop_descriptor);
-    is_written &= publish_write(invocation, &result, true);
+    is_written &= publish_write(invocation, &assessment, true);
 
-    int status = publish_status(invocation, &result);
+    int status = publish_status(invocation, &assessment);
+    assessment_free(&assessment);
     result_free(&result);
     if (signal_number != 0)
         return EXIT_SIGNALLED + signal_number;

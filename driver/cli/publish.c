@@ -7,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compare/judge/verdict.h"
 #include "compare/report/report.h"
 #include "compare/result/redact.h"
 #include "driver/cli/command_line.h"
@@ -83,12 +82,12 @@ static bool publish_takes_standard_output(const struct invocation *invocation)
     return false;
 }
 
-static bool publish_format(const struct invocation *invocation, const struct result *result,
+static bool publish_format(const struct invocation *invocation, const struct assessment *assessment,
                            enum output_format format, const char *path)
 {
     struct text contents = {0};
     struct error error;
-    report_render(result, format, &contents);
+    report_render(assessment, format, &contents);
     bool is_written = output_write(path, &contents, &error);
     if (!is_written) {
         output_rescue(&contents, &error);
@@ -98,13 +97,14 @@ static bool publish_format(const struct invocation *invocation, const struct res
     return is_written;
 }
 
-bool publish_write(const struct invocation *invocation, const struct result *result, bool streams)
+bool publish_write(const struct invocation *invocation, const struct assessment *assessment,
+                   bool streams)
 {
     /* A program reads standard output then, so the text for people moves out of its way. */
     bool text_moves = publish_takes_standard_output(invocation);
     if (text_moves && streams && !invocation->quiet) {
         struct text text = {0};
-        report_render(result, OUTPUT_TEXT, &text);
+        report_render(assessment, OUTPUT_TEXT, &text);
         fputs(text_string(&text), stderr);
         text_free(&text);
     }
@@ -112,12 +112,12 @@ bool publish_write(const struct invocation *invocation, const struct result *res
     for (enum output_format format = 0; format < OUTPUT_COUNT; format++) {
         const char *path = invocation->outputs[format];
         if (path && output_is_stream(path) == streams && !(format == OUTPUT_TEXT && text_moves))
-            all_written &= publish_format(invocation, result, format, path);
+            all_written &= publish_format(invocation, assessment, format, path);
     }
     return all_written;
 }
 
-int publish_status(const struct invocation *invocation, const struct result *result)
+int publish_status(const struct invocation *invocation, const struct assessment *assessment)
 {
     static const struct {
         unsigned flag;
@@ -128,6 +128,6 @@ int publish_status(const struct invocation *invocation, const struct result *res
         [VERDICT_INVALID] = {FAIL_ON_INVALID, EXIT_INVALID},
         [VERDICT_REGRESSION] = {FAIL_ON_REGRESSION, EXIT_REGRESSION},
     };
-    enum verdict verdict = verdict_of(result);
+    enum verdict verdict = assessment->verdict;
     return invocation->fail_on & exits[verdict].flag ? exits[verdict].status : EXIT_PASS;
 }

@@ -76,8 +76,10 @@ int stored_publish(const struct invocation *invocation, const struct result *res
 {
     if (!publish_check(invocation))
         return EXIT_USAGE;
-    bool is_written = publish_write(invocation, result, false);
-    is_written &= publish_write(invocation, result, true);
-    int status = publish_status(invocation, result);
+    struct assessment assessment = assessment_make(result);
+    bool is_written = publish_write(invocation, &assessment, false);
+    is_written &= publish_write(invocation, &assessment, true);
+    int status = publish_status(invocation, &assessment);
+    assessment_free(&assessment);
     return status == EXIT_PASS && !is_written ? EXIT_INVALID : status;
 }

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "compare/judge/verdict.h"
-#include "compare/report/report.h"
 #include "compare/result/record.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tests/fuzz/support/json_mutate.h"
+#include "tests/unit/compare/render.h"
 
 static void renderings_compare(const struct text *first, const struct text *second)
 {
@@ -22,13 +22,12 @@ static void renderings_compare(const struct text *first, const struct text *seco
 static void results_compare(const struct result *first, const struct text *first_json,
                             const struct result *second)
 {
-    fuzz_require(verdict_of(first) == verdict_of(second));
     for (enum output_format format = 0; format < OUTPUT_COUNT; format++) {
         struct text before = {0};
         struct text after = {0};
+        enum verdict verdict = render(second, format, &after);
         if (format != OUTPUT_JSON)
-            report_render(first, format, &before);
-        report_render(second, format, &after);
+            fuzz_require(render(first, format, &before) == verdict);
         if (format == OUTPUT_TEXT)
             fuzz_require_printable(before.bytes, before.length);
         renderings_compare(format == OUTPUT_JSON ? first_json : &before, &after);
@@ -48,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     }
     struct text json = {0};
     struct result second;
-    report_render(&first, OUTPUT_JSON, &json);
+    render(&first, OUTPUT_JSON, &json);
     if (!result_read(&second, json.bytes, json.length, &error))
         fuzz_fail("what was written cannot be read: %s", error.message);
     results_compare(&first, &json, &second);

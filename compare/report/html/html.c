@@ -103,17 +103,18 @@ static void sweep_case_write(const struct subject *subject, size_t number, struc
     markup(out, "</div></details>\n");
 }
 
-void report_html(const struct result *result, struct text *out)
+void report_html(const struct assessment *assessment, struct text *out)
 {
+    const struct result *result = assessment->result;
     size_t count = result->case_count;
     struct arena arena = {0};
-    struct judgement *judgements = judgements_make(result);
+    const struct judgement *judgements = assessment->cases;
     struct subject *subjects = arena_allocate(&arena, count + 1, sizeof *subjects);
     for (size_t i = 0; i < count; i++) {
         subjects[i] = (struct subject){&result->cases[i], &judgements[i],
                                        evidence_gather(&result->cases[i], &arena), &arena};
     }
-    enum verdict verdict = verdict_of(result);
+    enum verdict verdict = assessment->verdict;
     head_write(result, verdict, out);
     if (count == 1)
         answer_write(subjects, "h1", out);
@@ -128,6 +129,5 @@ void report_html(const struct result *result, struct text *out)
         sweep_case_write(&subjects[i], i + 1, out);
     html_origin(result, out);
     markup(out, "</main></body></html>\n");
-    judgements_free(judgements, count);
     arena_free(&arena);
 }

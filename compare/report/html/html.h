@@ -1,6 +1,6 @@
 /* The report as one page that needs no script and no other file. */
 #pragma once
 
-#include "compare/result/result.h"
+#include "compare/judge/assessment.h"
 
-void report_html(const struct result *result, struct text *out);
+void report_html(const struct assessment *assessment, struct text *out);

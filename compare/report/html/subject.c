@@ -31,8 +31,9 @@ struct quantity subject_figure(const struct subject *subject, enum metric metric
 
 void subject_badge(const struct subject *subject, struct text *out)
 {
-    markup_badge(out, verdict_tone(subject->judgement->verdict),
-                 cells_case_word(subject->judgement));
+    const struct judgement *judgement = subject->judgement;
+    markup_badge(out, judgement->caution ? TONE_UNSURE : verdict_tone(judgement->verdict),
+                 cells_case_word(judgement));
 }
 
 struct chart subject_chart(const struct subject *subject, const char *title)

@@ -153,7 +153,7 @@ static void setting_write(const struct result_case *source, struct text *out)
 static void case_write(const struct judgement *judgement, const struct result_case *source,
                        const char *heading, struct text *out)
 {
-    text_format(out, "%s %s", heading, words_banner(judgement->verdict).text);
+    text_format(out, "%s %s", heading, words_case_banner(judgement).text);
     markdown_wrap(out, ": ", source->name, "");
     markdown_wrap(out, "\n\n**Verdict:** ", judgement->headline, "");
     text_add(out, "\n");
@@ -206,15 +206,15 @@ static void provenance_write(const struct result *result, struct text *out)
     text_add(out, ".\n");
 }
 
-void report_markdown(const struct result *result, struct text *out)
+void report_markdown(const struct assessment *assessment, struct text *out)
 {
+    const struct result *result = assessment->result;
     size_t count = result->case_count;
-    struct judgement *judgements = judgements_make(result);
+    const struct judgement *judgements = assessment->cases;
     if (count != 1)
         sweep_lead(result, judgements, out);
     for (size_t i = 0; i < count; i++) {
         case_write(&judgements[i], &result->cases[i], count > 1 ? "\n###" : "##", out);
     }
-    judgements_free(judgements, count);
     provenance_write(result, out);
 }

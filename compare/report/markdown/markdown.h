@@ -1,6 +1,6 @@
 /* A report for a pull request or a performance log, in GitHub's dialect of Markdown. */
 #pragma once
 
-#include "compare/result/result.h"
+#include "compare/judge/assessment.h"
 
-void report_markdown(const struct result *result, struct text *out);
+void report_markdown(const struct assessment *assessment, struct text *out);

@@ -115,7 +115,7 @@ static void figures_write(const struct judgement *judgement, const struct result
 static void case_write(const struct judgement *judgement, const struct result_case *source,
                        struct text *out)
 {
-    layout_line(out, 2, "%s: %s", words_banner(judgement->verdict).text, judgement->headline);
+    layout_line(out, 2, "%s: %s", words_case_banner(judgement).text, judgement->headline);
     subject_write(judgement, source, out);
     figures_write(judgement, source, out);
 
@@ -153,10 +153,11 @@ static void summary_write(const struct result *result, const struct judgement *j
     text_free(&words);
 }
 
-void report_text(const struct result *result, struct text *out)
+void report_text(const struct assessment *assessment, struct text *out)
 {
+    const struct result *result = assessment->result;
     size_t count = result->case_count;
-    struct judgement *judgements = judgements_make(result);
+    const struct judgement *judgements = assessment->cases;
     if (count != 1)
         summary_write(result, judgements, out);
     for (size_t i = 0; i < count; i++) {
@@ -165,7 +166,6 @@ void report_text(const struct result *result, struct text *out)
             case_write(&judgements[i], &result->cases[i], out);
         }
     }
-    judgements_free(judgements, count);
     if (result->is_rejudged)
         text_format(out, "\n%s\n", WORDS_REJUDGED);
 }

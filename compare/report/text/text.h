@@ -1,6 +1,6 @@
 /* The report for a terminal. */
 #pragma once
 
-#include "compare/result/result.h"
+#include "compare/judge/assessment.h"
 
-void report_text(const struct result *result, struct text *out);
+void report_text(const struct assessment *assessment, struct text *out);

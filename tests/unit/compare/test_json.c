@@ -3,10 +3,10 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "compare/report/json.h"
 #include "compare/result/record.h"
 #include "scenarios/base/random.h"
 #include "scenarios/base/units.h"
+#include "tests/unit/compare/render.h"
 
 /* One second of successes, whose times spread over a factor of about 20. */
 static void sample_make(struct sample *sample, uint64_t requests, double cpu_per_request_ns,
@@ -60,10 +60,10 @@ static json_t *result_publish(struct result *result)
 {
     struct text first = {0}, second = {0};
     struct error error;
-    report_json(result, &first);
+    render(result, OUTPUT_JSON, &first);
     result_free(result);
     assert_true(result_read(result, first.bytes, first.length, &error));
-    report_json(result, &second);
+    render(result, OUTPUT_JSON, &second);
     result_free(result);
     assert_string_equal(first.bytes, second.bytes);
     assert_in_range(first.length, 1, 2000000);

@@ -3,10 +3,9 @@
 
 #include <stdlib.h>
 
-#include "compare/judge/verdict.h"
-#include "compare/report/report.h"
 #include "compare/result/json.h"
 #include "compare/result/record.h"
+#include "tests/unit/compare/render.h"
 
 #define SAMPLES ABLOAD_SOURCE_DIR "/tests/samples/"
 
@@ -51,9 +50,8 @@ static void sample_open(const char *path, enum verdict verdict)
     struct error error;
     if (!result_read(&result, bytes, strlen(bytes), &error))
         fail_msg("%s", error.message);
-    assert_int_equal(verdict_of(&result), verdict);
     struct text again = {0};
-    report_render(&result, OUTPUT_JSON, &again);
+    assert_int_equal(render(&result, OUTPUT_JSON, &again), verdict);
     json_t *now = json_loads(again.bytes, 0, NULL);
     assert_holds(now, then, path);
     json_decref(now);

@@ -52,6 +52,13 @@ static inline enum verdict bench_judge(struct bench *bench)
     return bench->judgement.verdict;
 }
 
+/* The name of the rule that gives the verdict. */
+static inline const char *bench_rule(struct bench *bench)
+{
+    bench_judge(bench);
+    return reason_name(bench->judgement.reason);
+}
+
 /* Changes one arm's sample in every round. */
 static inline void bench_alter(struct bench *bench, size_t arm, enum phase phase,
                                void (*alter)(struct sample *))

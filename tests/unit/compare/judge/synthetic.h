@@ -17,6 +17,15 @@ struct behaviour {
 
 static const struct behaviour healthy = {20000, 50000, 200000, {0, 0}, 0};
 
+/* The verdict of the first case, without the words. */
+static inline enum verdict verdict_of(const struct result *result)
+{
+    struct judgement judgement;
+    judgement_sketch(&judgement, result, 0);
+    judgement_free(&judgement);
+    return judgement.verdict;
+}
+
 /* With the default gates: a comparison in both phases, or a `run` at saturation. */
 static inline struct result_case *synthetic_begin(struct result *result, size_t arm_count)
 {

@@ -168,7 +168,7 @@ static void a_failed_build_has_its_own_next_step(void **state)
     struct bench *bench = *state;
     struct round *round = result_add_round(bench_begin(bench, 2), &bench->result.arena);
     round->arms[ARM_CANDIDATE].fate = FATE_NOT_STARTED;
-    round->arms[ARM_CANDIDATE].fate_detail = "its `build` exited with status 2";
+    round->arms[ARM_CANDIDATE].has_failed_build = true;
     assert_string_equal(bench_findings(bench), "server_not_started ");
     assert_contains(bench->judgement.next_step, "build_timeout");
 }

@@ -1,5 +1,6 @@
 /* The whole sequential procedure on seeded noise: how often is its verdict wrong? */
 #include "tests/unit/compare/judge/bench.h"
+#include "tests/unit/compare/judge/dice.h"
 
 enum {
     TRIALS = 200,
@@ -12,21 +13,6 @@ enum noise {
     NOISE_BIMODAL,
     NOISE_COUNT
 };
-
-struct dice {
-    uint64_t key, index;
-};
-
-static double uniform(struct dice *dice)
-{
-    return random_fraction(random_at(dice->key, dice->index++));
-}
-
-static double normal(struct dice *dice)
-{
-    double radius = sqrt(-2 * log(uniform(dice)));
-    return radius * cos(2 * M_PI * uniform(dice));
-}
 
 /* The factor by which one start of a server is off: about 1%. */
 static double start_offset(struct dice *dice, enum noise noise)
@@ -121,6 +107,51 @@ static void a_change_beyond_the_margin_is_caught(void **state)
     }
 }
 
+/* What one start of the candidate alone adds to the logarithm of its CPU. The mean is zero. */
+typedef double skewed_noise(struct dice *dice);
+
+static double exponential(struct dice *dice)
+{
+    return 0.02 * (-log(uniform(dice)) - 1);
+}
+
+static double log_normal(struct dice *dice)
+{
+    return 0.03 * (exp(0.5 * normal(dice)) - exp(0.125));
+}
+
+static double one_bad_start_in_five(struct dice *dice)
+{
+    return 0.01 * normal(dice) + 0.1 * ((uniform(dice) < 0.2) - 0.2);
+}
+
+static bool passes_at_the_margin(struct bench *bench, skewed_noise *noise, uint64_t seed)
+{
+    struct dice dice = {seed, 0};
+    struct result_case *made = bench_begin(bench, 2);
+    do {
+        struct behaviour candidate = healthy;
+        candidate.cpu_ns *= 1.0501 * exp(noise(&dice));
+        synthetic_round(&bench->result, healthy, candidate);
+        /* Only the looks can decide, so the rounds between them need no judging. */
+    } while (made->round_count % LOOK_FIRST_ROUNDS || !verdict_is_reached(&bench->result, 0));
+    made->ending = ENDING_DECIDED;
+    return verdict_of(&bench->result) == VERDICT_PASS;
+}
+
+static void skewed_noise_seldom_passes_a_change_past_the_margin(void **state)
+{
+    static skewed_noise *const noises[] = {exponential, log_normal, one_bad_start_in_five};
+    const unsigned trials = 10 * TRIALS;
+    for (size_t i = 0; i < COUNT_OF(noises); i++) {
+        unsigned passes = 0;
+        for (uint64_t seed = 0; seed < trials; seed++)
+            passes += passes_at_the_margin(*state, noises[i], random_at(i, seed));
+        print_message("skewed noise %zu: %u false passes in %u\n", i, passes, trials);
+        assert_in_range(passes, 0, trials / 20);
+    }
+}
+
 static void bursts_of_errors_count_by_round(void **state)
 {
     struct verdicts shared = simulate(*state, (struct trial){NOISE_NORMAL, 1, {0.2, 0.2}});
@@ -138,6 +169,7 @@ int main(void)
         bench_test(a_change_at_the_margin_is_seldom_called_either_way),
         bench_test(a_change_beyond_the_margin_is_caught),
         bench_test(a_sweep_shares_the_chance_of_a_false_regression),
+        bench_test(skewed_noise_seldom_passes_a_change_past_the_margin),
         bench_test(bursts_of_errors_count_by_round),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

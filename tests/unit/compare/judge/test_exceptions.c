@@ -1,6 +1,6 @@
-#include "compare/report/report.h"
 #include "compare/result/redact.h"
 #include "tests/unit/compare/judge/bench.h"
+#include "tests/unit/compare/render.h"
 
 /* A 15% gate on total CPU, with an exception of 25% and 3 s; the baseline takes 12.71 s. */
 static struct result_case *release_measure(struct bench *bench, double candidate_s, double noise)
@@ -35,7 +35,7 @@ static const struct metric_judgement *expect(struct bench *bench, enum verdict v
     assert_contains(judged->waiver.why, why);
     for (enum output_format format = OUTPUT_TEXT; format <= OUTPUT_JSON; format++) {
         text_free(&bench->text);
-        report_render(&bench->result, format, &bench->text);
+        render(&bench->result, format, &bench->text);
         assert_contains(bench->text.bytes, why);
     }
     return judged;

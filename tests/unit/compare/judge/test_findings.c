@@ -77,9 +77,36 @@ static void saturate_what_is_not_stolen(struct sample *sample)
 {
     saturate_driver(sample);
     sample->counts.driver_busy_ns = sample->counts.driver_wall_ns / 10 * 7;
+    sample->counts.driver_stolen_ns = sample->counts.driver_wall_ns / 10 * 3;
+    sample->counts.has_driver_stolen = true;
+}
+
+/* Sixteen CPUs lose 3% each, which adds up to half of one. */
+static void steal_a_little_everywhere(struct sample *sample)
+{
+    sample->counts.driver_busy_ns = sample->counts.driver_wall_ns / 2;
     sample->phase_ns = NS_PER_S;
-    sample->machine.stolen_ns = 0.3 * (double)NS_PER_S;
-    sample->machine.total_ns = 64 * (double)NS_PER_S;
+    sample->machine = (struct machine_time){16e9, 16 * 0.03e9, 0};
+}
+
+static void steal_from_other_cpus(struct sample *sample)
+{
+    sample->counts.driver_busy_ns = sample->counts.driver_wall_ns / 10 * 7;
+    sample->counts.has_driver_stolen = true;
+    sample->machine.stolen_ns = sample->machine.total_ns * 0.6;
+}
+
+/* One thread works for half of its time, and another waits for its core as long. */
+static void share_strain_among_threads(struct sample *sample)
+{
+    sample->counts.driver_busy_ns = NS_PER_S / 100 * 55;
+    counts_merge(&sample->counts, &(struct counts){.driver_wall_ns = NS_PER_S,
+                                                   .driver_starved_ns = NS_PER_S / 100 * 45});
+}
+
+static void resend_a_few(struct sample *sample)
+{
+    sample->counts.outcomes.retries = 2;
 }
 
 static void fall_behind(struct sample *sample)
@@ -99,6 +126,10 @@ static void each_sign_gives_its_own_finding(void **state)
         {speed_up, PHASE_SATURATION, "not_steady "},
         {saturate_driver, PHASE_SATURATION, "driver_saturated "},
         {saturate_what_is_not_stolen, PHASE_SATURATION, "driver_saturated "},
+        {steal_a_little_everywhere, PHASE_SATURATION, ""},
+        {steal_from_other_cpus, PHASE_SATURATION, "steal_time "},
+        {share_strain_among_threads, PHASE_SATURATION, ""},
+        {resend_a_few, PHASE_SATURATION, "requests_resent "},
         {starve_driver, PHASE_SATURATION, "driver_starved "},
         {idle_server, PHASE_SATURATION, "concurrency_bound "},
         {meet_faults, PHASE_EQUAL_LOAD,

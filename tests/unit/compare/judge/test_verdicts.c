@@ -76,7 +76,7 @@ static void an_interruption_never_passes(void **state)
 {
     struct bench *bench = *state;
     struct result_case *made = bench_compare(bench, healthy, healthy);
-    synthetic_round(&bench->result, healthy, costlier(healthy, 2));
+    synthetic_round(&bench->result, healthy, costlier(healthy, 1.02));
     made->rounds[16].is_complete = false;
     made->ending = ENDING_MAX_TIME;
     assert_int_equal(bench_judge(bench), VERDICT_PASS);
@@ -144,27 +144,6 @@ static void no_errors_prove_little_in_few_requests(void **state)
     assert_int_equal(errors->verdict, METRIC_NOT_MEASURED);
     made->rules.gates[METRIC_ERROR_RATE].origin = GATE_USER;
     assert_int_equal(bench_judge(bench), VERDICT_INCONCLUSIVE);
-}
-
-static void a_driver_bound_arm_only_shows_the_other_slower(void **state)
-{
-    struct bench *bench = *state;
-    const struct metric_judgement *throughput = &bench->judgement.metrics[METRIC_THROUGHPUT];
-    bench_compare(bench, healthy, healthy);
-    bench_alter(bench, ARM_BASELINE, PHASE_SATURATION, saturate_driver);
-    assert_int_equal(bench_judge(bench), VERDICT_PASS);
-    assert_int_equal(throughput->verdict, METRIC_NOT_MEASURED);
-    assert_contains(bench->judgement.headline, "not measured: throughput");
-    bench_alter(bench, ARM_BASELINE, PHASE_EQUAL_LOAD, lose_cpu);
-    assert_int_equal(bench_judge(bench), VERDICT_INVALID);
-
-    bench_compare(bench, healthy, costlier(healthy, 1.5));
-    bench_alter(bench, ARM_BASELINE, PHASE_SATURATION, saturate_driver);
-    bench_judge(bench);
-    assert_int_equal(throughput->verdict, METRIC_REGRESSION);
-    bench_alter(bench, ARM_CANDIDATE, PHASE_SATURATION, saturate_driver);
-    bench_judge(bench);
-    assert_int_equal(throughput->verdict, METRIC_NOT_MEASURED);
 }
 
 static void a_fixed_rate_says_nothing_of_throughput(void **state)
@@ -297,7 +276,6 @@ int main(void)
         bench_test(a_failing_candidate_is_neither_faster_nor_slower),
         bench_test(a_clean_phase_does_not_dilute_errors),
         bench_test(no_errors_prove_little_in_few_requests),
-        bench_test(a_driver_bound_arm_only_shows_the_other_slower),
         bench_test(a_fixed_rate_says_nothing_of_throughput),
         bench_test(timeouts_never_pass),
         bench_test(coarse_and_negative_figures_are_judged_with_care),

@@ -1,6 +1,6 @@
 #include "compare/report/html/axis.h"
-#include "compare/report/html/html.h"
 #include "tests/unit/compare/judge/bench.h"
+#include "tests/unit/compare/render.h"
 
 #define HOSTILE "</pre></title><script>alert(\"&'\x1b\xff')</script>"
 
@@ -47,7 +47,7 @@ static const char *bench_page(struct bench *bench)
     static const char *const banned[] = {"nan",     "inf ", "inf%", "inf<", "(null)",
                                          "<script", "\x1b", "\xff", "src=", "url("};
     text_free(&bench->text);
-    report_html(&bench->result, &bench->text);
+    render(&bench->result, OUTPUT_HTML, &bench->text);
     const char *page = text_string(&bench->text);
     assert_well_formed(page);
     for (size_t i = 0; i < COUNT_OF(banned); i++)

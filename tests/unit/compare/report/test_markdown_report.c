@@ -1,8 +1,7 @@
-#include "compare/report/markdown/markdown.h"
 #include "compare/report/markdown/markup.h"
-#include "compare/report/report.h"
 #include "compare/report/text/drawing.h"
 #include "tests/unit/compare/judge/bench.h"
+#include "tests/unit/compare/render.h"
 
 static void a_comparison_has_what_a_log_needs(void **state)
 {
@@ -11,7 +10,7 @@ static void a_comparison_has_what_a_log_needs(void **state)
     made->hypothesis = "The cache\ncosts nothing.\n";
     pairs_add(&made->held_fixed, &bench->result.arena, "protocol", "h1");
     bench->result.command_line = "abload compare shop.yaml";
-    report_markdown(&bench->result, &bench->text);
+    render(&bench->result, OUTPUT_MARKDOWN, &bench->text);
     const char *text = bench->text.bytes;
     assert_ptr_equal(strstr(text, "## REGRESSION: checkout\n"), text);
     assert_contains(text, "**Hypothesis:** The cache costs nothing.\n");
@@ -49,7 +48,7 @@ static void a_rejudged_result_says_so(void **state)
     bench_compare(bench, healthy, healthy);
     for (size_t i = 0; i < 4; i++) {
         bench->result.is_rejudged = i >= 2;
-        report_render(&bench->result, i % 2 ? OUTPUT_TEXT : OUTPUT_MARKDOWN, &bench->text);
+        render(&bench->result, i % 2 ? OUTPUT_TEXT : OUTPUT_MARKDOWN, &bench->text);
         assert_int_equal(strstr(bench->text.bytes, "Judged again") != NULL, i >= 2);
         text_free(&bench->text);
     }

@@ -1,7 +1,7 @@
 #include "compare/judge/figure.h"
 #include "compare/report/layout.h"
-#include "compare/report/report.h"
 #include "tests/unit/compare/judge/bench.h"
+#include "tests/unit/compare/render.h"
 
 static void assert_fits_a_screen(const char *text)
 {
@@ -19,7 +19,7 @@ static void assert_fits_a_screen(const char *text)
 static const char *bench_render(struct bench *bench)
 {
     text_free(&bench->text);
-    report_render(&bench->result, OUTPUT_TEXT, &bench->text);
+    render(&bench->result, OUTPUT_TEXT, &bench->text);
     assert_fits_a_screen(text_string(&bench->text));
     return text_string(&bench->text);
 }

@@ -1,0 +1,137 @@
+#include "compare/judge/advice.h"
+
+#include "compare/judge/figure.h"
+
+#define FIX_ERRORS "Fix the errors first, starting from their first causes; then measure again."
+
+static const char *step_after_regression(const struct judgement *judgement, struct arena *arena)
+{
+    const struct metric_judgement *metrics = judgement->metrics;
+    if (metrics[METRIC_ERROR_RATE].target_met == TARGET_MISSED ||
+        metrics[METRIC_ERROR_RATE].limit_met == TARGET_MISSED)
+        return FIX_ERRORS;
+    if (metric_fails_gate(&metrics[METRIC_CPU_PER_REQUEST]))
+        return "Profile both arms at one fixed --rate to see where the extra CPU goes.";
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const char *label = metric_info(metric)->label;
+        if (metric_fails_gate(&metrics[metric]))
+            return arena_format(arena, "Compare with half of the change, to find what moves %s.",
+                                label);
+        if (metrics[metric].limit_met == TARGET_MISSED)
+            return arena_format(arena, "Change the load (--rate, -c) to find where %s holds.",
+                                label);
+    }
+    return NULL;
+}
+
+static const char *step_after_invalid(const struct judgement *judgement,
+                                      const struct evidence *evidence)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct metric_judgement *judged = &judgement->metrics[metric];
+        bool is_users = evidence->source->rules.gates[metric].origin == GATE_USER;
+        if ((is_users && judged->verdict == METRIC_NOT_MEASURED) ||
+            (judged->has_limit && judged->limit_met == TARGET_NONE))
+            return arena_format(evidence->arena, "Make %s measurable, or drop its %s.",
+                                metric_info(metric)->label, is_users ? "gate" : "limit");
+    }
+    if (evidence->source->arm_count == 1)
+        return NULL;
+    return "Let abload read the servers' CPU, or gate a latency: --gate latency_p50=5%.";
+}
+
+static const char *step_after_doubt(const struct judgement *judgement, struct arena *arena)
+{
+    if (judgement->lacks_rounds)
+        return "Allow at least 3 rounds (--rounds, --max-time), and 16 if you can.";
+    uint32_t rounds = 0;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct metric_judgement *judged = &judgement->metrics[metric];
+        if (!metric_is_open(judged))
+            continue;
+        if (judged->waiver.state == WAIVER_UNDECIDED)
+            return arena_format(arena,
+                                "Allow more --rounds, to show whether %s stays under the ceilings "
+                                "of its exception.",
+                                metric_info(metric)->label);
+        if (judged->rounds_needed == 0)
+            return arena_format(arena,
+                                "More rounds will hardly settle %s: use a longer --duration, or "
+                                "another margin than %s.",
+                                metric_info(metric)->label,
+                                figure_margin(metric, judged->margin).text);
+        if (judged->rounds_needed > rounds)
+            rounds = judged->rounds_needed;
+    }
+    if (rounds == 0)
+        return NULL;
+    return arena_format(arena,
+                        "About %u rounds should settle it: repeat with --rounds %u, and a "
+                        "--max-time that allows them.",
+                        rounds, rounds);
+}
+
+static const char *step_after_unpaired(const struct diff *diff)
+{
+    if (diff->has_drift)
+        return "Measure both servers side by side with `abload compare`: here, a gate can pass "
+               "only if its margin is wider than the drift.";
+    return "Measure both servers side by side with `abload compare`, or say how far this "
+           "machine's speed may have moved, as in --drift 10%.";
+}
+
+/* NULL if the gravest finding has the better advice. */
+static const char *step_for_reason(const struct judgement *judgement,
+                                   const struct evidence *evidence)
+{
+    const struct result_case *source = evidence->source;
+    if (source->diff.is_unpaired && judgement->verdict == VERDICT_INCONCLUSIVE)
+        return step_after_unpaired(&source->diff);
+    switch (judgement->reason) {
+    case REASON_UNLIKE_RUNS:
+        return "Repeat one of the runs as the other was made, or measure both servers side by "
+               "side with `abload compare`.";
+    case REASON_MACHINE_TROUBLE:
+        return "Free what the servers need, and compare again; --exclusive runs one at a time.";
+    case REASON_BASELINE_ONLY_FAILS:
+    case REASON_CANDIDATE_ONLY_FAILS:
+        return "Make one request succeed first: start from the first cause of the errors.";
+    case REASON_CANDIDATE_ERRORS:
+    case REASON_FAILURES_UNEXPLAINED:
+        return FIX_ERRORS;
+    case REASON_GATE_REGRESSED:
+    case REASON_LIMIT_BROKEN:
+        return judgement->failures[source->arm_count - 1].longest_outage_ns
+                   ? NULL
+                   : step_after_regression(judgement, evidence->arena);
+    case REASON_OUT_OF_TIME:
+        return "Allow a longer --max-time.";
+    case REASON_METER_LOST:
+        return "Meter the candidate as the baseline is metered, or turn the gate off, as in "
+               "--gate cpu_per_request=off.";
+    case REASON_ERRORS_UNDECIDED:
+    case REASON_REQUIRED_MISSING:
+    case REASON_NOTHING_MEASURED:
+        if (judgement->has_unequal_work)
+            return "Choose a load at which both arms succeed, and compare again.";
+        return judgement->is_complete && evidence->count > 0
+                   ? step_after_invalid(judgement, evidence)
+                   : NULL;
+    case REASON_TOO_FEW_ROUNDS:
+    case REASON_GATE_UNDECIDED:
+        return step_after_doubt(judgement, evidence->arena);
+    default:
+        return NULL;
+    }
+}
+
+const char *advice_write(const struct judgement *judgement, const struct evidence *evidence)
+{
+    if (judgement->caution == CAUTION_MANY_ERRORS)
+        return "Start from the first causes of the errors. To fail on them, add --limit "
+               "'error_rate<0.1%'.";
+    if (judgement->verdict == VERDICT_PASS)
+        return NULL;
+    const char *step = step_for_reason(judgement, evidence);
+    return step || !judgement->finding_count ? step : judgement->findings[0].next_step;
+}

@@ -1,0 +1,84 @@
+#include "compare/judge/caution.h"
+
+#include <math.h>
+
+/* The whole interval must be beyond this factor. */
+#define MUCH_WORSE 1.5
+#define MANY_ERRORS 0.01
+#define STALL_NS NS_PER_S
+#define STALL_FACTOR 10
+
+/* How many times worse, given the change. */
+static double worsening(enum metric metric, double change)
+{
+    return metric_info(metric)->more_is_better ? 1 / (1 + change) : 1 + change;
+}
+
+static bool metric_is_much_worse(const struct judgement *judgement, enum metric metric)
+{
+    const struct metric_judgement *judged = &judgement->metrics[metric];
+    double best = metric_info(metric)->more_is_better ? judged->high : judged->low;
+    return judged->verdict == METRIC_REGRESSION && worsening(metric, best) > MUCH_WORSE;
+}
+
+/* Metrics that tell the same news, with the best one to gate first. */
+static const enum metric families[][5] = {
+    {METRIC_LATENCY_P99, METRIC_LATENCY_P95, METRIC_LATENCY_P90, METRIC_LATENCY_P50,
+     METRIC_LATENCY_P999},
+    {METRIC_CPU_PER_REQUEST, METRIC_CPU_TOTAL, METRIC_COUNT},
+    {METRIC_MEMORY_PEAK, METRIC_MEMORY_GROWTH, METRIC_COUNT},
+    {METRIC_STARTUP_TIME, METRIC_STARTUP_CPU, METRIC_COUNT},
+    {METRIC_THROUGHPUT, METRIC_COUNT},
+};
+
+bool caution_names_metric(const struct judgement *judgement, enum metric metric)
+{
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        enum metric first = METRIC_COUNT;
+        for (size_t j = 0; j < COUNT_OF(*families) && families[i][j] != METRIC_COUNT; j++)
+            if (first == METRIC_COUNT && metric_is_much_worse(judgement, families[i][j]))
+                first = families[i][j];
+        if (first == metric)
+            return !judgement->metrics[metric].is_gated;
+    }
+    return false;
+}
+
+static uint64_t longest_wait_ns(const struct result_case *source, size_t arm)
+{
+    uint64_t longest_ns = 0;
+    for (size_t i = 0; i < source->round_count; i++)
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+            const struct sample *sample = &source->rounds[i].arms[arm].phases[phase];
+            for (size_t name = 0; sample->is_present && name < source->request_names.count; name++)
+                if (sample->requests[name].latency.max_ns > longest_ns)
+                    longest_ns = sample->requests[name].latency.max_ns;
+        }
+    return longest_ns;
+}
+
+uint64_t caution_stall_ns(const struct result_case *source)
+{
+    if (source->arm_count == 1)
+        return 0;
+    uint64_t candidate_ns = longest_wait_ns(source, ARM_CANDIDATE);
+    uint64_t baseline_ns = longest_wait_ns(source, ARM_BASELINE);
+    bool is_stall =
+        candidate_ns >= STALL_NS && baseline_ns > 0 && candidate_ns / STALL_FACTOR >= baseline_ns;
+    return is_stall ? candidate_ns : 0;
+}
+
+enum caution caution_find(const struct judgement *judgement, const struct evidence *evidence)
+{
+    if (judgement->verdict != VERDICT_PASS)
+        return CAUTION_NONE;
+    if (evidence->source->arm_count == 1) {
+        double lost = fmax(judgement->arms[0].error_rate, judgement->failures[0].down_share);
+        bool is_limited = evidence->source->rules.limits[METRIC_ERROR_RATE].has_max;
+        return lost >= MANY_ERRORS && !is_limited ? CAUTION_MANY_ERRORS : CAUTION_NONE;
+    }
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (caution_names_metric(judgement, metric))
+            return CAUTION_LARGE_CHANGE;
+    return caution_stall_ns(evidence->source) ? CAUTION_LARGE_CHANGE : CAUTION_NONE;
+}

@@ -1,0 +1,16 @@
+/* Bad news that no gate or limit covers. It changes no verdict, but a report must open with it. */
+#pragma once
+
+#include "compare/judge/evidence.h"
+#include "compare/judge/judgement.h"
+
+/* CAUTION_NONE unless the case passes. */
+enum caution caution_find(const struct judgement *judgement, const struct evidence *evidence);
+
+/* Whether a metric without a gate is clearly and much worse. Of several that tell the same news,
+ * such as the percentiles of latency, only one counts. */
+bool caution_names_metric(const struct judgement *judgement, enum metric metric);
+
+/* The candidate's longest wait for a reply in any round, if that is a stall that the baseline did
+ * not come near; otherwise 0. */
+uint64_t caution_stall_ns(const struct result_case *source);

@@ -1,0 +1,35 @@
+/* An arm's failures in all that it was given: the pilot, warm-ups and unfinished rounds too. What
+ * is plain here needs no test over rounds. */
+#pragma once
+
+#include "compare/result/result.h"
+
+/* Some requests, and how many of them failed. */
+struct share {
+    double failed, requests;
+};
+
+/* 0 with no requests. */
+double share_rate(struct share share);
+
+/* Whether `more` has a higher rate than `fewer`, by over `margin` and by more than chance. */
+bool share_exceeds(struct share more, struct share fewer, double margin);
+
+struct failures {
+    struct share all;  /* but for the excused */
+    uint64_t excused;  /* see struct unmeasured */
+    uint64_t outside;  /* of those in `all`, how many no credited round holds */
+    const char *cause; /* of one of them, or NULL */
+    /* Far more failed than in the other arm: the worst such part of a round; or zeroed. */
+    struct share overwhelming;
+    bool is_always_worse; /* clearly more failed than in the other arm, in every round */
+
+    /* Outages: streaks of failures that are too long for chance. */
+    uint64_t longest_outage_ns;
+    double down_share; /* of the time under load */
+    bool is_still_down;
+};
+
+/* Fills in one for each arm. `margin` is that of the error rate. */
+void failures_gather(struct failures failures[ARMS_MAX], const struct result_case *source,
+                     double margin);

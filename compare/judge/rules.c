@@ -1,0 +1,388 @@
+/* A case's verdict is that of the first rule that applies. docs/verdicts.md has the same table.
+ * With one arm, the rules for the baseline are those for the target. */
+#include "compare/judge/rules.h"
+
+#include "compare/judge/parity.h"
+#include "compare/judge/strain.h"
+
+static bool is_comparison(const struct facts *facts)
+{
+    return facts->source->arm_count > 1;
+}
+
+/* ---- Our own trouble, and the baseline's ---- */
+
+static bool runs_are_unlike(const struct facts *facts)
+{
+    return facts->source->diff.mismatch != NULL;
+}
+
+static bool is_down(const struct facts *facts, size_t arm)
+{
+    return arm < facts->source->arm_count && evidence_mishap(facts->evidence, arm);
+}
+
+static bool machine_is_at_fault(const struct facts *facts)
+{
+    for (size_t arm = 0; arm < facts->source->arm_count; arm++)
+        if (is_down(facts, arm) && evidence_mishap(facts->evidence, arm)->excuse)
+            return true;
+    return false;
+}
+
+/* A hook often fails because its server has died, and then that is the news. */
+static bool hook_has_failed(const struct facts *facts)
+{
+    return facts->source->failed_hook && !is_down(facts, ARM_BASELINE) &&
+           !is_down(facts, ARM_CANDIDATE);
+}
+
+static bool only_fails(const struct facts *facts, size_t arm)
+{
+    const struct outcomes *outcomes = &facts->judgement->arms[arm].counts.outcomes;
+    return outcomes->ok == 0 && outcomes_failed(outcomes) > 0;
+}
+
+static bool baseline_is_down(const struct facts *facts)
+{
+    return is_down(facts, ARM_BASELINE);
+}
+
+static bool baseline_only_fails(const struct facts *facts)
+{
+    return only_fails(facts, ARM_BASELINE);
+}
+
+static bool arms_differ(const struct facts *facts)
+{
+    if (!is_comparison(facts))
+        return false;
+    struct text traits = {0};
+    bool is_broken = parity_is_broken(facts->judgement->arms, &facts->source->rules, &traits);
+    text_free(&traits);
+    return is_broken || strain_rest_is_unfair(facts->source, ARM_BASELINE) ||
+           strain_rest_is_unfair(facts->source, ARM_CANDIDATE);
+}
+
+static bool baseline_is_overloaded(const struct facts *facts)
+{
+    return is_comparison(facts) && strain_cannot_sustain(facts->evidence, ARM_BASELINE);
+}
+
+/* ---- What the candidate did, in any round ---- */
+
+/* A URL that never answered may be mistyped, and says nothing of a server. */
+static bool candidate_is_unreached(const struct facts *facts)
+{
+    const struct share *all = &facts->judgement->failures[ARM_CANDIDATE].all;
+    return is_down(facts, ARM_CANDIDATE) && !facts->source->arms[ARM_CANDIDATE].start &&
+           evidence_mishap(facts->evidence, ARM_CANDIDATE)->fate == FATE_UNREACHABLE &&
+           all->failed == all->requests;
+}
+
+static bool candidate_is_down(const struct facts *facts)
+{
+    return is_down(facts, ARM_CANDIDATE);
+}
+
+static bool candidate_only_fails(const struct facts *facts)
+{
+    return only_fails(facts, ARM_CANDIDATE);
+}
+
+static double error_margin(const struct facts *facts)
+{
+    return metric_margin(&facts->source->rules, METRIC_ERROR_RATE);
+}
+
+static bool candidate_is_down_longer(const struct facts *facts)
+{
+    const struct failures *failures = facts->judgement->failures;
+    return failures[ARM_CANDIDATE].down_share - failures[ARM_BASELINE].down_share >
+           error_margin(facts);
+}
+
+static bool candidate_has_outage(const struct facts *facts)
+{
+    return candidate_is_down_longer(facts) &&
+           facts->judgement->failures[ARM_BASELINE].longest_outage_ns == 0;
+}
+
+static bool errors_are_gated(const struct facts *facts)
+{
+    return is_comparison(facts) && facts->source->rules.gates[METRIC_ERROR_RATE].origin != GATE_OFF;
+}
+
+static bool candidate_fails_far_more(const struct facts *facts)
+{
+    const struct failures *failures = facts->judgement->failures;
+    bool is_plain = failures[ARM_CANDIDATE].overwhelming.failed > 0 ||
+                    (failures[ARM_CANDIDATE].is_always_worse && facts->look.is_due);
+    return errors_are_gated(facts) && is_plain && failures[ARM_BASELINE].overwhelming.failed == 0;
+}
+
+static bool candidate_falls_behind(const struct facts *facts)
+{
+    return is_comparison(facts) && strain_cannot_sustain(facts->evidence, ARM_CANDIDATE);
+}
+
+/* Between unpaired runs, the machine may have become slower instead. */
+static bool candidate_is_overloaded(const struct facts *facts)
+{
+    return candidate_falls_behind(facts) && !facts->source->diff.is_unpaired &&
+           strain_backlog_is_candidates(facts->evidence);
+}
+
+/* ---- The metrics ---- */
+
+typedef bool metric_test(const struct metric_judgement *judged, const struct gate *gate);
+
+static bool any_metric(const struct facts *facts, metric_test *test)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (test(&facts->judgement->metrics[metric], &facts->source->rules.gates[metric]))
+            return true;
+    return false;
+}
+
+static bool fails_gate(const struct metric_judgement *judged, const struct gate *gate)
+{
+    (void)gate;
+    return metric_fails_gate(judged);
+}
+
+static bool breaks_limit(const struct metric_judgement *judged, const struct gate *gate)
+{
+    (void)gate;
+    return judged->limit_met == TARGET_MISSED;
+}
+
+static bool is_required_and_missing(const struct metric_judgement *judged, const struct gate *gate)
+{
+    return (judged->is_gated && gate->origin == GATE_USER &&
+            judged->verdict == METRIC_NOT_MEASURED) ||
+           (judged->has_limit && judged->limit_met == TARGET_NONE);
+}
+
+static bool is_lost(const struct metric_judgement *judged, const struct gate *gate)
+{
+    (void)gate;
+    return judged->is_gated && judged->is_lost;
+}
+
+static bool is_open(const struct metric_judgement *judged, const struct gate *gate)
+{
+    (void)gate;
+    return metric_is_open(judged);
+}
+
+/* It has neither evidence that it holds, nor a stated reason why there can be none. */
+static bool lacks_answer(const struct metric_judgement *judged, const struct gate *gate)
+{
+    bool holds = judged->target_met == TARGET_MET || judged->waiver.state == WAIVER_APPLIED;
+    bool is_excused =
+        judged->verdict == METRIC_NOT_MEASURED && judged->gap && gate->origin == GATE_DEFAULT;
+    return (judged->is_gated && !holds && !is_excused) ||
+           (judged->has_limit && judged->limit_met != TARGET_MET);
+}
+
+/* Unpaired runs of which one fell behind differ by the machine's speed too much to be judged. */
+static bool metrics_are_evidence(const struct facts *facts)
+{
+    return !facts->source->diff.is_unpaired || !candidate_falls_behind(facts);
+}
+
+static bool gate_has_regressed(const struct facts *facts)
+{
+    return any_metric(facts, fails_gate) && metrics_are_evidence(facts);
+}
+
+static bool limit_is_broken(const struct facts *facts)
+{
+    return any_metric(facts, breaks_limit) && metrics_are_evidence(facts);
+}
+
+static bool drift_is_unknown(const struct facts *facts)
+{
+    return facts->source->diff.is_unpaired && !facts->source->diff.has_drift;
+}
+
+static bool time_ran_out(const struct facts *facts)
+{
+    enum ending ending = facts->source->ending;
+    return facts->evidence->count == 0 &&
+           (ending == ENDING_MAX_TIME || (ending == ENDING_INTERRUPTED && is_comparison(facts)));
+}
+
+/* A burst of errors in either arm withholds the other metrics, but it may be chance. */
+static bool errors_are_undecided(const struct facts *facts)
+{
+    enum metric_verdict errors = facts->judgement->metrics[METRIC_ERROR_RATE].verdict;
+    return facts->judgement->has_unequal_work && errors != METRIC_REGRESSION &&
+           errors != METRIC_IMPROVEMENT;
+}
+
+static bool required_figure_is_missing(const struct facts *facts)
+{
+    return any_metric(facts, is_required_and_missing);
+}
+
+static bool meter_is_lost(const struct facts *facts)
+{
+    return any_metric(facts, is_lost);
+}
+
+static bool nothing_is_measured(const struct facts *facts)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct metric_judgement *judged = &facts->judgement->metrics[metric];
+        bool tells_speed_or_cost = metric == METRIC_THROUGHPUT ||
+                                   metric == METRIC_CPU_PER_REQUEST ||
+                                   (judged->is_gated && metric_info(metric)->quantile > 0);
+        if (tells_speed_or_cost && judged->verdict != METRIC_NOT_MEASURED)
+            return facts->judgement->arms[0].counts.outcomes.ok == 0;
+    }
+    return true;
+}
+
+/* Only the time limit may cut a round short. */
+static bool has_ended_early(const struct facts *facts)
+{
+    const struct result_case *source = facts->source;
+    size_t unfinished = evidence_with_unfinished(facts->evidence).count - facts->evidence->count;
+    return !facts->judgement->is_complete ||
+           (!source->diff.is_unpaired && unfinished > (source->ending == ENDING_MAX_TIME));
+}
+
+static bool rounds_are_too_few(const struct facts *facts)
+{
+    return is_comparison(facts) && facts->judgement->lacks_rounds;
+}
+
+static bool gate_is_undecided(const struct facts *facts)
+{
+    return any_metric(facts, is_open);
+}
+
+static bool failures_are_unexplained(const struct facts *facts)
+{
+    const struct failures *failures = facts->judgement->failures;
+    return candidate_is_down_longer(facts) ||
+           (errors_are_gated(facts) &&
+            (failures[ARM_CANDIDATE].overwhelming.failed > 0 ||
+             share_exceeds(failures[ARM_CANDIDATE].all, failures[ARM_BASELINE].all,
+                           error_margin(facts))));
+}
+
+static bool requests_went_unsent(const struct facts *facts)
+{
+    const struct arm_summary *arms = facts->judgement->arms;
+    uint64_t unsent =
+        strain_unsent(&arms[0].counts.outcomes) + strain_unsent(&arms[1].counts.outcomes);
+    return unsent > (is_comparison(facts) ? 0 : arms[0].counts.outcomes.ok);
+}
+
+static bool gates_hold(const struct facts *facts)
+{
+    return facts->look.may_pass && !any_metric(facts, lacks_answer);
+}
+
+static bool always(const struct facts *facts)
+{
+    (void)facts;
+    return true;
+}
+
+/* When a rule that applies ends the experiment. */
+enum ends {
+    ENDS_AT_ONCE,
+    ENDS_WITH_ENOUGH_ROUNDS, /* for the error rate to have a verdict of its own */
+    ENDS_AT_A_LOOK,
+    ENDS_WHEN_NO_GATE_IS_OPEN, /* and at a look that may pass */
+    ENDS_AT_THE_LAST_LOOK,
+};
+
+static const struct rule {
+    const char *name;
+    bool (*applies)(const struct facts *facts);
+    enum verdict verdict;
+    enum ends ends;
+} rules[REASON_COUNT] = {
+    /* clang-format off */
+    [REASON_UNLIKE_RUNS] =          {"unlike_runs",          runs_are_unlike,            VERDICT_INVALID,      ENDS_AT_ONCE},
+    [REASON_MACHINE_TROUBLE] =      {"machine_trouble",      machine_is_at_fault,        VERDICT_INVALID,      ENDS_AT_ONCE},
+    [REASON_HOOK_FAILED] =          {"hook_failed",          hook_has_failed,            VERDICT_INVALID,      ENDS_AT_ONCE},
+    [REASON_BASELINE_DOWN] =        {"baseline_down",        baseline_is_down,           VERDICT_INVALID,      ENDS_AT_ONCE},
+    [REASON_BASELINE_ONLY_FAILS] =  {"baseline_only_fails",  baseline_only_fails,        VERDICT_INVALID,      ENDS_AT_ONCE},
+    [REASON_ARMS_DIFFER] =          {"arms_differ",          arms_differ,                VERDICT_INVALID,      ENDS_AT_ONCE},
+    [REASON_BASELINE_OVERLOADED] =  {"baseline_overloaded",  baseline_is_overloaded,     VERDICT_INVALID,      ENDS_AT_A_LOOK},
+    [REASON_CANDIDATE_UNREACHED] =  {"candidate_unreached",  candidate_is_unreached,     VERDICT_INVALID,      ENDS_AT_ONCE},
+    [REASON_CANDIDATE_DOWN] =       {"candidate_down",       candidate_is_down,          VERDICT_REGRESSION,   ENDS_AT_ONCE},
+    [REASON_CANDIDATE_ONLY_FAILS] = {"candidate_only_fails", candidate_only_fails,       VERDICT_REGRESSION,   ENDS_WITH_ENOUGH_ROUNDS},
+    [REASON_CANDIDATE_OUTAGE] =     {"candidate_outage",     candidate_has_outage,       VERDICT_REGRESSION,   ENDS_WITH_ENOUGH_ROUNDS},
+    [REASON_CANDIDATE_ERRORS] =     {"candidate_errors",     candidate_fails_far_more,   VERDICT_REGRESSION,   ENDS_AT_A_LOOK},
+    [REASON_CANDIDATE_OVERLOADED] = {"candidate_overloaded", candidate_is_overloaded,    VERDICT_REGRESSION,   ENDS_AT_A_LOOK},
+    [REASON_GATE_REGRESSED] =       {"gate_regressed",       gate_has_regressed,         VERDICT_REGRESSION,   ENDS_AT_A_LOOK},
+    [REASON_LIMIT_BROKEN] =         {"limit_broken",         limit_is_broken,            VERDICT_REGRESSION,   ENDS_AT_A_LOOK},
+    [REASON_OVERLOAD_UNDECIDED] =   {"overload_undecided",   candidate_falls_behind,     VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
+    [REASON_UNPAIRED] =             {"unpaired",             drift_is_unknown,           VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
+    [REASON_OUT_OF_TIME] =          {"out_of_time",          time_ran_out,               VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
+    [REASON_ERRORS_UNDECIDED] =     {"errors_undecided",     errors_are_undecided,       VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
+    [REASON_REQUIRED_MISSING] =     {"required_missing",     required_figure_is_missing, VERDICT_INVALID,      ENDS_AT_A_LOOK},
+    [REASON_METER_LOST] =           {"meter_lost",           meter_is_lost,              VERDICT_INVALID,      ENDS_WHEN_NO_GATE_IS_OPEN},
+    [REASON_NOTHING_MEASURED] =     {"nothing_measured",     nothing_is_measured,        VERDICT_INVALID,      ENDS_AT_A_LOOK},
+    [REASON_ENDED_EARLY] =          {"ended_early",          has_ended_early,            VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
+    [REASON_TOO_FEW_ROUNDS] =       {"too_few_rounds",       rounds_are_too_few,         VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
+    [REASON_GATE_UNDECIDED] =       {"gate_undecided",       gate_is_undecided,          VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
+    [REASON_FAILURES_UNEXPLAINED] = {"failures_unexplained", failures_are_unexplained,   VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
+    [REASON_REQUESTS_UNSENT] =      {"requests_unsent",      requests_went_unsent,       VERDICT_INCONCLUSIVE, ENDS_WHEN_NO_GATE_IS_OPEN},
+    [REASON_GATES_HOLD] =           {"gates_hold",           gates_hold,                 VERDICT_PASS,         ENDS_AT_A_LOOK},
+    [REASON_TOO_EARLY] =            {"too_early",            always,                     VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
+    /* clang-format on */
+};
+
+const char *reason_name(enum reason reason)
+{
+    return rules[reason].name;
+}
+
+enum verdict reason_verdict(enum reason reason)
+{
+    return rules[reason].verdict;
+}
+
+/* The first that applies before `end`, or REASON_COUNT. */
+static enum reason rules_try(const struct facts *facts, enum reason end)
+{
+    for (enum reason reason = 0; reason < end; reason++)
+        if (rules[reason].applies(facts))
+            return reason;
+    return REASON_COUNT;
+}
+
+enum reason rules_apply(const struct facts *facts)
+{
+    return rules_try(facts, REASON_COUNT);
+}
+
+enum reason rules_apply_to_servers(const struct facts *facts)
+{
+    return rules_try(facts, REASON_GATE_REGRESSED);
+}
+
+bool rules_are_settled(const struct facts *facts)
+{
+    struct look look = facts->look;
+    for (enum reason reason = 0; reason < REASON_GATE_REGRESSED; reason++) {
+        enum ends ends = rules[reason].ends;
+        if ((ends == ENDS_AT_ONCE ||
+             (ends == ENDS_WITH_ENOUGH_ROUNDS && facts->evidence->count >= ROUNDS_MIN)) &&
+            rules[reason].applies(facts))
+            return true;
+    }
+    if (look.is_last || !look.is_due)
+        return look.is_last;
+    enum ends ends = rules[rules_apply(facts)].ends;
+    return ends <= ENDS_AT_A_LOOK ||
+           (ends == ENDS_WHEN_NO_GATE_IS_OPEN && look.may_pass && !gate_is_undecided(facts));
+}

@@ -1,0 +1,119 @@
+"""A hang, an outage or overwhelming errors decide a case, in whichever round they come."""
+
+import os
+import signal
+
+import pytest
+
+from harness.processes import wait_until
+from harness.program import INCONCLUSIVE, INVALID, REGRESSION, result_load
+from harness.servers import fixture_command
+
+BRIEF = ("-c", 4, "-d", "100ms")
+WIDE = ("--gate", "throughput=90%", "--gate", "cpu_per_request=900%")
+
+
+def codes(case):
+    return [finding["code"] for finding in case["findings"]]
+
+
+def finish(abload, process, status):
+    outcome = abload.finish(process, status=status)
+    outcome.result = result_load(abload.folder / "result.json")
+    return outcome
+
+
+def in_round(number, flawed):
+    """A start command whose server has these options in one round only."""
+    return (f"if [ $ABLOAD_ROUND = {number} ]; then exec {fixture_command(*flawed)}; "
+            f"else exec {fixture_command()}; fi")
+
+
+def test_a_candidate_that_hangs_is_a_regression(abload, fixture_server):
+    baseline, candidate = fixture_server(), fixture_server()
+    stop = f"[ $ABLOAD_ROUND$ABLOAD_ARM != 4candidate ] || kill -STOP {candidate.process.pid}"
+    scenario = abload.scenario(baseline={"url": baseline.url()},
+                               candidate={"url": candidate.url()}, hooks={"before_phase": stop})
+    try:
+        outcome = abload.compare(scenario, *BRIEF, *WIDE, "--timeout", "1s", status=REGRESSION)
+    finally:
+        os.kill(candidate.process.pid, signal.SIGCONT)
+    assert outcome.case["rule"] == "candidate_down"
+    assert "stopped answering (an outage of 3." in outcome.case["headline"]
+    assert outcome.case["rounds_credited"] == 3
+    assert outcome.case["arms"]["candidate"]["errors"]["timeout"] > 0
+
+
+def test_errors_in_the_pilot_alone_are_a_regression(abload):
+    outcome = abload.compare("--baseline-start", fixture_command(), "--candidate-start",
+                             in_round(0, ["--error-share", "50%"]), *BRIEF, *WIDE, "--rounds", 3,
+                             status=REGRESSION)
+    assert outcome.case["rule"] == "candidate_errors"
+    assert outcome.case["arms"]["candidate"]["requests"]["failed"] == 0
+    pilot, *rounds = outcome.case["rounds"]
+    assert pilot["is_pilot"] and len(rounds) == 3
+    seen = pilot["arms"]["candidate"]["unmeasured"]
+    assert seen["failed"] == pytest.approx(seen["ok"], rel=0.2)
+    assert "503" in outcome.case["headline"]
+
+
+def test_overwhelming_errors_need_no_third_round(abload):
+    outcome = abload.compare("--baseline-start", fixture_command(), "--candidate-start",
+                             fixture_command("--error-share", "92%"), *BRIEF, "--rounds", 2,
+                             "--fail-on", "regression,invalid", status=REGRESSION)
+    assert "fails 92% of all its requests" in outcome.case["headline"]
+
+
+def test_running_out_of_time_is_inconclusive(abload):
+    scenario = abload.scenario(baseline={"start": fixture_command()},
+                               candidate={"start": fixture_command()},
+                               hooks={"before_round": "sleep 1"})
+    outcome = abload.compare(scenario, "--rounds", 1, "--max-time", "1500ms", status=INCONCLUSIVE)
+    assert outcome.case["rule"] == "out_of_time"
+
+
+def load_until_served(abload, server):
+    process = abload.start("run", server.url(), "-c", 4, "-d", "3s", "--warmup", 0, "--timeout",
+                           "300ms", "--limit", "error_rate<0.5%", "--json", "result.json")
+    wait_until(lambda: server.stats()["ok"] > 100, "load to begin")
+    return process
+
+
+def test_a_server_that_is_gone_for_good_has_crashed(abload, fixture_server):
+    server = fixture_server()
+    process = load_until_served(abload, server)
+    server.stop()
+    outcome = finish(abload, process, INVALID)
+    assert outcome.stdout.startswith("INVALID: the target crashed (an outage of ")
+    assert codes(outcome.case)[:2] == ["server_crashed", "outage"]
+
+
+def test_an_outage_breaks_an_error_limit_by_its_length(abload, fixture_server):
+    server = fixture_server()
+    process = load_until_served(abload, server)
+    server.stop()
+    with pytest.raises(Exception, match="timed out"):
+        process.wait(0.5)
+    server.start()
+    outcome = finish(abload, process, REGRESSION)
+    assert outcome.stdout.startswith("REGRESSION: the target was down for ")
+    assert outcome.metrics["error_rate"]["limit"]["value"] > 0.1
+    assert "connects_failed" not in codes(outcome.case)
+
+
+@pytest.mark.parametrize("share, opening", [("30%", "ERRORS: "), ("0.2%", "PASS: ")])
+def test_a_run_with_many_errors_does_not_open_with_pass(abload, fixture_server, share, opening):
+    outcome = abload.run(fixture_server("--error-share", share).url(), "-n", 1000)
+    assert outcome.stdout.startswith(opening)
+    assert outcome.result["verdict"] == "pass"
+
+
+def test_a_pass_opens_with_a_large_change_that_has_no_gate(abload):
+    outcome = abload.compare("--baseline-start", fixture_command(), "--candidate-start",
+                             fixture_command("--leak", "1MB"), "-n", 60, "-c", 2, "-R", 300,
+                             "--rounds", 3, "--gate", "cpu_per_request=off",
+                             "--gate", "latency_p50=100000000%")
+    first_line = " ".join(outcome.stdout.split("\nscenario")[0].split())
+    assert first_line.startswith("PASS: but ") and "times the peak memory" in first_line
+    (finding,) = [item for item in outcome.case["findings"] if item["code"] == "ungated_change"]
+    assert "--gate memory_peak=" in finding["message"]
