@@ -20,6 +20,7 @@ from rig import Json
 
 TARGET_CPU_US = 70
 EXTRA_CPU = 0.05
+NGINX_EXTRA_CPU = 0.08
 METRICS = ("throughput", "cpu_per_request")
 TIGHT_GATES = ("--gate", "throughput=2%", "--gate", "cpu_per_request=2%")
 READ_OWN_COUNT = ('[ $ABLOAD_PHASE != equal_load ] || curl -sSw "\\n" --noproxy "*" '
@@ -85,6 +86,30 @@ def scenario_write(folder: str, baseline: Json, candidate: Json, **keys: Json) -
     path = Path(folder, "scenario.yaml")
     path.write_text(json.dumps({"baseline": baseline, "candidate": candidate, **keys}))
     return path
+
+
+def nginx_arm(folder: str, rules: int) -> Json:
+    """nginx with this many rewrite rules, which each request tries and none matches."""
+    listed = "".join(rf"rewrite ^/old/{index}/(\w+)$ /new/$1 permanent;" for index in range(rules))
+    config = Path(folder, f"nginx-{rules}.conf")
+    config.write_text((rig.CONFIGS / "nginx.conf").read_text()
+                      .replace("location / {", listed + " location / {"))
+    return {"start": f'nginx -e stderr -p "$ABLOAD_TMP" -c {config.name}',
+            "templates": [str(config)]}
+
+
+def nginx_rules_needed(folder: str) -> int:
+    """How many rules make a saturated nginx 8% dearer on this machine."""
+    rules = 40
+    for _ in range(3):
+        scenario = scenario_write(folder, nginx_arm(folder, 0), nginx_arm(folder, rules))
+        result = rig.abload("compare", scenario, "-t", 1, "-R", "max", "--rounds", 24)
+        extra = result["cases"][0]["metrics"]["cpu_per_request"]["change"]
+        rig.say(f"{rules} rules cost {extra:+.1%}")
+        if abs(extra - NGINX_EXTRA_CPU) < 0.005:
+            break
+        rules = max(1, round(rules * NGINX_EXTRA_CPU / max(extra, 0.02)))
+    return rules
 
 
 class Calibration:
@@ -184,12 +209,34 @@ class Calibration:
                    verdicts(cases), "no `regression`; 80% `pass`",
                    count(cases, "regression") == 0 and count(cases, "pass") >= 0.8 * len(cases))
 
+    def gunicorn(self) -> Row:
+        return self.real("gunicorn", {"start": "gunicorn -b 127.0.0.1:$PORT hello:app",
+                                      "cwd": str(rig.CONFIGS)})
+
     def node(self) -> Row:
         return self.real("Node", {"start": shlex.join(["node", str(rig.CONFIGS / "api.js")])})
 
     def nginx(self) -> Row:
-        return self.real("nginx", {"start": 'nginx -e stderr -p "$ABLOAD_TMP" -c nginx.conf',
-                                   "templates": [str(rig.CONFIGS / "nginx.conf")]})
+        with tempfile.TemporaryDirectory() as folder:
+            rules = nginx_rules_needed(folder)
+            plain, dearer = nginx_arm(folder, 0), nginx_arm(folder, rules)
+            worse, same = [], []
+            for index in self.trials(20):
+                worse.append(self.compare("nginx-dearer", index,
+                                          scenario_write(folder, plain, dearer), "-t", 1))
+                same.append(self.compare("nginx-same", index,
+                                         scenario_write(folder, plain, plain), "-t", 1))
+        changes = [case["metrics"]["throughput"]["change"] for case in worse]
+        by_cpu = sum(case["metrics"]["throughput"]["by_cpu"] for case in worse + same)
+        return Row(
+            f"nginx with one driver thread, default settings: against {rules} more rewrite rules "
+            f"(8% more CPU), and against itself, {len(same)} comparisons each",
+            f"dearer: {verdicts(worse)}; median throughput "
+            f"{statistics.median(change for change in changes if change is not None):+.1%}. "
+            f"Identical: {verdicts(same)}. Judged by CPU in {by_cpu}",
+            "dearer: no `pass`, 90% `regression`; identical: 95% `pass`",
+            count(worse, "pass") == 0 and count(worse, "regression") >= 0.9 * len(worse)
+            and count(same, "pass") >= 0.95 * len(same))
 
     def wrk_throughput(self, duration_s: int) -> float:
         port = rig.free_port()
@@ -215,7 +262,7 @@ class Calibration:
 ROWS: dict[str, Callable[[Calibration], Row]] = {
     row.__name__: row
     for row in (Calibration.identical, Calibration.wrk, Calibration.costlier, Calibration.nginx,
-                Calibration.node, Calibration.bursts)}
+                Calibration.node, Calibration.gunicorn, Calibration.bursts)}
 
 
 def main() -> int:
