@@ -7,6 +7,8 @@
 /* No server times a connection out sooner than this after a reply, or after accepting it. */
 #define IDLE_MIN_NS NS_PER_MS
 #define UNUSED_IDLE_MIN_NS (100 * NS_PER_MS)
+/* A rest this long may outlast a timeout, though the server has replied after longer ones. */
+#define LONG_REST_NS (500 * NS_PER_MS)
 
 /* A timeout is void once the server has replied after far longer. */
 static bool keepalive_knows_timeout(const struct keepalive *keepalive)
@@ -30,7 +32,9 @@ static bool keepalive_fits_timeout(const struct keepalive *keepalive, struct wea
     /* A close is seen a little late, so the timeout may be shorter than it looked. */
     bool reaches_timeout = keepalive_knows_timeout(keepalive) &&
                            wear.idle_ns + after_ns >= keepalive->closed_idle_ns / 4 * 3;
-    return reaches_timeout || wear.follows_rest || wear.idle_ns > keepalive->kept_idle_ns;
+    uint64_t kept_ns =
+        wear.follows_rest ? least(keepalive->kept_rest_ns, LONG_REST_NS) : keepalive->kept_idle_ns;
+    return reaches_timeout || wear.idle_ns > kept_ns;
 }
 
 static bool keepalive_fits_count(const struct keepalive *keepalive, struct wear wear,

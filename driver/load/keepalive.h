@@ -18,13 +18,14 @@ struct wear {
     uint64_t idle_ns;
     uint64_t replies;
     /* The request ended a rest between slices. A server that was paused meanwhile runs its timers
-     * only now, so the time says nothing about them. */
+     * only now, and may or may not read the request first. */
     bool follows_rest;
 };
 
 /* What one server has been seen to do. Zeroed at first. */
 struct keepalive {
-    uint64_t kept_idle_ns, kept_replies;     /* the most after which it still replied */
+    uint64_t kept_idle_ns, kept_replies; /* the most after which it still replied */
+    uint64_t kept_rest_ns;               /* as `kept_idle_ns`, for requests that followed a rest */
     uint64_t closed_idle_ns, closed_replies; /* after which it closed unasked; 0 if it has not */
 };
 
@@ -32,8 +33,9 @@ static inline void keepalive_note_reply(struct keepalive *keepalive, struct wear
 {
     if (wear.replies > keepalive->kept_replies)
         keepalive->kept_replies = wear.replies;
-    if (wear.idle_ns > keepalive->kept_idle_ns && !wear.follows_rest)
-        keepalive->kept_idle_ns = wear.idle_ns;
+    uint64_t *kept_ns = wear.follows_rest ? &keepalive->kept_rest_ns : &keepalive->kept_idle_ns;
+    if (wear.idle_ns > *kept_ns)
+        *kept_ns = wear.idle_ns;
 }
 
 /* The server closed a connection with RECEIPT_NONE. */

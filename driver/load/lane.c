@@ -93,16 +93,25 @@ static void lane_pump(struct lane *lane)
 
 /* ---- Connections ---- */
 
+static uint64_t lane_unsent_count(const struct lane *lane)
+{
+    return (uint64_t)lane->waiting.count + lane->resends.count;
+}
+
+/* With a server that serves one connection at a time, a spare one would hold up every later one,
+ * those of other workers and arms too. */
+static void lane_close_spares(struct lane *lane)
+{
+    if (lane->pool.reuse == REUSE_NEVER && lane_unsent_count(lane) == 0)
+        pool_close_spares(&lane->pool);
+}
+
 static void lane_on_event(struct connection *connection)
 {
     struct lane *lane = lane_of(connection);
     pool_review(&lane->pool, member_of(connection));
     lane_pump(lane);
-}
-
-static uint64_t lane_unsent_count(const struct lane *lane)
-{
-    return (uint64_t)lane->waiting.count + lane->resends.count;
+    lane_close_spares(lane);
 }
 
 /* A connection that does not open fails the requests that it would have carried. In an open loop
@@ -125,6 +134,8 @@ static void lane_open_connections(struct lane *lane)
 {
     struct pool *pool = &lane->pool;
     pool_thaw(pool);
+    if (pool->reuse == REUSE_NEVER)
+        pool_fit_listen_queue(pool);
     while (pool->opening + pool->active < pool->wanted) {
         uint64_t unsent = lane_unsent_count(lane);
         uint64_t coming = (uint64_t)pool->opening * pool->streams;
@@ -136,19 +147,6 @@ static void lane_open_connections(struct lane *lane)
     }
 }
 
-/* Until a server has kept a connection open, it may be one that serves them one at a time. A spare
- * connection would then hold up every later one, those of other workers too. */
-static void lane_close_connections(struct lane *lane)
-{
-    struct pool *pool = &lane->pool;
-    bool has_unsent = lane_unsent_count(lane) > 0;
-    if (pool->reuse == REUSE_NEVER && has_unsent)
-        pool_fit_listen_queue(pool);
-    else if (pool->reuse == REUSE_NEVER ? !has_unsent
-                                        : pool->reuse == REUSE_UNKNOWN && lane_is_drained(lane))
-        pool_close_spares(pool);
-}
-
 /* ---- The worker's calls ---- */
 
 void lane_advance(struct lane *lane)
@@ -157,7 +155,10 @@ void lane_advance(struct lane *lane)
     if (lane_now_ns(lane) >= lane->sweep_ns)
         lane_sweep(lane);
     lane_pump(lane);
-    lane_close_connections(lane);
+    lane_close_spares(lane);
+    /* A worker that had no reply cannot tell, and will not look at its connections for a while. */
+    if (lane->pool.reuse == REUSE_UNKNOWN && lane_is_drained(lane))
+        pool_close_spares(&lane->pool);
     lane_open_connections(lane);
 }
 

@@ -40,7 +40,8 @@ def test_a_check_sees_what_nginx_compressed(abload, nginx, transport):
 @pytest.mark.parametrize("coding, cause", [("compress", "cannot decode"), ("gzip", "not valid")])
 @each_wire
 def test_a_body_that_cannot_be_decoded_fails_only_a_check(abload, serve, transport, coding, cause):
-    server = serve(Scripted, transport, lambda request: reply(request, [("content-encoding", coding)]))
+    server = serve(Scripted, transport,
+                   lambda request: reply(request, [("content-encoding", coding)]))
     assert ends(abload.run(*server.target(), "-n", 3, "-c", 1).target) == {"ok": 3}
     outcome = abload.run(*server.target(), "-n", 3, "-c", 1, "--expect-body", "x", status=INVALID)
     assert ends(outcome.target) == {"check": 3}

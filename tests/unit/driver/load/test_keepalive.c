@@ -54,13 +54,14 @@ static void an_idle_timeout_explains_closes_until_it_is_outlived(void **state)
     assert_false(explains(&server, wear_of(4999, 3), RECEIPT_TAKEN));
 }
 
-static void a_rest_explains_a_close_and_teaches_nothing(void **state)
+static void only_a_long_rest_explains_a_close(void **state)
 {
     (void)state;
     struct keepalive server = server_that_replied(50, 50);
     keepalive_note_reply(&server, (struct wear){NS_PER_S, 1, .follows_rest = true});
     assert_true(explains(&server, wear_of(100, 3), RECEIPT_TAKEN));
-    assert_true(explains(&server, (struct wear){20 * NS_PER_MS, 3, true}, RECEIPT_TAKEN));
+    assert_true(explains(&server, (struct wear){600 * NS_PER_MS, 3, true}, RECEIPT_TAKEN));
+    assert_false(explains(&server, (struct wear){60 * NS_PER_MS, 3, true}, RECEIPT_TAKEN));
 }
 
 static void a_limit_on_requests_explains_closes_until_it_is_passed(void **state)
@@ -82,7 +83,7 @@ int main(void)
         cmocka_unit_test(a_close_where_the_server_has_replied_before_is_a_drop),
         cmocka_unit_test(a_late_close_or_one_of_a_new_connection_is_a_drop),
         cmocka_unit_test(an_idle_timeout_explains_closes_until_it_is_outlived),
-        cmocka_unit_test(a_rest_explains_a_close_and_teaches_nothing),
+        cmocka_unit_test(only_a_long_rest_explains_a_close),
         cmocka_unit_test(a_limit_on_requests_explains_closes_until_it_is_passed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
