@@ -4,6 +4,7 @@
 #include <netdb.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "driver/server/deadline.h"
 #include "driver/server/listener.h"
@@ -39,8 +40,11 @@ struct page_meter {
 
 static bool scrape(struct page_meter *meter, struct usage *usage, struct error *error)
 {
+    *usage = usage_unknown();
     struct text body = {0};
     bool is_read = page_fetch(meter->page, SCRAPE_TIMEOUT_NS, &body, error) &&
+                   (strlen(text_string(&body)) == body.length ||
+                    error_set(error, "it holds a NUL byte, so it is not text")) &&
                    prometheus_parse(text_string(&body), usage, &meter->series, error);
     text_free(&body);
     if (!is_read)

@@ -85,7 +85,9 @@ class BillingHandler(BaseHTTPRequestHandler):
     def do_GET(self):
         if self.path == "/":
             self.server.charge()
-        body = (self.server.metrics() if self.path == "/metrics" else "fine\n").encode()
+        pages = {"/metrics": self.server.metrics(),
+                 "/binary": self.server.metrics().replace('"c"', '"\0"')}
+        body = pages.get(self.path, "fine\n").encode()
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -177,6 +179,7 @@ def test_prometheus(abload, billing):
 
 @pytest.mark.parametrize("flag, value, named", [
     ("--metrics-url", "{url}other", "process_cpu_seconds_total"),
+    ("--metrics-url", "{url}binary", "NUL"),
     ("--cgroup", "{folder}/absent", "cpu.stat"),
     ("--pid-command", "echo none", "pid_command")])
 def test_a_meter_that_cannot_be_read_says_why(abload, billing, tmp_path, flag, value, named):
