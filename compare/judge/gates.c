@@ -188,9 +188,10 @@ static void throughput_judge_by_cpu(struct metric_judgement *judged,
                                     const struct judgement *judgement,
                                     const struct evidence *evidence, struct alphas alphas)
 {
-    bool baseline_is_bound = judged->arms[ARM_BASELINE].is_lower_bound;
     bool candidate_is_bound = judged->arms[ARM_CANDIDATE].is_lower_bound;
-    if (!baseline_is_bound && (!candidate_is_bound || judged->verdict == METRIC_IMPROVEMENT))
+    bool is_bound = judged->arms[ARM_BASELINE].is_lower_bound || candidate_is_bound;
+    if (!strain_driver_holds_back(evidence, ARM_BASELINE) &&
+        (!candidate_is_bound || judged->verdict == METRIC_IMPROVEMENT))
         return;
     if (candidate_is_bound && judged->verdict == METRIC_REGRESSION) {
         judged->verdict = METRIC_INCONCLUSIVE;
@@ -201,7 +202,7 @@ static void throughput_judge_by_cpu(struct metric_judgement *judged,
     struct estimate estimate = estimate_metric(&per_cpu, METRIC_THROUGHPUT);
     judged->is_lost |= estimate.has_lost_rounds;
     if (cpu_gap(judgement, evidence) || isnan(estimate.mean.value)) {
-        if (metric_holds(judged))
+        if (is_bound && metric_holds(judged))
             metric_withhold(judged, GAP_DRIVER_BOUND);
         return;
     }
@@ -211,7 +212,7 @@ static void throughput_judge_by_cpu(struct metric_judgement *judged,
     estimate_judge(&estimate, METRIC_THROUGHPUT,
                    metric_margin(&evidence->source->rules, METRIC_THROUGHPUT), alphas, &by_cpu);
     memcpy(by_cpu.arms, judged->arms, sizeof by_cpu.arms);
-    if (metric_holds(judged) || metric_gravity(&by_cpu) >= metric_gravity(judged))
+    if ((is_bound && metric_holds(judged)) || metric_gravity(&by_cpu) >= metric_gravity(judged))
         *judged = by_cpu;
 }
 

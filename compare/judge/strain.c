@@ -6,6 +6,7 @@
 
 #define SATURATED_SHARE 0.9
 #define STARVED_SHARE 0.1
+#define COMPARABLE_SHARE 0.7 /* of the server's time */
 #define STOLEN_SHARE_MAX 0.5
 #define BACKLOG_SHARE 0.02 /* of the phase */
 /* In a short phase that share is a request or two, which chance alone can add to a queue. */
@@ -35,13 +36,19 @@ static double driver_stolen_share(const struct sample *sample)
     return fmax(sample->machine.stolen_ns / sample->machine.total_ns, 0);
 }
 
-/* Working or waiting for its core, it hardly ever had to wait for the server. Time that the
- * hypervisor took shows as neither. */
+/* The share of the time that counts as all of it. What the hypervisor took is neither work nor
+ * waiting. */
+static double occupied_share(const struct sample *sample)
+{
+    return SATURATED_SHARE * (1 - fmin(driver_stolen_share(sample), STOLEN_SHARE_MAX));
+}
+
+/* Working or waiting for its core, it hardly ever had to wait for the server. */
 static bool driver_never_idles(const struct sample *sample)
 {
     const struct counts *counts = &sample->counts;
     return driver_share(counts, counts->driver_busy_ns + counts->driver_starved_ns) >=
-           SATURATED_SHARE * (1 - fmin(driver_stolen_share(sample), STOLEN_SHARE_MAX));
+           occupied_share(sample);
 }
 
 bool sample_driver_is_starved(const struct sample *sample, const struct plan *plan)
@@ -66,6 +73,22 @@ static bool sample_is_driver_bound(const struct sample *sample, const struct pla
 bool strain_driver_bound(const struct evidence *evidence, size_t arm)
 {
     return evidence_mostly(evidence, arm, evidence->throughput_phase, sample_is_driver_bound);
+}
+
+/* A driver and a server of like speed can fall into taking turns, each idle for half of the time.
+ * Then a change in the server moves the throughput by only half as much. */
+static bool sample_is_held_back(const struct sample *sample, const struct plan *plan)
+{
+    const struct counts *counts = &sample->counts;
+    double driver = driver_busy_share(counts) + driver_starved_share(counts);
+    double server = sample->usage.cpu_ns / (double)counts->driver_wall_ns;
+    return sample_is_driver_bound(sample, plan) ||
+           (driver >= COMPARABLE_SHARE * server && driver + server >= occupied_share(sample));
+}
+
+bool strain_driver_holds_back(const struct evidence *evidence, size_t arm)
+{
+    return evidence_mostly(evidence, arm, evidence->throughput_phase, sample_is_held_back);
 }
 
 static bool sample_has_backlog(const struct sample *sample, const struct plan *plan)

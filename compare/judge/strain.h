@@ -13,6 +13,9 @@ sample_test sample_driver_is_starved;
 /* The arm's throughput is only a lower bound. */
 bool strain_driver_bound(const struct evidence *evidence, size_t arm);
 
+/* The driver was the limit, or so much of it that the clock understates a change in the server. */
+bool strain_driver_holds_back(const struct evidence *evidence, size_t arm);
+
 /* At the fixed rate, the arm's queue kept growing, and the driver was not the cause. Never
  * with stages, where latency may rise with the rate. */
 bool strain_cannot_sustain(const struct evidence *evidence, size_t arm);

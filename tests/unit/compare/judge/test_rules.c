@@ -162,6 +162,24 @@ static void a_fast_server_is_judged_by_its_cpu_at_saturation(void **state)
     assert_near(throughput->arms[ARM_BASELINE].value, 20000, 1e-6);
 }
 
+static void take_turns_with_driver(struct sample *sample)
+{
+    sample->counts.driver_busy_ns = NS_PER_S / 2;
+    sample->usage.cpu_ns /= 2;
+}
+
+static void a_server_that_takes_turns_with_the_driver_is_judged_so_too(void **state)
+{
+    struct bench *bench = *state;
+    bench_compare(bench, healthy, healthy);
+    bench_alter(bench, ARM_CANDIDATE, PHASE_SATURATION, cost_more);
+    assert_string_equal(bench_rule(bench), "gates_hold");
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        bench_alter(bench, arm, PHASE_SATURATION, take_turns_with_driver);
+    assert_string_equal(bench_rule(bench), "gate_regressed");
+    assert_true(bench->judgement.metrics[METRIC_THROUGHPUT].is_by_cpu);
+}
+
 static void a_driver_bound_baseline_can_show_the_candidate_slower(void **state)
 {
     struct bench *bench = *state;
@@ -263,6 +281,7 @@ int main(void)
         bench_test(errors_in_the_pilot_count),
         bench_test(running_out_of_time_is_inconclusive),
         bench_test(a_fast_server_is_judged_by_its_cpu_at_saturation),
+        bench_test(a_server_that_takes_turns_with_the_driver_is_judged_so_too),
         bench_test(a_driver_bound_baseline_can_show_the_candidate_slower),
         bench_test(a_pass_says_what_it_could_not_answer_and_why),
         bench_test(one_very_bad_round_hides_nothing),
