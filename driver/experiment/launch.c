@@ -171,6 +171,8 @@ void launch_meter(struct testbed *testbed, size_t index, const struct address *a
     if (contender->meter || identity->cpu_missing)
         return;
     struct meter_subject subject = launch_subject(testbed, index, address);
+    subject.habits = &testbed->habits;
+    subject.arm_index = index;
     struct error why;
     contender->meter = meter_open(&subject, &why);
     if (contender->meter)

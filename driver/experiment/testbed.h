@@ -38,6 +38,7 @@ struct testbed {
     struct load *load;
     struct probe *probe; /* for `ready.path` */
     struct contender contenders[ARMS_MAX];
+    struct habits habits;
     struct server **hook_jobs; /* hooks that may have left something running */
     size_t hook_job_count;
     const struct observer *observer;

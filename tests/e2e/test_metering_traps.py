@@ -47,6 +47,14 @@ def test_a_comparison_bills_deferred_work(abload, way, turns):
     assert 0.7 < outcome.metrics["cpu_per_request"]["change"] < 1.2
 
 
+def test_a_timer_is_remembered_when_the_server_restarts(abload):
+    outcome = abload.compare(
+        "--baseline-start", spender_command("--work", 4000), "--candidate-start",
+        spender_command("--work", 2000, "--defer", 6000, "--defer-to", "timer"),
+        "--exclusive", "-R", "max", "-c", 2, "-n", 10, "--warmup", 0, "--rounds", 3, status=None)
+    assert [usage["cpu_ns"] >= 80e6 for usage in usages(outcome, "candidate")] == [True] * 3
+
+
 def test_a_backlog_that_outlasts_the_wait_gives_no_figure(abload):
     start = spender_command("--defer", 60_000_000, "--defer-to", "child")
     assert "still working" in cause_of_no_cpu(abload, "--start", start, "-c", 1, "-n", 1)
