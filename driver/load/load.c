@@ -133,10 +133,16 @@ static void load_prepare_task(struct worker *worker, const void *argument)
         worker_attach(worker, arm, preparation->address);
     }
     worker_begin_phase(worker, preparation->phase);
-    worker_connect(worker, arm);
+    /* One each at first, or one worker could fill a short listen queue and shut the others out. */
+    worker_connect(worker, arm, preparation->address ? 1 : UINT32_MAX);
     const struct pool *pool = &worker->lanes[arm]->pool;
     worker->report.has_contact = pool->has_opened;
     worker->report.setback = pool->route.setback;
+}
+
+static void load_connect_task(struct worker *worker, const void *argument)
+{
+    worker_connect(worker, *(const size_t *)argument, UINT32_MAX);
 }
 
 static struct load_contact load_try(struct load *load, const struct load_phase *phase,
@@ -147,6 +153,8 @@ static struct load_contact load_try(struct load *load, const struct load_phase *
     for (uint32_t i = 0; i < load->shared.setup.threads; i++)
         contact.is_made |= crew_worker(load->crew, i)->report.has_contact;
     contact.setback = crew_worker(load->crew, 0)->report.setback;
+    if (contact.is_made)
+        crew_run(load->crew, load_connect_task, &phase->arm);
     return contact;
 }
 
@@ -191,11 +199,6 @@ struct slice_order {
     uint64_t start_ns;
     struct quorum *quorum;
 };
-
-static void load_connect_task(struct worker *worker, const void *argument)
-{
-    worker_connect(worker, *(const size_t *)argument);
-}
 
 static void load_slice_task(struct worker *worker, const void *argument)
 {

@@ -118,6 +118,8 @@ void worker_attach(struct worker *worker, size_t arm, const struct address *addr
         .tally = worker->tallies[arm],
     };
     lane_init(lane, load->streams, mix_wire(scenario->protocol));
+    if (worker->reuse[arm] == REUSE_NEVER && lane->pool.reuse == REUSE_UNKNOWN)
+        lane->pool.reuse = REUSE_NEVER;
     worker->lanes[arm] = lane;
 }
 
@@ -126,6 +128,7 @@ void worker_disconnect(struct worker *worker, size_t arm)
     struct lane *lane = worker->lanes[arm];
     if (!lane)
         return;
+    worker->reuse[arm] = lane->pool.reuse;
     pool_close(&lane->pool);
     while (lane->pool.unparked > 0)
         worker_turn(worker, 0);
@@ -163,12 +166,12 @@ void worker_end_phase(struct worker *worker, size_t arm)
                        (double)(after.wall_ns - before.wall_ns) * (double)counts->driver_wall_ns);
 }
 
-void worker_connect(struct worker *worker, size_t arm)
+void worker_connect(struct worker *worker, size_t arm, uint32_t limit)
 {
     struct pool *pool = &worker->lanes[arm]->pool;
     worker_turn(worker, 0);
     pool_thaw(pool);
-    uint32_t attempts = pool->wanted - pool->active - pool->opening;
+    uint32_t attempts = (uint32_t)least(limit, pool->wanted - pool->active - pool->opening);
     while (!worker->is_told_to_stop) {
         while (attempts > 0 && pool->opening < CONNECTS_AT_ONCE && pool_open_one(pool))
             attempts--;

@@ -25,6 +25,7 @@ struct worker {
     int times_descriptor;
     struct lane *lanes[ARMS_MAX]; /* NULL while an arm is not connected */
     struct tally *tallies[ARMS_MAX];
+    enum reuse reuse[ARMS_MAX];          /* what the arm's last lane learnt */
     struct thread_steal steal[ARMS_MAX]; /* when each arm's phase began */
     /* What the latest task left for the calling thread. */
     struct {
@@ -53,8 +54,8 @@ void worker_begin_phase(struct worker *worker, const struct load_phase *phase);
 /* Brings the arm's tally up to date. */
 void worker_end_phase(struct worker *worker, size_t arm);
 
-/* Tries once to open each missing connection, and waits for them. */
-void worker_connect(struct worker *worker, size_t arm);
+/* Tries once to open each missing connection, up to `limit` of them, and waits for them. */
+void worker_connect(struct worker *worker, size_t arm, uint32_t limit);
 
 /* An open loop starts at `start_ns`, so that the workers share one schedule. */
 void worker_run_slice(struct worker *worker, const struct load_slice *slice, uint64_t start_ns,

@@ -19,7 +19,8 @@ def test_one_request_beside_spare_connections(abload, serve, kind, threads):
 
 
 @pytest.mark.parametrize("pace", [[], ["-R", 200]], ids=["closed", "open"])
-@pytest.mark.parametrize("kind, threads", [(Gunicorn, 1), (Gunicorn, 2), (HttpServer, 1)])
+@each_thread_count
+@pytest.mark.parametrize("kind", [Gunicorn, HttpServer])
 def test_the_default_connections_lose_no_request(abload, serve, kind, pace, threads):
     server = serve(kind)
     arm = abload.run(*server.target(), "-n", 150, "--warmup", 0, "--threads", threads, *pace).target
