@@ -1,13 +1,17 @@
-"""Checks that each folder includes only what its place in the architecture allows.
+"""Checks that each folder includes only what its place in the architecture allows, and finds
+circles of includes among modules and among folders.
 
-Usage: check_includes.py [ROOT]
+A module is a header with its C files. A C file belongs to the header of the same name or, if there
+is none, to the header that declares what it defines. A folder does not count with its parent.
 """
 
+import argparse
 import re
 import sys
+from collections import defaultdict
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
 # System headers that belong to some folders only. Any other is free for all.
 GROUPS = {
@@ -25,7 +29,10 @@ GROUPS = {
 }
 
 # driver/ may use all three folders below it, and so their libraries.
-DRIVER = ["protocols/*", "scenarios/*", "compare/result/*", *GROUPS]
+DRIVER = ["protocols/*", "scenarios/*", "compare/result/*", "driver/os/*", *GROUPS]
+
+# What an experiment runs on: the interfaces to load and to servers, and their real implementations.
+MACHINERY = [*DRIVER, "driver/engine/*", "driver/host/*", "driver/load/*", "driver/server/*"]
 
 # What each folder may include besides itself: groups, and patterns of the project's headers.
 # The first folder that holds a file decides.
@@ -34,10 +41,15 @@ ALLOWED: dict[str, list[str]] = {
     "scenarios/base/": [],
     "scenarios/": ["libyaml", "uriparser", "jansson"],
     "compare/": ["scenarios/*", "jansson", "zlib", "libcrypto"],
-    "driver/load/": DRIVER,
+    "driver/os/": ["scenarios/base/*", "scenarios/cpus.h", "libuv", "sockets", "clocks"],
+    "driver/engine/": DRIVER,
+    "driver/load/": [*DRIVER, "driver/engine/*"],
     "driver/server/": DRIVER,
-    "driver/experiment/": [*DRIVER, "driver/load/*", "driver/server/*", "compare/judge/verdict.h",
+    "driver/host/": [*DRIVER, "driver/engine/*", "driver/server/*"],
+    "driver/simulation/": MACHINERY,
+    "driver/experiment/": [*MACHINERY, "compare/judge/verdict.h",
                            "compare/judge/capacity/capacity.h"],
+    "driver/study/": [*MACHINERY, "driver/experiment/*", "compare/judge/*", "compare/study/*"],
     "driver/cli/": [*DRIVER, "driver/*", "compare/*"],
     "driver/": DRIVER,
 }
@@ -48,6 +60,16 @@ INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 CLOCK_CALL = re.compile(
     r"(?<![\w.])(?<!->)(time|clock|clock_(?:gettime|getres|nanosleep|getcpuclockid)|timespec_get"
     r"|gettimeofday|nanosleep|timer_(?:create|settime|gettime))\(")
+
+# A function or an object that is not static. clang-format starts these in the first column.
+EXPORT = re.compile(r"^(?!static|typedef)(?:\w[\w *]*[ *])?(\w+)(?:\(|(?:\[.*\])? =)", re.M)
+COMMENT = re.compile(r"/\*.*?\*/", re.S)
+
+# The text of each file, by its path from the root.
+Tree = dict[Path, str]
+
+# For each module or folder, those that it includes, each with the first line that does so.
+Graph = dict[str, dict[str, str]]
 
 
 def folder_of(source: Path) -> str:
@@ -76,23 +98,92 @@ def include_fault(root: Path, source: Path, header: str) -> str | None:
     return None
 
 
-def tree_faults(root: Path) -> Iterator[str]:
-    for path in sorted({path for folder in ALLOWED for path in (root / folder).rglob("*.[ch]")}):
-        source = path.relative_to(root)
-        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
-            include = INCLUDE.match(line)
-            if include and (fault := include_fault(root, source, include[1])):
+def tree_read(root: Path) -> Tree:
+    paths = sorted({path for folder in ALLOWED for path in (root / folder).rglob("*.[ch]")})
+    return {path.relative_to(root): path.read_text(encoding="utf-8") for path in paths}
+
+
+def includes_of(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.splitlines(), 1):
+        if include := INCLUDE.match(line):
+            yield number, include[1]
+
+
+def tree_faults(root: Path, tree: Tree) -> Iterator[str]:
+    for source, text in tree.items():
+        for number, header in includes_of(text):
+            if fault := include_fault(root, source, header):
                 yield f"{source}:{number}: {fault}"
+        for number, line in enumerate(text.splitlines(), 1):
             call = CLOCK_CALL.search(line)
             if call and "clocks" not in ALLOWED[folder_of(source)]:
                 yield f"{source}:{number}: {folder_of(source)} may not use clocks ({call[1]})"
 
 
+def module_of(tree: Tree, source: Path) -> Path:
+    """The header that `source` belongs to; `source` itself if there is none, as for main.c."""
+    if source.with_suffix(".h") in tree:
+        return source.with_suffix(".h")
+    defined = set(EXPORT.findall(tree[source]))
+    reached = [source]
+    for path in reached:  # which grows, so that the nearest header is found first
+        for _, name in includes_of(tree[path]):
+            header = Path(name)
+            if header in tree and header not in reached:
+                if defined & set(re.findall(r"(\w+)[(\[,;]", COMMENT.sub("", tree[header]))):
+                    return header
+                reached.append(header)
+    return source
+
+
+def graph_build(tree: Tree, node_of: Callable[[Path], str]) -> Graph:
+    nodes = {source: node_of(source) for source in tree}
+    graph: Graph = defaultdict(dict)
+    for source, text in tree.items():
+        for number, header in includes_of(text):
+            included = nodes.get(Path(header))
+            if included and included != nodes[source]:
+                graph[nodes[source]].setdefault(included, f"{source}:{number}: includes {header}")
+    return graph
+
+
+def shortest_ways(graph: Graph, start: str) -> dict[str, list[str]]:
+    """All that `start` reaches, each with the fewest lines that lead there."""
+    ways: dict[str, list[str]] = {}
+    queue = [start]
+    for node in queue:
+        for included, line in graph.get(node, {}).items():
+            if included not in ways:
+                ways[included] = [*ways.get(node, []), line]
+                queue.append(included)
+    return ways
+
+
+def graph_circles(graph: Graph, kind: str) -> Iterator[str]:
+    """Each group whose nodes all reach one another, with the lines of its shortest circle."""
+    ways = {node: shortest_ways(graph, node) for node in sorted(graph)}
+    for node in ways:
+        group = sorted(other for other in ways[node] if node in ways.get(other, {}))
+        if group and group[0] == node:
+            lines = min((ways[other][other] for other in group), key=len)
+            yield "\n    ".join([f"circle among {len(group)} {kind}: {', '.join(group)}", *lines])
+
+
+def tree_circles(tree: Tree) -> Iterator[str]:
+    yield from graph_circles(graph_build(tree, lambda path: str(module_of(tree, path))), "modules")
+    yield from graph_circles(graph_build(tree, lambda path: f"{path.parent}/"), "folders")
+
+
 def main() -> int:
-    root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent
-    faults = list(tree_faults(root))
-    for fault in faults:
-        print(fault)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", nargs="?", type=Path, default=Path(__file__).resolve().parents[1])
+    parser.add_argument("--list-circles", action="store_true", help="print circles, but pass them")
+    arguments = parser.parse_args()
+    tree = tree_read(arguments.root)
+    faults = list(tree_faults(arguments.root, tree))
+    circles = list(tree_circles(tree)) if arguments.list_circles else []
+    for line in faults + circles:
+        print(line)
     return 1 if faults else 0
 
 
