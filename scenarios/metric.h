@@ -30,12 +30,31 @@ enum metric_unit {
     UNIT_BYTES
 };
 
+/* Where a metric's values come from. */
+enum metric_source {
+    METRIC_FROM_REPLIES,
+    METRIC_FROM_CPU_METER,
+    METRIC_FROM_MEMORY_METER,
+    METRIC_FROM_START /* of a server that abload starts */
+};
+
+/* When a report lists a metric that has neither a gate nor a limit. */
+enum metric_shown {
+    SHOWN_NEVER,
+    SHOWN_IF_CHANGED, /* clearly better or worse */
+    SHOWN_IF_MEASURED,
+    SHOWN_ALWAYS
+};
+
 struct metric_info {
     const char *name;  /* in scenarios and results: "cpu_per_request" */
     const char *label; /* in reports: "CPU per request" */
     enum metric_unit unit;
+    enum metric_source source;
+    enum metric_shown shown;
     bool more_is_better;
-    double quantile; /* of a latency metric; otherwise 0 */
+    bool needs_equal_work; /* it cannot be compared if one arm fails more requests than the other */
+    double quantile;       /* of a latency metric; otherwise 0 */
 };
 
 const struct metric_info *metric_info(enum metric metric);
