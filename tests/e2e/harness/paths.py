@@ -8,3 +8,4 @@ BUILD = Path(os.environ.get("ABLOAD_BUILD_DIR", ROOT / "build")).resolve()
 ABLOAD = BUILD / "abload"
 FIXTURE = BUILD / "abload-fixture"
 EXAMPLES = ROOT / "scenarios" / "examples"
+SAMPLES = ROOT / "tests" / "samples"
