@@ -39,20 +39,6 @@ static void sample_add(struct arm_summary *summary, const struct sample *sample,
         outcomes_merge(&summary->requests[i].outcomes, &sample->requests[i].outcomes);
 }
 
-static void usage_add(struct usage *into, const struct usage *from)
-{
-    into->cpu_ns += from->cpu_ns;
-    into->user_ns += from->user_ns;
-    into->system_ns += from->system_ns;
-    into->minor_faults += from->minor_faults;
-    into->major_faults += from->major_faults;
-    into->voluntary_switches += from->voluntary_switches;
-    into->involuntary_switches += from->involuntary_switches;
-    into->memory_bytes += from->memory_bytes;
-    into->memory_peak_bytes = fmax(into->memory_peak_bytes, from->memory_peak_bytes);
-    into->resolution_ns += from->resolution_ns;
-}
-
 static void costs_pool(struct arm_summary *summary, const struct evidence *evidence, size_t arm)
 {
     bool is_first = true;

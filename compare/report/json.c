@@ -114,14 +114,11 @@ static void put_connections(json_t *arm, const struct counts *counts)
 static void put_usage(json_t *arm, const struct usage *usage)
 {
     json_t *json = put_object(arm, "usage");
-    put_time(json, "cpu_us", usage->cpu_ns);
-    put_time(json, "user_us", usage->user_ns);
-    put_time(json, "system_us", usage->system_ns);
-    put_figure(json, "minor_faults", usage->minor_faults);
-    put_figure(json, "major_faults", usage->major_faults);
-    put_figure(json, "voluntary_switches", usage->voluntary_switches);
-    put_figure(json, "involuntary_switches", usage->involuntary_switches);
-    put_figure(json, "memory_peak_bytes", usage->memory_peak_bytes);
+    const struct counter *counter;
+    for (size_t i = 0; (counter = usage_counter(i)); i++)
+        if (counter->summary_key)
+            put_figure(json, counter->summary_key,
+                       usage_get(usage, counter) / counter->summary_divisor);
 }
 
 static void arm_fill(json_t *arm, const struct arm_summary *summary, const struct strings *names)

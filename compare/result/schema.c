@@ -98,17 +98,9 @@ static const struct field counts_fields[] = {
     FIELD(counts, driver_cpu_ns),
 };
 
+#define COUNTER_FIELD(name, ...) FIELD(usage, name),
 static const struct field usage_fields[] = {
-    FIELD(usage, cpu_ns),
-    FIELD(usage, user_ns),
-    FIELD(usage, system_ns),
-    FIELD(usage, minor_faults),
-    FIELD(usage, major_faults),
-    FIELD(usage, voluntary_switches),
-    FIELD(usage, involuntary_switches),
-    FIELD(usage, memory_bytes),
-    FIELD(usage, memory_peak_bytes),
-    FIELD(usage, resolution_ns),
+    USAGE_COUNTERS(COUNTER_FIELD) FIELD(usage, resolution_ns),
 };
 
 static const struct field machine_time_fields[] = {

@@ -308,42 +308,9 @@ void meter_doubt(struct usage *usage, double cpu_ns)
     usage->exit_marker = NAN;
 }
 
-/* A counter that went back was restarted, or lost some of what it had counted. */
-static double counter_growth(double before, double after)
-{
-    return after >= before ? after - before : NAN;
-}
-
-static double resolution_between(const struct usage *before, const struct usage *after)
-{
-    /* Without a marker the later reading's holds, since it rests on more of them. */
-    if (isnan(after->exit_marker))
-        return after->resolution_ns;
-    if (before->exit_marker == after->exit_marker)
-        return fmin(after->resolution_ns, TREE_METER_RESOLUTION_NS);
-    return fmax(before->resolution_ns, after->resolution_ns);
-}
-
 struct usage meter_difference(const struct usage *before, const struct usage *after)
 {
-    struct usage spent = {
-        .cpu_ns = counter_growth(before->cpu_ns, after->cpu_ns),
-        .minor_faults = counter_growth(before->minor_faults, after->minor_faults),
-        .major_faults = counter_growth(before->major_faults, after->major_faults),
-        .voluntary_switches = counter_growth(before->voluntary_switches, after->voluntary_switches),
-        .involuntary_switches =
-            counter_growth(before->involuntary_switches, after->involuntary_switches),
-        .memory_bytes = after->memory_bytes - before->memory_bytes,
-        .memory_peak_bytes = after->memory_peak_bytes,
-        .resolution_ns = resolution_between(before, after),
-    };
-    /* The split comes in ticks, so it only says how to share out the exact total. */
-    double user_ns = counter_growth(before->user_ns, after->user_ns);
-    double system_ns = counter_growth(before->system_ns, after->system_ns);
-    double user_share = user_ns + system_ns > 0 ? user_ns / (user_ns + system_ns) : NAN;
-    spent.user_ns = round(spent.cpu_ns * user_share);
-    spent.system_ns = spent.cpu_ns - spent.user_ns;
-    return spent;
+    return usage_difference(before, after);
 }
 
 bool meter_cpus(struct meter *meter, struct cpus *cpus)

@@ -219,8 +219,7 @@ static void footprint_add(struct footprint *footprint, pid_t pid)
 
 struct usage tree_meter_read(struct tree_meter *meter)
 {
-    struct usage usage = {.cpu_ns = snapshot_take(meter),
-                          .resolution_ns = TREE_METER_RESOLUTION_NS};
+    struct usage usage = {.cpu_ns = snapshot_take(meter), .resolution_ns = USAGE_RESOLUTION_MIN_NS};
     if (isnan(usage.cpu_ns))
         return usage_unknown();
     struct footprint footprint = {0};

@@ -4,9 +4,6 @@
 #include "compare/result/usage.h"
 #include "driver/server/process.h"
 
-/* The CPU clocks of living processes are exact; only exited children are rounded to ticks. */
-#define TREE_METER_RESOLUTION_NS 1000.0
-
 /* Zero it, then add the roots. */
 struct tree_meter {
     struct processes roots;
