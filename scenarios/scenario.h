@@ -173,7 +173,3 @@ const char *protocol_name(enum protocol protocol);
 
 /* Whether requests without a path of their own ask the two arms for different things. */
 bool scenario_paths_differ(const struct scenario *scenario);
-
-/* The load settings and requests that make two results comparable, by scenario key and in a fixed
- * order: no arms, ports, seeds or secrets. They are published, and fingerprinted. */
-struct pairs scenario_held_fixed(const struct scenario *scenario, struct arena *arena);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compare/result/schema.h"
+#include "scenarios/options/held_fixed.h"
 #include "scenarios/options/secrets.h"
 
 struct redactor {

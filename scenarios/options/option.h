@@ -67,6 +67,14 @@ enum {
     FOR_RESULTS = FOR_RUN | FOR_COMPARE | FOR_DEMO | FOR_CAPACITY | FOR_REPORT | FOR_DIFF
 };
 
+/* Whether two results are comparable only if they agree on the setting. Every row must say. */
+enum option_held {
+    HELD_UNSTATED,
+    HELD_NEVER,
+    HELD_ALWAYS,
+    HELD_UNLESS_ZERO /* for any new setting, so that stored fingerprints still match */
+};
+
 /* A word that stands for a value. A list of them ends with a NULL name. */
 struct word {
     const char *name;
@@ -87,6 +95,8 @@ struct option {
     enum option_scope scope;
     enum option_type type;
     enum option_group group;
+    enum option_held held;
+    unsigned held_position; /* in the fingerprint, from 1; a new setting takes the next number */
     unsigned only; /* FOR_ bits; 0 for every command that takes a scenario */
     char letter;
 };
@@ -99,3 +109,7 @@ bool option_applies(const struct option *option, enum command command);
 
 /* The default under a command, or NULL. */
 const char *option_fallback(const struct option *option, enum command command);
+
+/* Reads and writes a field that is a bool, an enum, a uint32_t or a uint64_t. */
+uint64_t option_number_get(const struct option *option, const void *field);
+void option_number_set(const struct option *option, void *field, uint64_t number);

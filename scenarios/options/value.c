@@ -16,16 +16,9 @@ const struct word *word_find(const struct word *words, const char *text)
     return NULL;
 }
 
-/* Fields are bool, enum, uint32_t or uint64_t. */
 static bool number_store(const struct value *value, uint64_t number)
 {
-    uint32_t narrow = (uint32_t)number;
-    if (value->option->size == sizeof(bool))
-        *(bool *)value->field = number != 0;
-    else if (value->option->size == sizeof narrow)
-        memcpy(value->field, &narrow, sizeof narrow);
-    else
-        memcpy(value->field, &number, sizeof number);
+    option_number_set(value->option, value->field, number);
     return true;
 }
 

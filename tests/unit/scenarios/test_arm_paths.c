@@ -1,4 +1,5 @@
 /* The arms of a comparison get the same requests, unless the user means them not to. */
+#include "scenarios/options/held_fixed.h"
 #include "tests/unit/scenarios/attempt.h"
 
 static const char *held_path(struct attempt *attempt, const char *const *words)

@@ -108,22 +108,6 @@ static void broken_documents_are_refused(void **state)
     }
 }
 
-static void what_is_held_fixed_holds_no_secret(void **state)
-{
-    struct arena arena = {0};
-    const struct scenario *run = attempt_accept(
-        *state, WORDS("http://me:hidden@localhost:8123/a?hidden", "-H", "X-Api-Key: hidden", "-H",
-                      "X-A: hidden", "--body", "hidden", "--seed", "8123", "-d", "1.5"));
-    struct pairs held = scenario_held_fixed(run, &arena);
-    for (size_t i = 0; i < held.count; i++)
-        assert_true(!strstr(held.items[i].value, "hidden") && !strstr(held.items[i].value, "8123"));
-    assert_string_equal(pairs_find(&held, "load.duration"), "1500ms");
-    assert_string_equal(pairs_find(&held, "requests[0].headers.x-api-key"), "(secret)");
-    assert_string_equal(pairs_find(&held, "requests[0].expect.status"), "200-299,304");
-    assert_contains(pairs_find(&held, "requests[0].path"), "/a?(6 bytes, hash ");
-    arena_free(&arena);
-}
-
 static void the_manual_names_every_option(void **state)
 {
     (void)state;
@@ -147,7 +131,6 @@ int main(void)
         cmocka_unit_test(no_output_replaces_an_input),
         cmocka_unit_test(a_list_of_urls_is_the_target_through_a_socket_too),
         cmocka_unit_test(broken_documents_are_refused),
-        cmocka_unit_test(what_is_held_fixed_holds_no_secret),
         cmocka_unit_test(the_manual_names_every_option),
     };
     return cmocka_run_group_tests(tests, attempt_setup, attempt_teardown);
