@@ -1,4 +1,4 @@
-/* A command line, with the scenario files that it names, read into what to do. */
+/* What a command line asks for: the command, its cases and its outputs. */
 #pragma once
 
 #include "scenarios/scenario.h"
@@ -52,17 +52,6 @@ struct invocation {
     unsigned fail_on;
     bool quiet; /* no plan or progress on standard error */
 };
-
-enum invocation_status {
-    INVOCATION_READY,
-    INVOCATION_ANSWERED, /* --help or --version: `message` is for standard output */
-    INVOCATION_REFUSED,  /* `message` lists every problem, one a line, for standard error */
-};
-
-/* Reads argv[1..]. `demo` takes flags only, and gets a comparison of two fixture servers, whose
- * commands name the program as "$ABLOAD_FIXTURE". Call invocation_free() whatever the status. */
-MUST_CHECK enum invocation_status invocation_read(struct invocation *invocation, int argc,
-                                                  const char *const *argv, struct text *message);
 
 void invocation_free(struct invocation *invocation);
 

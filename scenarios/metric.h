@@ -94,7 +94,7 @@ enum trait {
 
 const char *trait_name(enum trait trait);
 
-/* Also a name for `may_differ`, but no trait: the arms' paths are known before anything is sent. */
+/* `may_differ` also takes this. It is not a trait, since it is checked before anything is sent. */
 #define MAY_DIFFER_PATH "path"
 
 /* A bounded waiver of one gate. */

@@ -1,4 +1,4 @@
-/* What the user asked for, validated. The pilot resolves what is left open into a plan.
+/* What the user asked for, validated. The pilot chooses the automatic values, and makes a plan.
  * Strings that were not given are NULL, and paths to files are ready to open. */
 #pragma once
 
@@ -53,7 +53,7 @@ enum tls_choice {
     TLS_CHOICE_1_3
 };
 
-/* Which server, and nothing about its load: there is no place here for arms to differ in that. */
+/* One server. It has no load settings, so the arms cannot differ in their load. */
 struct arm {
     const char *name; /* "baseline", "candidate" or "target" */
     struct url url;
@@ -114,7 +114,7 @@ struct pin {
 };
 
 struct experiment_settings {
-    uint32_t rounds;   /* 0: until a planned look decides */
+    uint32_t rounds;   /* 0: as many as it takes to reach a verdict */
     uint64_t slice_ns; /* 0 for off, or TIME_AUTO */
     enum restart restart;
     bool exclusive;
@@ -149,7 +149,7 @@ struct scenario {
     struct arm arms[ARMS_MAX];
     size_t arm_count;      /* 1 for `run`, 2 for `compare` */
     struct pairs params;   /* its cell of the matrix, and its candidate's name */
-    bool paths_may_differ; /* between the arms' URLs; once settled, only if they do */
+    bool paths_may_differ; /* the arms' URLs have different paths, which is allowed */
     struct readiness ready;
     struct hooks hooks;
     uint64_t build_timeout_ns;

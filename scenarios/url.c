@@ -69,8 +69,8 @@ static bool scheme_refuse(const char *string, struct error *error)
     return error_set(error, "the URL has no scheme; did you mean http://%s?", string);
 }
 
-/* How many bytes at the start of `text` are a template's own. One that is not closed is kept too,
- * to be refused when it is parsed. */
+/* The length of the ${...} or $${ at the start of `text`, or 0. One that is not closed counts too,
+ * and is refused when the template is parsed. */
 static size_t template_length(const char *text)
 {
     if (strncmp(text, "$${", 3) == 0)

@@ -7,9 +7,9 @@
 #include "compare/result/mask_marks.h"
 #include "compare/result/unescape.h"
 #include "scenarios/options/credentials.h"
-#include "scenarios/options/environment.h"
 #include "scenarios/options/flags.h"
 #include "scenarios/options/secrets.h"
+#include "scenarios/reader/environment.h"
 #include "scenarios/traffic/table.h"
 
 enum {

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "scenarios/cases.h"
 #include "scenarios/options/flags.h"
+#include "scenarios/reader/cases.h"
 
 #define HIDDEN "(secret)"
 

@@ -7,6 +7,7 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/message.h"
 #include "driver/server/server.h"
+#include "scenarios/reader/arguments.h"
 
 /* If one of the three were closed, a socket would take its number and get its output. */
 static void fill_standard_descriptors(void)

@@ -1,7 +1,7 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/message.h"
 #include "driver/cli/stored.h"
-#include "scenarios/stored.h"
+#include "scenarios/reader/stored.h"
 
 static bool rules_need_baseline(const struct rules *flagged)
 {

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "driver/cli/commands.h"
-#include "scenarios/options/exceptions.h"
-#include "scenarios/options/stages.h"
+#include "scenarios/reader/exceptions.h"
+#include "scenarios/reader/stages.h"
 
 static json_t *defined(const char *name)
 {

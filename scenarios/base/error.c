@@ -4,7 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scenarios/base/memory.h"
+_Noreturn void memory_exhausted(void)
+{
+    enum {
+        EXIT_INVALID = 4
+    };
+    fputs("abload: out of memory\n", stderr);
+    _Exit(EXIT_INVALID);
+}
 
 void error_set_list(struct error *error, const char *format, va_list arguments)
 {

@@ -19,3 +19,6 @@ void error_set_list(struct error *error, const char *format, va_list arguments)
 
 /* Puts context and ": " before the current message. Always returns false. */
 bool error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* Ends the program with a message, after an allocation has failed. */
+_Noreturn void memory_exhausted(void);

@@ -11,15 +11,6 @@ struct arena_block {
     max_align_t bytes[];
 };
 
-_Noreturn void memory_exhausted(void)
-{
-    enum {
-        EXIT_INVALID = 4
-    };
-    fputs("abload: out of memory\n", stderr);
-    _Exit(EXIT_INVALID);
-}
-
 static size_t memory_size(size_t count, size_t size)
 {
     if (size && count > SIZE_MAX / 2 / size)

@@ -8,9 +8,6 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* For callers whose own allocation failed. */
-_Noreturn void memory_exhausted(void);
-
 /* Zeroed memory for `count` items; the caller frees it with free(). */
 void *memory_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 

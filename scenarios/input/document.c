@@ -8,7 +8,7 @@ enum {
     DEPTH_MAX = 32,
     KEYS_MAX = 1000,
     ANCHORS_MAX = 1000,
-    /* A value weighs 1, and 1 more for each 256 bytes. An alias weighs what it stands for. */
+    /* Bounds the size: 1 for each value and each 256 bytes, counted again for each alias. */
     WEIGHT_MAX = 200000,
     BYTES_PER_WEIGHT = 256
 };
@@ -93,22 +93,22 @@ static bool reader_advance(struct reader *reader)
     return false;
 }
 
-const struct member *node_member(const struct node *map, const char *key)
+const struct entry *node_entry(const struct node *map, const char *key)
 {
     for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++)
-        if (strcmp(map->members[i].key, key) == 0)
-            return &map->members[i];
+        if (strcmp(map->entries[i].key, key) == 0)
+            return &map->entries[i];
     return NULL;
 }
 
-static bool member_add(struct reader *reader, struct node *node, struct member member)
+static bool entry_add(struct reader *reader, struct node *node, struct entry entry)
 {
     if (node->kind == NODE_MAP && node->count == KEYS_MAX) {
-        problems_add(reader->problems, member.place, "more than %d keys in one map", KEYS_MAX);
+        problems_add(reader->problems, entry.place, "more than %d keys in one map", KEYS_MAX);
         return false;
     }
-    node->members = arena_extend(reader->arena, node->members, node->count, sizeof member);
-    node->members[node->count++] = member;
+    node->entries = arena_extend(reader->arena, node->entries, node->count, sizeof entry);
+    node->entries[node->count++] = entry;
     return true;
 }
 
@@ -118,7 +118,7 @@ static bool map_inherit(struct reader *reader, struct node *map, const struct no
     if (from->kind != NODE_MAP)
         problems_add(reader->problems, place, "<< takes a map, or a list of maps");
     for (size_t i = 0; from->kind == NODE_MAP && i < from->count; i++)
-        if (!node_member(map, from->members[i].key) && !member_add(reader, map, from->members[i]))
+        if (!node_entry(map, from->entries[i].key) && !entry_add(reader, map, from->entries[i]))
             return false;
     return true;
 }
@@ -126,13 +126,13 @@ static bool map_inherit(struct reader *reader, struct node *map, const struct no
 /* Replaces the key << by what it names. The map's own keys win, and then the earlier ones. */
 static bool map_merge(struct reader *reader, struct node *map)
 {
-    struct member merge = {0};
+    struct entry merge = {0};
     size_t kept = 0;
     for (size_t i = 0; i < map->count; i++) {
-        if (strcmp(map->members[i].key, "<<") == 0)
-            merge = map->members[i];
+        if (strcmp(map->entries[i].key, "<<") == 0)
+            merge = map->entries[i];
         else
-            map->members[kept++] = map->members[i];
+            map->entries[kept++] = map->entries[i];
     }
     map->count = kept;
     if (!merge.value)
@@ -140,7 +140,7 @@ static bool map_merge(struct reader *reader, struct node *map)
     if (merge.value->kind != NODE_LIST)
         return map_inherit(reader, map, merge.value, merge.place);
     for (size_t i = 0; i < merge.value->count; i++)
-        if (!map_inherit(reader, map, merge.value->members[i].value, merge.place))
+        if (!map_inherit(reader, map, merge.value->entries[i].value, merge.place))
             return false;
     return true;
 }
@@ -152,7 +152,7 @@ static bool pair_read(struct reader *reader, struct node *map, unsigned depth)
     const struct node *value = key && reader_advance(reader) ? node_read(reader, depth) : NULL;
     if (!value)
         return false;
-    const struct member *earlier = node_member(map, key->text);
+    const struct entry *earlier = node_entry(map, key->text);
     if (!key->length || strlen(key->text) != key->length)
         problems_add(reader->problems, place, "a key must be plain text");
     else if (strstr(key->text, no_break_space))
@@ -161,7 +161,7 @@ static bool pair_read(struct reader *reader, struct node *map, unsigned depth)
         problems_add(reader->problems, place, "duplicate key \"%s\", first on line %u", key->text,
                      earlier->place.line);
     else
-        return member_add(reader, map, (struct member){key->text, place, value});
+        return entry_add(reader, map, (struct entry){key->text, place, value});
     return true;
 }
 
@@ -169,10 +169,10 @@ static bool item_read(struct reader *reader, struct node *list, unsigned depth)
 {
     struct place place = mark_place(reader, reader->event.start_mark);
     const struct node *value = node_read(reader, depth);
-    return value && member_add(reader, list, (struct member){NULL, place, value});
+    return value && entry_add(reader, list, (struct entry){NULL, place, value});
 }
 
-static bool members_read(struct reader *reader, struct node *node, unsigned depth)
+static bool entries_read(struct reader *reader, struct node *node, unsigned depth)
 {
     while (reader_advance(reader)) {
         if (reader->event.type == YAML_MAPPING_END_EVENT)
@@ -252,7 +252,7 @@ static const struct node *node_read(struct reader *reader, unsigned depth)
                           .text = ""};
     if (is_scalar)
         scalar_read(reader, node);
-    else if (!members_read(reader, node, depth + 1))
+    else if (!entries_read(reader, node, depth + 1))
         return NULL;
     return name ? anchor_add(reader, (struct anchor){name, node, reader->weight - weight_before})
                 : node;

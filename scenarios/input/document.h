@@ -11,7 +11,7 @@ enum node_kind {
     NODE_MAP
 };
 
-struct member {
+struct entry {
     const char *key;    /* NULL in a list */
     struct place place; /* of the key, or of the item */
     const struct node *value;
@@ -22,7 +22,7 @@ struct node {
     struct place place;
     const char *text; /* never NULL; may hold NUL bytes */
     size_t length;
-    struct member *members;
+    struct entry *entries;
     size_t count;
     bool is_refused; /* its text could not be filled in, which is already reported */
 };
@@ -33,4 +33,4 @@ const struct node *document_parse(const char *source, const char *bytes, size_t 
                                   struct arena *arena, struct problems *problems);
 
 /* NULL if `map` has no such key, or is no map. */
-const struct member *node_member(const struct node *map, const char *key);
+const struct entry *node_entry(const struct node *map, const char *key);

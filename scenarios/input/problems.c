@@ -42,6 +42,17 @@ void problems_add(struct problems *problems, struct place place, const char *for
     text_free(&line);
 }
 
+void problems_warn(struct problems *problems, struct place place, const char *format, ...)
+{
+    struct error cause;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause.message, sizeof cause.message, format, arguments);
+    va_end(arguments);
+    struct problems warnings = {.lines = problems->warnings};
+    problems_add(&warnings, place, "warning: %s", cause.message);
+}
+
 static int letter_fold(char letter)
 {
     return letter == '-' ? '_' : tolower((unsigned char)letter);

@@ -13,10 +13,15 @@ struct place {
 struct problems {
     struct text *lines;
     size_t count;
+    struct text *warnings; /* lines too, which are not counted */
 };
 
 /* Adds "source:line: cause", made printable. Repeats are dropped, as is all past the first 100. */
 void problems_add(struct problems *problems, struct place place, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* The same for input that is accepted, but may not mean what its author thinks. */
+void problems_warn(struct problems *problems, struct place place, const char *format, ...)
     PRINTF_LIKE(3);
 
 /* Finds the word that a mistyped one was meant to be. Set `typed`, and zero the rest. */

@@ -46,16 +46,6 @@ static void quoted_write(const char *text, const char *special, struct text *out
             text_format(out, "%s%c", strchr(special, *text) ? "\\" : "", *text);
 }
 
-/* A command's help opens with "abload NAME: SUMMARY." */
-static void summary_write(enum command command, struct text *out)
-{
-    struct text help = {0};
-    help_write(command, &help);
-    help.bytes[strcspn(help.bytes, "\n") - 1] = '\0';
-    quoted_write(help.bytes + strcspn(help.bytes, ":") + 2, "\\", out);
-    text_free(&help);
-}
-
 static void command_names_write(struct text *out)
 {
     for (enum command command = 0; command < COMMAND_COUNT; command++)
@@ -138,7 +128,7 @@ void zsh_completion_write(struct text *out)
     text_add(out, "#compdef abload\nlocal command=run\nlocal -a commands=(\n");
     for (enum command command = 0; command < COMMAND_COUNT; command++) {
         text_format(out, "    '%s:", command_name(command));
-        summary_write(command, out);
+        quoted_write(help_summary(command), "\\", out);
         text_add(out, "'\n");
     }
     text_add(out, "    'help:show the help of a command'\n)\n"
@@ -190,7 +180,7 @@ void fish_completion_write(struct text *out)
                     "complete -c abload -n '__fish_is_first_arg; or __abload_command_is help' "
                     "-f -a %s -d '",
                     command_name(command));
-        summary_write(command, out);
+        quoted_write(help_summary(command), "\\", out);
         text_add(out, "'\n");
         for (size_t i = 0; (option = flag_next(command, &i));)
             fish_flag_write(option, command, out);

@@ -60,8 +60,8 @@ static struct credential value_take(const char *start, const char *end, const ch
     return (struct credential){at > start ? start : NULL, at};
 }
 
-/* `quote` may be the one that ends a member's name. */
-static struct credential member_take(const char *start, const char *quote, const char *end)
+/* `quote` may be the one that ends the name of a JSON field. */
+static struct credential json_field_take(const char *start, const char *quote, const char *end)
 {
     const char *at = quote + 1;
     while (at < end && byte_is_among(*at, ": \t\r\n"))
@@ -79,7 +79,7 @@ struct credential credential_find_in_request(const char *at, const char *end)
         if (*at == '=' && name_find(start, at))
             found = value_take(at + 1, end, "&#\"\r\n");
         else if (*at == '"')
-            found = member_take(start, at, end);
+            found = json_field_take(start, at, end);
     }
     return found;
 }

@@ -1,4 +1,4 @@
-/* Credentials that are written out, and known by the name that they are given. */
+/* Recognizes credentials in text by their names, such as token= or Authorization. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,7 +7,7 @@
 /* Whether the name of a header says that its value is a credential. */
 bool credential_names_header(const char *name);
 
-/* The same for a query's parameter, a member of a body, a variable or a column. */
+/* The same for a query's parameter, a field of a body, a variable or a column. */
 bool credential_names_field(const char *name, size_t length);
 
 struct credential {

@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "scenarios/options/value.h"
-
 struct scanner {
     const char *const *next, *const *end;
     struct flags flags;
@@ -12,8 +10,7 @@ struct scanner {
     struct problems *problems;
 };
 
-/* Flags that people bring from other tools. They are no options, so help and completions omit them.
- */
+/* Other tools' flags. They are not in the option table, so help and completions omit them. */
 static const struct {
     const char *letter, *flag, *advice;
 } foreign_flags[] = {
@@ -63,7 +60,7 @@ static const char *value_take(struct scanner *scanner, const struct option *opti
         return NULL;
     const char *next = *scanner->next;
     bool is_flag = strncmp(next, "--", 2) == 0 && option_find(next + 2, 0);
-    if (option->argument ? is_flag : !word_find(option->words, next))
+    if (option->argument ? is_flag : !option_find_word(option, next))
         return NULL;
     return *scanner->next++;
 }
@@ -187,31 +184,4 @@ struct flags flags_read(int argc, const char *const *argv, struct arena *arena,
             letters_read(&scanner, argument + 1);
     }
     return scanner.flags;
-}
-
-static const char *flag_alternative(const struct option *option, enum command command)
-{
-    if (command == COMMAND_RUN && option->type == TYPE_GATES)
-        return "; a gate needs a baseline, so use --limit";
-    if (command == COMMAND_COMPARE && option->scope == SCOPE_ARM)
-        return "; set it for each arm, as --baseline-start and --candidate-start do, or in a "
-               "scenario";
-    return "";
-}
-
-void flags_apply(const struct flags *flags, struct draft *draft, enum option_scope scope,
-                 void *owner)
-{
-    draft->layer = LAYER_FLAG;
-    for (size_t i = 0; i < flags->count; i++) {
-        const struct flag *flag = &flags->items[i];
-        if (flag->option->scope != scope)
-            continue;
-        if (option_applies(flag->option, draft->kind))
-            draft_set_text(draft, flag->option, owner, flag->text, flag->place);
-        else
-            problems_add(draft->problems, flag->place, "does not apply to `%s`%s",
-                         command_name(draft->is_capacity ? COMMAND_CAPACITY : draft->kind),
-                         flag_alternative(flag->option, draft->kind));
-    }
 }

@@ -1,7 +1,8 @@
 /* A command line's flags, looked up in the option table. */
 #pragma once
 
-#include "scenarios/options/draft.h"
+#include "scenarios/input/problems.h"
+#include "scenarios/options/option.h"
 
 struct flag {
     const struct option *option;
@@ -16,10 +17,6 @@ struct flags {
     bool wants_help, wants_version;
 };
 
-/* Splits argv[1..]. Values are read later, by flags_apply(). */
+/* Splits argv[1..]. Values are read later, by assign_flags(). */
 struct flags flags_read(int argc, const char *const *argv, struct arena *arena,
                         struct problems *problems);
-
-/* Sets the options of one scope. `owner` is that scope's struct. */
-void flags_apply(const struct flags *flags, struct draft *draft, enum option_scope scope,
-                 void *owner);

@@ -14,7 +14,7 @@ struct listing {
     struct pairs held;
 };
 
-/* Stands for bytes that may be private: their length and their 64-bit FNV-1a hash. */
+/* Shown in place of bytes that may be private: their length and their 64-bit FNV-1a hash. */
 static const char *digest_text(const char *bytes, size_t length, struct arena *arena)
 {
     uint64_t hash = 0xcbf29ce484222325U;

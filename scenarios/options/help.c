@@ -51,7 +51,7 @@ static const struct {
                         "  abload schema > abload.schema.json\n"},
 };
 
-/* Continues the last line word by word, going on at `indent` when it is full, and ends it. */
+/* Adds words to the last line, wraps them with a margin of `indent`, and ends the line. */
 static void paragraph_write(const char *words, size_t indent, struct text *out)
 {
     size_t column = strlen(strrchr(text_string(out), '\n') + 1);
@@ -69,8 +69,8 @@ static void paragraph_write(const char *words, size_t indent, struct text *out)
     text_add(out, "\n");
 }
 
-/* A search is made of trials, which gives some flags a meaning and a default of their own. */
-static const char *trial_help(const struct option *option)
+/* The help of a flag that has another meaning and default under `capacity`; otherwise NULL. */
+static const char *capacity_help(const struct option *option)
 {
     static const struct {
         const char *flag, *help;
@@ -90,7 +90,7 @@ static void option_write(const struct option *option, enum command command, stru
 {
     bool is_general = command == COMMAND_COUNT || command == COMMAND_CHECK;
     const char *fallback = is_general ? option->fallback : option_fallback(option, command);
-    const char *of_trial = command == COMMAND_CAPACITY ? trial_help(option) : NULL;
+    const char *for_capacity = command == COMMAND_CAPACITY ? capacity_help(option) : NULL;
     struct text help = {0};
     if (option->letter)
         text_format(out, "  -%c, --%s", option->letter, option->flag);
@@ -104,10 +104,10 @@ static void option_write(const struct option *option, enum command command, stru
         text_add(&help, "run: ");
     else if (is_general && option->only && !(option->only & FOR_RUN))
         text_add(&help, "compare: ");
-    text_add(&help, of_trial ? of_trial : option->help);
+    text_add(&help, for_capacity ? for_capacity : option->help);
     if (is_general && option->run_fallback)
         text_format(&help, " [run: %s, compare: %s]", option->run_fallback, fallback);
-    else if (fallback && !of_trial)
+    else if (fallback && !for_capacity)
         text_format(&help, " [%s]", fallback);
     paragraph_write(text_string(&help), HELP_COLUMN + 1, out);
     text_free(&help);
@@ -151,6 +151,11 @@ static void overview_write(struct text *out)
     text_add(out, "  abload help [COMMAND], abload --version\n\nCommands:\n");
     for (enum command command = 0; command < COMMAND_COUNT; command++)
         text_format(out, "  %-9s %s\n", command_name(command), commands[command].summary);
+}
+
+const char *help_summary(enum command command)
+{
+    return commands[command].summary;
 }
 
 void help_usage(struct text *out)

@@ -6,5 +6,8 @@
 /* The commands, and where to read more. */
 void help_usage(struct text *out);
 
+/* What a command does, in a phrase. */
+const char *help_summary(enum command command);
+
 /* For one command, or with COMMAND_COUNT for them all. */
 void help_write(enum command command, struct text *out);

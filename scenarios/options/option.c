@@ -1,12 +1,13 @@
 #include "scenarios/options/option.h"
 
+#include <strings.h>
+
 #include "scenarios/base/units.h"
 
-#define FIELD(owner, member) .offset = offsetof(owner, member), .size = sizeof(((owner *)0)->member)
-#define IN_SCENARIO(member) .scope = SCOPE_SCENARIO, FIELD(struct scenario, member)
-#define IN_ARM(member) .scope = SCOPE_ARM, FIELD(struct arm, member)
-#define IN_REQUEST(member) .scope = SCOPE_REQUEST, FIELD(struct request, member)
-#define IN_INVOCATION(member) .scope = SCOPE_INVOCATION, FIELD(struct invocation, member)
+#define IN_SCENARIO(field) .scope = SCOPE_SCENARIO, OPTION_FIELD(struct scenario, field)
+#define IN_ARM(field) .scope = SCOPE_ARM, OPTION_FIELD(struct arm, field)
+#define IN_REQUEST(field) .scope = SCOPE_REQUEST, OPTION_FIELD(struct request, field)
+#define IN_INVOCATION(field) .scope = SCOPE_INVOCATION, OPTION_FIELD(struct invocation, field)
 
 #define NOT_HELD .held = HELD_NEVER
 #define HELD(position) .held = HELD_ALWAYS, .held_position = (position)
@@ -302,8 +303,8 @@ const struct option *option_at(size_t index)
     return index < COUNT_OF(options) ? &options[index] : NULL;
 }
 
-/* A search takes what `run` or `compare` does, but for the amount of load and what pairs arms. */
-static bool option_suits_search(const struct option *option)
+/* Those of `run` and `compare`, except the amount of load and those for comparing two arms. */
+static bool option_suits_capacity(const struct option *option)
 {
     bool is_for_pairs = (option->only & FOR_DEMO) && !(option->only & FOR_RUN);
     bool is_amount = option->letter == 'R' || option->letter == 'n';
@@ -313,7 +314,7 @@ static bool option_suits_search(const struct option *option)
 bool option_applies(const struct option *option, enum command command)
 {
     if (command == COMMAND_CAPACITY)
-        return option_suits_search(option);
+        return option_suits_capacity(option);
     if (command == COMMAND_CHECK && option->scope != SCOPE_INVOCATION)
         return true;
     if (!option->only)
@@ -347,4 +348,41 @@ void option_number_set(const struct option *option, void *field, uint64_t number
         *(uint32_t *)field = (uint32_t)number;
     else
         *(uint64_t *)field = number;
+}
+
+const struct option_shape *option_shape(const struct option *option)
+{
+    static const struct option_shape shapes[TYPE_REFUSED + 1] = {
+        [TYPE_CHOICES] = {.is_list = true, .has_commas = true},
+        [TYPE_STAGES] = {.is_list = true},
+        [TYPE_PIN] = {.is_list = true},
+        [TYPE_FILES] = {.is_list = true},
+        [TYPE_FUTURE_FILES] = {.is_list = true},
+        [TYPE_ADDRESSES] = {.is_list = true, .has_commas = true},
+        [TYPE_PAIRS] = {.separators = "="},
+        [TYPE_HEADERS] = {.separators = ":"},
+        [TYPE_STATUSES] = {.is_list = true, .has_commas = true},
+        [TYPE_GATES] = {.separators = "=", .has_commas = true},
+        [TYPE_LIMITS] = {.separators = "<>", .has_commas = true},
+        [TYPE_TRAITS] = {.is_list = true, .has_commas = true},
+    };
+    return &shapes[option->type];
+}
+
+bool option_takes_list(const struct option *option)
+{
+    return option_shape(option)->is_list || option_takes_map(option);
+}
+
+bool option_takes_map(const struct option *option)
+{
+    return option_shape(option)->separators != NULL;
+}
+
+const struct word *option_find_word(const struct option *option, const char *text)
+{
+    for (const struct word *word = option->words; word && word->name; word++)
+        if (strcasecmp(word->name, text) == 0)
+            return word;
+    return NULL;
 }

@@ -3,7 +3,7 @@
 
 #include "scenarios/invocation.h"
 
-/* What holds the setting. A flag for an arm or a request applies to all of them. */
+/* Which struct holds the setting. A flag for an arm or a request applies to all of them. */
 enum option_scope {
     SCOPE_SCENARIO,
     SCOPE_ARM,
@@ -97,14 +97,25 @@ struct option {
     enum option_group group;
     enum option_held held;
     unsigned held_position; /* in the fingerprint, from 1; a new setting takes the next number */
-    unsigned only; /* FOR_ bits; 0 for every command that takes a scenario */
+    unsigned only;          /* FOR_ bits; 0 for every command that takes a scenario */
     char letter;
+};
+
+/* An option's `offset` and `size`. */
+#define OPTION_FIELD(owner, name)                                                                  \
+    .offset = offsetof(owner, name), .size = sizeof(((owner *)0)->name)
+
+/* How a type's values may be written. All is zero for a type that takes one plain value. */
+struct option_shape {
+    const char *separators; /* of a map: what ends the key when an entry is one string */
+    bool is_list;           /* flags replace a file's list, but add to its map */
+    bool has_commas;        /* one string may hold several items */
 };
 
 /* The option at `index`, in the order of the help; NULL past the last. */
 const struct option *option_at(size_t index);
 
-/* `check` takes whatever a scenario of either kind does. */
+/* Whether a command takes the option. `check` takes those of both `run` and `compare`. */
 bool option_applies(const struct option *option, enum command command);
 
 /* The default under a command, or NULL. */
@@ -113,3 +124,12 @@ const char *option_fallback(const struct option *option, enum command command);
 /* Reads and writes a field that is a bool, an enum, a uint32_t or a uint64_t. */
 uint64_t option_number_get(const struct option *option, const void *field);
 void option_number_set(const struct option *option, void *field, uint64_t number);
+
+const struct option_shape *option_shape(const struct option *option);
+
+/* Whether a value may be written as a list, and as a map. */
+bool option_takes_list(const struct option *option);
+bool option_takes_map(const struct option *option);
+
+/* The option's word that `text` is, in any case; or NULL. */
+const struct word *option_find_word(const struct option *option, const char *text);

@@ -12,60 +12,54 @@ enum {
     PREFIX_MIN = 8 /* longer than "Bearer " */
 };
 
-static void form_add(struct draft *draft, const char *form)
+static void form_add(struct strings *secrets, const char *form, struct arena *arena)
 {
-    struct strings *secrets = &draft->scenario->secrets;
-    /* A repeat does no harm, so a huge file need not pay for finding every one. */
+    /* A repeat does no harm, so only the latest are searched, which keeps a huge file fast. */
     size_t first = secrets->count > REPEATS_WINDOW ? secrets->count - REPEATS_WINDOW : 0;
     for (size_t i = first; i < secrets->count; i++)
         if (strcmp(secrets->items[i], form) == 0)
             return;
     if (*form)
-        strings_add(secrets, draft->arena, form);
+        strings_add(secrets, arena, form);
 }
 
-void secrets_add(struct draft *draft, const char *secret)
+void secrets_add(struct scenario *scenario, const char *secret, struct arena *arena)
 {
     const char *encoded = NULL;
     struct error error;
-    if (!draft->scenario)
-        return;
-    form_add(draft, secret);
-    if (url_encode_path(&encoded, secret, draft->arena, &error))
-        form_add(draft, encoded);
+    form_add(&scenario->secrets, secret, arena);
+    if (url_encode_path(&encoded, secret, arena, &error))
+        form_add(&scenario->secrets, encoded, arena);
 }
 
-static void userinfo_add(struct draft *draft, const char *userinfo)
+static const char *userinfo_secret(const char *userinfo, struct arena *arena)
 {
     size_t length = strcspn(userinfo, ":");
     bool has_password = userinfo[length] && userinfo[length + 1];
-    secrets_add(draft,
-                has_password ? userinfo + length + 1 : arena_copy(draft->arena, userinfo, length));
+    return has_password ? userinfo + length + 1 : arena_copy(arena, userinfo, length);
 }
 
-void secrets_add_url(struct draft *draft, const char *written, const struct url *url)
+void secrets_add_url(struct scenario *scenario, const char *written, const struct url *url,
+                     struct arena *arena)
 {
     if (!url->userinfo)
         return;
-    const char *authority = strchr(written, '/') + 2;
-    userinfo_add(draft, arena_copy(draft->arena, authority, strcspn(authority, "@")));
-    userinfo_add(draft, url->userinfo);
+    if (written) {
+        const char *authority = strchr(written, '/') + 2;
+        const char *userinfo = arena_copy(arena, authority, strcspn(authority, "@"));
+        secrets_add(scenario, userinfo_secret(userinfo, arena), arena);
+    }
+    secrets_add(scenario, userinfo_secret(url->userinfo, arena), arena);
 }
 
-void secrets_settle(struct draft *draft)
-{
-    const struct scenario *scenario = draft->scenario;
-    if (scenario->urls && scenario->urls->origin.userinfo)
-        userinfo_add(draft, scenario->urls->origin.userinfo);
-}
-
-/* A template's holes are no secret, but what comes before the first may be most of one. */
+/* Adds the text. Of a template, it adds what precedes the first placeholder, if that is long. */
 static void credential_add(struct strings *found, struct arena *arena, const char *text,
                            size_t length)
 {
-    const char *hole = memmem(text, length, "${", 2);
-    if (!hole || hole - text >= PREFIX_MIN)
-        strings_add(found, arena, arena_copy(arena, text, hole ? (size_t)(hole - text) : length));
+    const char *placeholder = memmem(text, length, "${", 2);
+    if (!placeholder || placeholder - text >= PREFIX_MIN)
+        strings_add(found, arena,
+                    arena_copy(arena, text, placeholder ? (size_t)(placeholder - text) : length));
 }
 
 static void cookies_add(struct strings *found, struct arena *arena, const char *cookies)
@@ -130,8 +124,8 @@ struct strings secrets_in_fields(const struct scenario *scenario, struct arena *
 
 static bool template_uses(const struct template *template, size_t column)
 {
-    for (const struct piece *piece = template->pieces; piece->kind != HOLE_NONE; piece++)
-        if (piece->kind == HOLE_CELL && piece->column == column)
+    for (const struct piece *piece = template->pieces; piece->kind != PLACEHOLDER_NONE; piece++)
+        if (piece->kind == PLACEHOLDER_CELL && piece->column == column)
             return true;
     return false;
 }

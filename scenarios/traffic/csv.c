@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "scenarios/input/warnings.h"
 #include "scenarios/traffic/table.h"
 
 enum {
@@ -113,8 +112,8 @@ static const char separators[] = {',', ';', '\t', '|'};
 struct start {
     struct cursor cursor;
     bool has_header;
-    unsigned skipped_line; /* of the last row above that is as full as the header */
-    unsigned doubted_line;
+    unsigned skipped_line; /* of the last row above with as many cells as the header */
+    unsigned rejected_header_line;
 };
 
 static struct cursor cursor_next_line(struct cursor cursor)
@@ -144,8 +143,8 @@ static unsigned full_row_find(const char *text, struct cursor header, struct row
 }
 
 /* The first row that names the column, split by whichever separator gives it the most cells.
- * Failing that, the widest row. One row as full directly above may be a title, but two are a
- * header and its data, and then this row is data too. */
+ * Failing that, the widest row. A row does not count if the two above it have as many cells:
+ * one could be a title, but two are a header and its data. */
 static struct start header_find(const char *text, const char *column, struct row *row)
 {
     size_t filled_above[COUNT_OF(separators)] = {0}, alike_above[COUNT_OF(separators)] = {0};
@@ -163,8 +162,8 @@ static struct start header_find(const char *text, const char *column, struct row
             size_t score = row->count;
             if (row_names(row, column) && alike_above[i] < 2)
                 score += TABLE_COLUMNS_MAX;
-            else if (row_names(row, column) && !best.doubted_line)
-                best.doubted_line = at.line;
+            else if (row_names(row, column) && !best.rejected_header_line)
+                best.rejected_header_line = at.line;
             if (!row->fault && row->filled && score > best_score) {
                 best.cursor = at;
                 best_score = score;
@@ -290,7 +289,7 @@ static bool rows_read(struct table_builder *builder, struct cursor cursor, struc
 }
 
 /* Some column has a word in the first row, above a number or a path in the second. */
-static bool table_seems_headed(const struct table *table)
+static bool table_seems_to_have_header(const struct table *table)
 {
     const uint32_t *first = table->offsets, *second = first + table->column_count;
     for (size_t i = 0; table->row_count > 1 && i < table->column_count; i++) {
@@ -303,29 +302,29 @@ static bool table_seems_headed(const struct table *table)
     return false;
 }
 
-/* Says so where the start could have been read another way. */
+/* Warns if another row could have been the header. */
 static void start_warn(const struct start *start, const struct table *table, const char *column,
-                       struct text *warnings)
+                       struct problems *problems)
 {
     struct place place = {table->path, start->cursor.line, 0};
     if (start->skipped_line)
-        warnings_add(warnings, place,
-                     "this row is taken for the header, so line %u, which has as many cells, is "
-                     "skipped as a title",
-                     start->skipped_line);
+        problems_warn(problems, place,
+                      "this row is taken for the header, so line %u, which has as many cells, is "
+                      "skipped as a title",
+                      start->skipped_line);
     if (start->has_header && column_number(column) && column_number(column) <= table->column_count)
-        warnings_add(warnings, place,
-                     "this row is taken for the header, since a cell of it is %s; if it is data, "
-                     "add a header and use its names",
-                     column);
-    if (!start->has_header && table_seems_headed(table))
-        warnings_add(warnings, place,
-                     "this row looks like a header, but with columns by number it is sent as "
-                     "data; to skip it, use its names");
+        problems_warn(problems, place,
+                      "this row is taken for the header, since a cell of it is %s; if it is data, "
+                      "add a header and use its names",
+                      column);
+    if (!start->has_header && table_seems_to_have_header(table))
+        problems_warn(problems, place,
+                      "this row looks like a header, but with columns by number it is sent as "
+                      "data; to skip it, use its names");
 }
 
 struct table *csv_read(const char *path, const char *column, struct arena *arena,
-                       struct problems *problems, struct text *warnings)
+                       struct problems *problems)
 {
     struct table *table = arena_allocate(arena, 1, sizeof *table);
     struct table_builder builder = {.table = table};
@@ -338,7 +337,7 @@ struct table *csv_read(const char *path, const char *column, struct arena *arena
     if (is_read) {
         start = start_find(text.bytes, column, &row);
         table->has_header = start.has_header;
-        table->doubted_line = start.doubted_line;
+        table->rejected_header_line = start.rejected_header_line;
         is_read = rows_read(&builder, start.cursor, &row, arena, &error);
         if (!is_read)
             problems_add(problems, (struct place){path, row.line, 0}, "%s", error.message);
@@ -347,6 +346,6 @@ struct table *csv_read(const char *path, const char *column, struct arena *arena
     text_free(&row.bytes);
     table_finish(&builder, is_read, arena);
     if (is_read)
-        start_warn(&start, table, column, warnings);
+        start_warn(&start, table, column, problems);
     return table;
 }

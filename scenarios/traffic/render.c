@@ -75,19 +75,19 @@ uint8_t *template_render(const struct template *template, const struct draw *dra
     for (const struct piece *piece = template->pieces;; piece++) {
         out = mempcpy(out, piece->text, piece->length);
         switch (piece->kind) {
-        case HOLE_NONE:
+        case PLACEHOLDER_NONE:
             return out;
-        case HOLE_SEQ:
+        case PLACEHOLDER_SEQ:
             out = number_write(draw->seq, out);
             break;
-        case HOLE_RANDOM:
+        case PLACEHOLDER_RANDOM:
             out = number_write(piece->first + random_at(draw->key, piece->stream) % piece->count,
                                out);
             break;
-        case HOLE_UUID:
+        case PLACEHOLDER_UUID:
             out = uuid_write(random_at(draw->key, piece->stream), out);
             break;
-        case HOLE_CELL:
+        case PLACEHOLDER_CELL:
             out = cell_write(piece, draw->index, out);
             break;
         }

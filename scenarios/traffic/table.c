@@ -36,21 +36,21 @@ unsigned table_find_non_json(const struct table *table, size_t column)
     return 0;
 }
 
-void sightings_add(struct sightings *sightings, unsigned line)
+void line_list_add(struct line_list *line_list, unsigned line)
 {
-    if (sightings->count < SIGHTINGS_KEPT)
-        sightings->lines[sightings->count] = line;
-    sightings->count++;
+    if (line_list->count < LINE_LIST_KEPT)
+        line_list->lines[line_list->count] = line;
+    line_list->count++;
 }
 
-struct hint sightings_text(const struct sightings *sightings)
+struct hint line_list_text(const struct line_list *line_list)
 {
     struct text text = {0};
-    text_add(&text, sightings->count == 1 ? "line" : "lines");
-    for (size_t i = 0; i < sightings->count && i < SIGHTINGS_KEPT; i++)
-        text_format(&text, "%s %u", i ? "," : "", sightings->lines[i]);
-    if (sightings->count > SIGHTINGS_KEPT)
-        text_format(&text, " and %zu more", sightings->count - SIGHTINGS_KEPT);
+    text_add(&text, line_list->count == 1 ? "line" : "lines");
+    for (size_t i = 0; i < line_list->count && i < LINE_LIST_KEPT; i++)
+        text_format(&text, "%s %u", i ? "," : "", line_list->lines[i]);
+    if (line_list->count > LINE_LIST_KEPT)
+        text_format(&text, " and %zu more", line_list->count - LINE_LIST_KEPT);
     struct hint hint;
     snprintf(hint.text, sizeof hint.text, "%s", text_string(&text));
     text_free(&text);
@@ -78,13 +78,13 @@ void table_add_cell(struct table_builder *builder, const char *bytes, size_t len
         has_control |= byte_breaks_header(byte);
     }
     if (has_control)
-        sightings_add(&column->controls, line);
+        line_list_add(&column->controls, line);
     if (length == 0)
-        sightings_add(&column->empty, line);
+        line_list_add(&column->empty, line);
     else if (bytes[0] == '/')
-        sightings_add(&column->paths, line);
+        line_list_add(&column->paths, line);
     else if (strncasecmp(bytes, "http://", 7) == 0 || strncasecmp(bytes, "https://", 8) == 0)
-        sightings_add(&column->urls, line);
+        line_list_add(&column->urls, line);
     column->hash = hash;
     if (length > column->longest_bytes)
         column->longest_bytes = length;

@@ -9,13 +9,13 @@
 enum {
     TABLE_MAX_MIB = 512,
     TABLE_COLUMNS_MAX = 1000,
-    SIGHTINGS_KEPT = 5
+    LINE_LIST_KEPT = 5
 };
 
 /* The lines of a file on which something was seen. */
-struct sightings {
+struct line_list {
     size_t count;
-    unsigned lines[SIGHTINGS_KEPT]; /* the first ones */
+    unsigned lines[LINE_LIST_KEPT]; /* the first ones */
 };
 
 struct column {
@@ -24,14 +24,14 @@ struct column {
     uint64_t hash;      /* of the cells, however the file spelled them */
     bool needs_escapes; /* some cell is not fit for a path as it is */
     bool is_json;       /* table_find_non_json() has found every cell to be one value */
-    struct sightings empty, controls; /* cells that are empty; that cannot be in a header */
-    struct sightings paths, urls;     /* cells that start with a slash; with http:// or https:// */
+    struct line_list empty, controls; /* cells that are empty; that cannot be in a header */
+    struct line_list paths, urls;     /* cells that start with a slash; with http:// or https:// */
 };
 
 struct table {
     const char *path;
     bool is_list, has_header;
-    unsigned doubted_line; /* of a row that names the column asked for, but was taken for data */
+    unsigned rejected_header_line; /* a row with the column's name that was taken for data */
     struct column *columns;
     size_t column_count;
     size_t row_count; /* at least 1; 0 if the file was refused */
@@ -46,14 +46,13 @@ struct table {
  * A CSV file's header is the first row that names `column`; if that is a column's number, it has
  * none. No message quotes the file, which may hold secrets. */
 struct table *csv_read(const char *path, const char *column, struct arena *arena,
-                       struct problems *problems, struct text *warnings);
-struct table *url_list_read(const char *path, struct arena *arena, struct problems *problems,
-                            struct text *warnings);
+                       struct problems *problems);
+struct table *url_list_read(const char *path, struct arena *arena, struct problems *problems);
 
-void sightings_add(struct sightings *sightings, unsigned line);
+void line_list_add(struct line_list *line_list, unsigned line);
 
 /* "line 2", or "lines 2, 3, 5, 8, 13 and 40 more". */
-struct hint sightings_text(const struct sightings *sightings);
+struct hint line_list_text(const struct line_list *line_list);
 
 /* How many columns have this name, in any case; an exact match beats the others. */
 size_t table_find(const struct table *table, const char *name, size_t *column);

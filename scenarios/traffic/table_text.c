@@ -1,4 +1,4 @@
-/* From the bytes that an editor or a spreadsheet saved to plain UTF-8. */
+/* Converts a file, as an editor or a spreadsheet saved it, to plain UTF-8. */
 #include <iconv.h>
 #include <string.h>
 
@@ -34,10 +34,10 @@ static bool encoding_convert(const char *encoding, const struct text *raw, struc
     for (size_t before = 0; left > 0 && left != before;) {
         char block[16384];
         char *output = block;
-        size_t room = sizeof block;
+        size_t unused = sizeof block;
         before = left;
-        iconv(converter, &input, &left, &output, &room);
-        text_append(text, block, sizeof block - room);
+        iconv(converter, &input, &left, &output, &unused);
+        text_append(text, block, sizeof block - unused);
     }
     iconv_close(converter);
     return left == 0;

@@ -3,14 +3,12 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "scenarios/input/warnings.h"
-
 enum {
-    HOLE_MAX_BYTES = 256, /* as written */
-    VALUE_MAX_BYTES = 36, /* of a number or a UUID */
+    PLACEHOLDER_MAX_BYTES = 256, /* as written */
+    VALUE_MAX_BYTES = 36,        /* of a number or a UUID */
 };
 
-/* Up to here, JSON holds a number exactly, and a remainder of 64 bits is as good as uniform. */
+/* JSON holds numbers up to this exactly, and 64 random bits modulo it are nearly uniform. */
 #define RANDOM_MAX (UINT64_C(1) << 53)
 
 struct parser {
@@ -18,7 +16,7 @@ struct parser {
     enum template_use use;
     uint32_t part;
     struct template *template;
-    struct text fixed; /* since the last hole */
+    struct text fixed; /* since the last placeholder */
     bool is_in_string, is_after_backslash;
 };
 
@@ -39,7 +37,7 @@ static void parser_add_byte(struct parser *parser, char byte)
         text_append(&parser->fixed, &byte, 1);
 }
 
-static bool parser_add_piece(struct parser *parser, struct piece piece, size_t hole_bytes)
+static bool parser_add_piece(struct parser *parser, struct piece piece, size_t value_bytes)
 {
     struct template *template = parser->template;
     struct arena *arena = parser->source->arena;
@@ -48,7 +46,7 @@ static bool parser_add_piece(struct parser *parser, struct piece piece, size_t h
     piece.stream = (uint64_t)parser->part << 32 | template->piece_count;
     template->pieces = arena_extend(arena, template->pieces, template->piece_count, sizeof piece);
     template->pieces[template->piece_count++] = piece;
-    template->max_bytes += piece.length + hole_bytes;
+    template->max_bytes += piece.length + value_bytes;
     parser->fixed.length = 0;
     return true;
 }
@@ -64,7 +62,7 @@ static bool random_parse(struct parser *parser, const char *range, struct error 
                          "${random:%s} needs two whole numbers from 0 to 2^53, the lower first, "
                          "such as ${random:1-100}",
                          range);
-    struct piece piece = {.kind = HOLE_RANDOM, .first = first, .count = last - first + 1};
+    struct piece piece = {.kind = PLACEHOLDER_RANDOM, .first = first, .count = last - first + 1};
     return parser_add_piece(parser, piece, VALUE_MAX_BYTES);
 }
 
@@ -106,11 +104,11 @@ static bool column_refuse(const struct table *table, const char *name, struct er
                          "%s is read with no header, since another column is given by number; "
                          "its columns are 1 to %zu",
                          table->path, table->column_count);
-    if (table->doubted_line)
+    if (table->rejected_header_line)
         return error_set(error,
                          "%s has no such column. Line %u has that name, but follows rows like "
                          "it; if it is the header, put a blank line above it",
-                         table->path, table->doubted_line);
+                         table->path, table->rejected_header_line);
     for (size_t i = 0; i < table->column_count; i++) {
         struct suggestion suggestion = {.typed = name};
         suggestion_offer(&suggestion, table->columns[i].name);
@@ -139,7 +137,7 @@ static bool parser_is_at_root(const struct parser *parser)
            strcmp(text_string(&parser->fixed), "/") == 0;
 }
 
-/* Whether every cell can stand where the hole is. */
+/* Whether every cell of the column is valid at the placeholder's position. */
 static bool column_check(const struct parser *parser, const struct piece *piece, bool is_raw,
                          struct error *error)
 {
@@ -169,62 +167,65 @@ static void column_warn(const struct parser *parser, const struct piece *piece, 
     const struct column *column = &piece->table->columns[piece->column];
     struct place place = {.source = piece->table->path};
     if (column->empty.count)
-        warnings_add(parser->source->warnings, place,
-                     "column \"%s\" is empty on %s; such rows are sent too, so remove any that is "
-                     "not data",
-                     name, sightings_text(&column->empty).text);
+        problems_warn(parser->source->problems, place,
+                      "column \"%s\" is empty on %s; such rows are sent too, so remove any that is "
+                      "not data",
+                      name, line_list_text(&column->empty).text);
     if (parser_is_at_root(parser) && !piece->shares_slash && column->paths.count)
-        warnings_add(parser->source->warnings, place,
-                     "column \"%s\" holds paths, but ${data:%s} sends each / as %%2F; ${raw:%s} "
-                     "sends them as written",
-                     name, name, name);
+        problems_warn(parser->source->problems, place,
+                      "column \"%s\" holds paths, but ${data:%s} sends each / as %%2F; ${raw:%s} "
+                      "sends them as written",
+                      name, name, name);
 }
 
-static bool cell_parse(struct parser *parser, const char *hole, bool is_raw, struct error *error)
+static bool cell_parse(struct parser *parser, const char *placeholder, bool is_raw,
+                       struct error *error)
 {
     enum escape escape = parser_escape(parser);
     if (is_raw)
         escape = parser->use == USE_PATH ? ESCAPE_TARGET : ESCAPE_NONE;
-    const char *name = strchr(hole, ':') + 1;
+    const char *name = strchr(placeholder, ':') + 1;
     const struct table *table = parser->source->table_get(parser->source->owner, name);
     if (!table)
-        return error_set(error, "${%s} needs a CSV file: give `data` or --data", hole);
+        return error_set(error, "${%s} needs a CSV file: give `data` or --data", placeholder);
     if (!table->row_count)
         return true; /* the file is already a problem */
-    struct piece piece = {
-        .kind = HOLE_CELL, .table = table, .shares_slash = is_raw && parser_is_at_root(parser)};
+    struct piece piece = {.kind = PLACEHOLDER_CELL,
+                          .table = table,
+                          .shares_slash = is_raw && parser_is_at_root(parser)};
     if (!column_choose(&piece, name, error) || !column_check(parser, &piece, is_raw, error))
-        return error_prefix(error, "${%s}", hole);
+        return error_prefix(error, "${%s}", placeholder);
     column_warn(parser, &piece, name);
     const struct column *column = &table->columns[piece.column];
     piece.escape = column->needs_escapes ? escape : ESCAPE_NONE;
     return parser_add_piece(parser, piece, column->longest_bytes * escape_growth(piece.escape));
 }
 
-static const char *argument_after(const char *hole, const char *prefix)
+static const char *argument_after(const char *placeholder, const char *prefix)
 {
     size_t length = strlen(prefix);
-    return strncmp(hole, prefix, length) == 0 && hole[length] ? hole + length : NULL;
+    return strncmp(placeholder, prefix, length) == 0 && placeholder[length] ? placeholder + length
+                                                                            : NULL;
 }
 
-static bool hole_parse(struct parser *parser, const char *hole, struct error *error)
+static bool placeholder_parse(struct parser *parser, const char *placeholder, struct error *error)
 {
-    if (strcmp(hole, "seq") == 0)
-        return parser_add_piece(parser, (struct piece){.kind = HOLE_SEQ}, VALUE_MAX_BYTES);
-    if (strcmp(hole, "uuid") == 0)
-        return parser_add_piece(parser, (struct piece){.kind = HOLE_UUID}, VALUE_MAX_BYTES);
-    if (argument_after(hole, "random:"))
-        return random_parse(parser, argument_after(hole, "random:"), error);
-    if (argument_after(hole, "env:"))
-        return env_parse(parser, argument_after(hole, "env:"), error);
-    if (argument_after(hole, "data:"))
-        return cell_parse(parser, hole, false, error);
-    if (argument_after(hole, "raw:"))
-        return cell_parse(parser, hole, true, error);
+    if (strcmp(placeholder, "seq") == 0)
+        return parser_add_piece(parser, (struct piece){.kind = PLACEHOLDER_SEQ}, VALUE_MAX_BYTES);
+    if (strcmp(placeholder, "uuid") == 0)
+        return parser_add_piece(parser, (struct piece){.kind = PLACEHOLDER_UUID}, VALUE_MAX_BYTES);
+    if (argument_after(placeholder, "random:"))
+        return random_parse(parser, argument_after(placeholder, "random:"), error);
+    if (argument_after(placeholder, "env:"))
+        return env_parse(parser, argument_after(placeholder, "env:"), error);
+    if (argument_after(placeholder, "data:"))
+        return cell_parse(parser, placeholder, false, error);
+    if (argument_after(placeholder, "raw:"))
+        return cell_parse(parser, placeholder, true, error);
     return error_set(error,
                      "${%.40s} is not one of ${seq}, ${uuid}, ${random:A-B}, ${data:COLUMN}, "
                      "${raw:COLUMN} and ${env:NAME}; write $${ for a literal ${",
-                     hole);
+                     placeholder);
 }
 
 static bool parser_run(struct parser *parser, const char *at, const char *end, struct error *error)
@@ -235,19 +236,19 @@ static bool parser_run(struct parser *parser, const char *at, const char *end, s
             parser_add_byte(parser, '{');
             at += 3;
         } else if (end - at >= 2 && memcmp(at, "${", 2) == 0) {
-            char hole[HOLE_MAX_BYTES] = "";
+            char placeholder[PLACEHOLDER_MAX_BYTES] = "";
             size_t length = 0;
-            for (at += 2; at < end && *at && *at != '}' && length + 1 < sizeof hole; at++)
-                hole[length++] = *at;
+            for (at += 2; at < end && *at && *at != '}' && length + 1 < sizeof placeholder; at++)
+                placeholder[length++] = *at;
             if (at == end || *at++ != '}')
                 return error_set(error, "a ${ is not closed; write $${ for a literal ${");
-            if (!hole_parse(parser, hole, error))
+            if (!placeholder_parse(parser, placeholder, error))
                 return false;
         } else {
             parser_add_byte(parser, *at++);
         }
     }
-    parser_add_piece(parser, (struct piece){.kind = HOLE_NONE}, 0);
+    parser_add_piece(parser, (struct piece){.kind = PLACEHOLDER_NONE}, 0);
     return !template_varies(parser->template) ||
            parser->template->max_bytes <= TEMPLATE_MAX_BYTES ||
            error_set(error, "with its longest values, the text could exceed 1 MiB");
@@ -268,7 +269,7 @@ const struct template *template_of_list(const struct table *list, struct arena *
 {
     struct template *template = arena_allocate(arena, 1, sizeof *template);
     struct piece *pieces = arena_allocate(arena, 2, sizeof *pieces);
-    pieces[0] = (struct piece){.text = "", .kind = HOLE_CELL, .table = list};
+    pieces[0] = (struct piece){.text = "", .kind = PLACEHOLDER_CELL, .table = list};
     pieces[1] = (struct piece){.text = ""};
     *template = (struct template){pieces, 2, list->columns[0].longest_bytes};
     return template;

@@ -1,4 +1,5 @@
-/* A path, a header's value or a body with holes such as ${seq}: parsed once, rendered often. */
+/* A path, a header's value or a body with placeholders such as ${seq}: parsed once, rendered often.
+ */
 #pragma once
 
 #include <string.h>
@@ -25,28 +26,28 @@ enum escape {
     ESCAPE_JSON
 };
 
-enum hole_kind {
-    HOLE_NONE,
-    HOLE_SEQ,
-    HOLE_RANDOM,
-    HOLE_UUID,
-    HOLE_CELL
+enum placeholder_kind {
+    PLACEHOLDER_NONE,
+    PLACEHOLDER_SEQ,
+    PLACEHOLDER_RANDOM,
+    PLACEHOLDER_UUID,
+    PLACEHOLDER_CELL
 };
 
-/* Fixed text, and the hole after it. */
+/* Fixed text, and the placeholder after it. */
 struct piece {
     const char *text;
     size_t length;
-    enum hole_kind kind;
+    enum placeholder_kind kind;
     enum escape escape;
-    uint64_t stream;       /* of randomness; no two holes of a request share one */
+    uint64_t stream;       /* of randomness; no two placeholders of a request share one */
     uint64_t first, count; /* of a range */
     const struct table *table;
     size_t column;
-    bool shares_slash; /* a slash that starts the cell is the one that starts the path */
+    bool shares_slash; /* the path's first slash precedes it, so a cell's own is skipped */
 };
 
-/* The last piece, and only that, has no hole. */
+/* The last piece, and only that, has no placeholder. */
 struct template
 {
     struct piece *pieces;
@@ -54,14 +55,14 @@ struct template
     size_t max_bytes;
 };
 
-/* What templates draw on while they are parsed. */
+/* What parsing a template needs. */
 struct template_source {
     struct arena *arena;
     struct strings *secrets; /* gets the values of ${env:NAME} */
     /* The data file, which should have this column; NULL if there is none. */
     const struct table *(*table_get)(void *owner, const char *column);
     void *owner;
-    struct text *warnings;
+    struct problems *problems; /* gets warnings */
 };
 
 /* `part` is a number that no other template of the request has. NULL on failure. */
@@ -69,16 +70,16 @@ const struct template *template_parse(const char *text, size_t length, enum temp
                                       uint32_t part, const struct template_source *source,
                                       struct error *error);
 
-/* The path that walks a list. */
+/* A path that is each row of a list in turn. */
 const struct template *template_of_list(const struct table *list, struct arena *arena);
 
-/* If not, its whole text is that of its only piece, with a NUL after it. */
+/* Whether it has a placeholder. If not, its only piece holds all its text, with a NUL after. */
 static inline bool template_varies(const struct template *template)
 {
     return template->piece_count > 1;
 }
 
-/* All that one request's values depend on. */
+/* The numbers from which one request's placeholders are filled in. */
 struct draw {
     uint64_t index; /* in its phase, which picks the row */
     uint64_t seq;

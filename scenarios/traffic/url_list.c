@@ -3,7 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "scenarios/input/warnings.h"
 #include "scenarios/traffic/table.h"
 
 /* Of the space at `at`, or 0. Text that is pasted from a page or a sheet brings Unicode's. */
@@ -107,8 +106,7 @@ static const char *line_take(char **rest)
     return line;
 }
 
-struct table *url_list_read(const char *path, struct arena *arena, struct problems *problems,
-                            struct text *warnings)
+struct table *url_list_read(const char *path, struct arena *arena, struct problems *problems)
 {
     struct table *table = arena_allocate(arena, 1, sizeof *table);
     *table = (struct table){.path = path, .is_list = true, .column_count = 1};
@@ -117,16 +115,16 @@ struct table *url_list_read(const char *path, struct arena *arena, struct proble
     struct text text = {0};
     struct error error;
     bool is_read = table_text_read(path, &text, problems);
-    struct sightings spaced = {0}, separated = {0};
+    struct line_list spaced = {0}, separated = {0};
     char *rest = text.bytes;
     for (unsigned number = 1; is_read && rest; number++) {
         const char *line = line_take(&rest);
         if (!*line)
             continue;
         if (strchr(line, ' '))
-            sightings_add(&spaced, number);
+            line_list_add(&spaced, number);
         if (strchr(",;|\"", line[strlen(line) - 1]))
-            sightings_add(&separated, number);
+            line_list_add(&separated, number);
         is_read = line_add(&builder, line, arena, &error);
         if (!is_read)
             problems_add(problems, (struct place){path, number, 0}, "%s", error.message);
@@ -134,13 +132,13 @@ struct table *url_list_read(const char *path, struct arena *arena, struct proble
     if (is_read && !builder.cell_count)
         problems_add(problems, (struct place){.source = path}, "the list has no URL or path");
     if (is_read && spaced.count)
-        warnings_add(warnings, (struct place){.source = path},
-                     "a space on %s is sent as %%20, and what follows it as part of the path",
-                     sightings_text(&spaced).text);
+        problems_warn(problems, (struct place){.source = path},
+                      "a space on %s is sent as %%20, and what follows it as part of the path",
+                      line_list_text(&spaced).text);
     if (is_read && separated.count)
-        warnings_add(warnings, (struct place){.source = path},
-                     "the separator or quote at the end of %s is sent as part of the path",
-                     sightings_text(&separated).text);
+        problems_warn(problems, (struct place){.source = path},
+                      "the separator or quote at the end of %s is sent as part of the path",
+                      line_list_text(&separated).text);
     text_free(&text);
     table_finish(&builder, is_read, arena);
     return table;

@@ -2,7 +2,7 @@
  */
 #include <string.h>
 
-#include "scenarios/invocation.h"
+#include "scenarios/reader/arguments.h"
 #include "tests/fuzz/support/fuzz.h"
 
 /* Any path that exists will do, since fuzz_files_fill() provides the contents. */

@@ -14,8 +14,7 @@ static const struct table *data_get(void *owner, const char *column)
 {
     struct files *files = owner;
     if (!files->data)
-        files->data =
-            csv_read("data.csv", column, &files->arena, &files->problems, files->problems.lines);
+        files->data = csv_read("data.csv", column, &files->arena, &files->problems);
     return files->data;
 }
 
@@ -50,8 +49,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 
     struct text lines = {0};
     struct strings secrets = {0};
-    struct files files = {.problems = {.lines = &lines}};
-    struct template_source source = {&files.arena, &secrets, data_get, &files, &lines};
+    struct files files = {.problems = {.lines = &lines, .warnings = &lines}};
+    struct template_source source = {&files.arena, &secrets, data_get, &files, &files.problems};
     for (enum template_use use = USE_PATH; use <= USE_FORM_BODY; use++) {
         struct error error;
         const struct template *template =
@@ -60,7 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
             template_check(template, use, breaks_count(bytes, text_length, use));
     }
     fuzz_require(!files.data || files.data->row_count || files.problems.count);
-    const struct table *list = url_list_read("urls.txt", &files.arena, &files.problems, &lines);
+    const struct table *list = url_list_read("urls.txt", &files.arena, &files.problems);
     if (list->row_count)
         template_check(template_of_list(list, &files.arena), USE_PATH, 0);
     fuzz_require_printable(text_string(&lines), lines.length);

@@ -1,7 +1,7 @@
 /* Reads command lines for the tests, in a folder of their own. */
 #pragma once
 
-#include "scenarios/invocation.h"
+#include "scenarios/reader/arguments.h"
 #include "tests/unit/unit.h"
 
 #define WORDS(...) ((const char *const[]){"abload", __VA_ARGS__, NULL})

@@ -1,8 +1,10 @@
-#include "scenarios/options/keys.h"
+#include "scenarios/reader/keys.h"
 
 #include <string.h>
 
 #include "scenarios/base/units.h"
+#include "scenarios/reader/assign.h"
+#include "scenarios/reader/stages.h"
 
 enum {
     REQUESTS_MAX = 1000
@@ -14,13 +16,13 @@ static const char *const structure_keys[] = {"version",    "target", "baseline",
 
 /* A map being read: the struct that it fills, and the part of the table's keys that leads here. */
 struct section {
-    struct draft *draft;
+    struct builder *builder;
     enum option_scope scope;
     void *owner;
     const char *prefix;
 };
 
-static void section_read(struct section section, const struct member *member);
+static void section_read(struct section section, const struct entry *entry);
 
 static bool section_is_top(struct section section)
 {
@@ -43,7 +45,7 @@ static bool key_starts_with(const char *key, const char *name)
 }
 
 /* An option that has `name` as its key, or as a part of it. */
-static const struct option *option_naming(const char *name)
+static const struct option *option_named_like(const char *name)
 {
     const struct option *option = NULL;
     for (size_t i = 0; (option = option_at(i)); i++) {
@@ -57,7 +59,8 @@ static const struct option *option_naming(const char *name)
     return option;
 }
 
-static const char *option_home(const struct option *option, const char *name, struct arena *arena)
+static const char *option_location(const struct option *option, const char *name,
+                                   struct arena *arena)
 {
     const char *dot = strchr(option->key, '.');
     if (option->scope == SCOPE_ARM)
@@ -78,83 +81,85 @@ static struct suggestion section_suggest(struct section section, const char *typ
         const char *rest = section_rest(section, option);
         if (rest)
             suggestion_offer(&suggestion,
-                             arena_copy(section.draft->arena, rest, strcspn(rest, ".")));
+                             arena_copy(section.builder->arena, rest, strcspn(rest, ".")));
     }
     for (size_t i = 0; section_is_top(section) && i < COUNT_OF(structure_keys); i++)
         suggestion_offer(&suggestion, structure_keys[i]);
     return suggestion;
 }
 
-static void key_refuse(struct section section, const struct member *member)
+static void key_refuse(struct section section, const struct entry *entry)
 {
-    struct problems *problems = section.draft->problems;
-    const struct option *option = option_naming(member->key);
-    struct suggestion suggestion = section_suggest(section, member->key);
-    const char *home = option ? option_home(option, member->key, section.draft->arena) : NULL;
-    if (option && section.scope == SCOPE_ARM && strcmp(member->key, "name") != 0)
-        problems_add(problems, member->place,
+    struct problems *problems = section.builder->problems;
+    const struct option *option = option_named_like(entry->key);
+    struct suggestion suggestion = section_suggest(section, entry->key);
+    const char *home = option ? option_location(option, entry->key, section.builder->arena) : NULL;
+    if (option && section.scope == SCOPE_ARM && strcmp(entry->key, "name") != 0)
+        problems_add(problems, entry->place,
                      "\"%s\" cannot be set for one arm: both arms must get the same %s, or the "
                      "comparison is not fair. Put it %s",
-                     member->key, option->group <= GROUP_TLS ? "load" : "treatment", home);
+                     entry->key, option->group <= GROUP_TLS ? "load" : "treatment", home);
     else if (option && section.scope != SCOPE_ARM &&
              (!suggestion.best[0] || suggestion.distance > 1))
-        problems_add(problems, member->place, "unknown key \"%s\" here; it belongs %s", member->key,
+        problems_add(problems, entry->place, "unknown key \"%s\" here; it belongs %s", entry->key,
                      home);
     else
-        problems_add(problems, member->place, "unknown key \"%s%s\"%s", section.prefix, member->key,
+        problems_add(problems, entry->place, "unknown key \"%s%s\"%s", section.prefix, entry->key,
                      suggestion_hint(&suggestion, "", "").text);
 }
 
-static void member_read(struct section section, const struct member *member)
+static void entry_read(struct section section, const struct entry *entry)
 {
-    struct draft *draft = section.draft;
+    struct builder *builder = section.builder;
     const struct option *option = NULL;
     for (size_t i = 0; (option = option_at(i)); i++) {
         const char *rest = section_rest(section, option);
-        if (!rest || !key_starts_with(rest, member->key))
+        if (!rest || !key_starts_with(rest, entry->key))
             continue;
         if (strchr(rest, '.')) {
-            section.prefix = arena_format(draft->arena, "%s%s.", section.prefix, member->key);
-            section_read(section, member);
-        } else if (section.scope == SCOPE_SCENARIO && !option_applies(option, draft->kind)) {
-            problems_add(draft->problems, member->place,
+            section.prefix = arena_format(builder->arena, "%s%s.", section.prefix, entry->key);
+            section_read(section, entry);
+        } else if (section.scope == SCOPE_SCENARIO && !option_applies(option, builder->kind)) {
+            problems_add(builder->problems, entry->place,
                          "%s needs a baseline and a candidate to compare%s", option->key,
                          option->type == TYPE_GATES ? "; for one server, use limits" : "");
+        } else if (option->type == TYPE_STAGES) {
+            stages_read(builder, option, entry);
         } else {
-            draft_set(draft, option, section.owner, member->value, member->place);
+            assign_node(builder, option, section.owner, entry->value, entry->place);
         }
         return;
     }
-    key_refuse(section, member);
+    key_refuse(section, entry);
 }
 
-static void section_read(struct section section, const struct member *member)
+static void section_read(struct section section, const struct entry *entry)
 {
-    const struct node *map = member->value;
+    const struct node *map = entry->value;
     /* An empty item would be one more request in the mix. */
     if (map->kind == NODE_TEXT || map->kind == NODE_LIST ||
-        (map->kind == NODE_EMPTY && !member->key && !map->is_refused))
-        problems_add(section.draft->problems, member->place, "%s: expected keys with values",
-                     member->key ? member->key : "a request");
+        (map->kind == NODE_EMPTY && !entry->key && !map->is_refused))
+        problems_add(section.builder->problems, entry->place, "%s: expected keys with values",
+                     entry->key ? entry->key : "a request");
     for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++)
-        member_read(section, &map->members[i]);
+        entry_read(section, &map->entries[i]);
 }
 
-static void arm_read(struct draft *draft, size_t index, const struct member *member)
+static void arm_read(struct builder *builder, size_t index, const struct entry *entry)
 {
-    struct section section = {draft, SCOPE_ARM, &draft->scenario->arms[index], ""};
-    draft->arm_places[index] = member->place;
-    if (member->value->kind == NODE_TEXT)
-        member_read(section, &(struct member){"url", member->place, member->value});
+    struct section section = {builder, SCOPE_ARM, &builder->scenario->arms[index], ""};
+    builder->arm_places[index] = entry->place;
+    if (entry->value->kind == NODE_TEXT)
+        entry_read(section, &(struct entry){"url", entry->place, entry->value});
     else
-        section_read(section, member);
+        section_read(section, entry);
 }
 
-static void requests_read(struct draft *draft, const struct member *member)
+static void requests_read(struct builder *builder, const struct entry *entry)
 {
-    const struct node *list = member->value;
+    const struct node *list = entry->value;
     if (list->kind != NODE_LIST || !list->count || list->count > REQUESTS_MAX) {
-        problems_add(draft->problems, member->place,
+        problems_add(builder->problems, entry->place,
                      "requests: expected a list of 1 to %d items such as \"- path: /\"%s",
                      REQUESTS_MAX,
                      list->kind == NODE_TEXT ? "; a number of requests is load.requests" : "");
@@ -162,8 +167,8 @@ static void requests_read(struct draft *draft, const struct member *member)
     }
     for (size_t i = 0; i < list->count; i++)
         section_read(
-            (struct section){draft, SCOPE_REQUEST, draft_add_request(draft, list->count), ""},
-            &list->members[i]);
+            (struct section){builder, SCOPE_REQUEST, assign_new_request(builder, list->count), ""},
+            &list->entries[i]);
 }
 
 static bool key_is_structure(const char *key)
@@ -174,46 +179,46 @@ static bool key_is_structure(const char *key)
     return false;
 }
 
-void keys_read(struct draft *draft, const struct node *root)
+void keys_read(struct builder *builder, const struct node *root)
 {
-    const struct scenario *scenario = draft->scenario;
+    const struct scenario *scenario = builder->scenario;
     for (size_t i = 0; i < root->count; i++) {
-        const struct member *member = &root->members[i];
+        const struct entry *entry = &root->entries[i];
         size_t arm = 0;
-        while (arm < scenario->arm_count && strcmp(member->key, scenario->arms[arm].name) != 0)
+        while (arm < scenario->arm_count && strcmp(entry->key, scenario->arms[arm].name) != 0)
             arm++;
         if (arm < scenario->arm_count)
-            arm_read(draft, arm, member);
-        else if (strcmp(member->key, "requests") == 0)
-            requests_read(draft, member);
-        else if (!key_is_structure(member->key))
-            member_read((struct section){draft, SCOPE_SCENARIO, draft->scenario, ""}, member);
+            arm_read(builder, arm, entry);
+        else if (strcmp(entry->key, "requests") == 0)
+            requests_read(builder, entry);
+        else if (!key_is_structure(entry->key))
+            entry_read((struct section){builder, SCOPE_SCENARIO, builder->scenario, ""}, entry);
     }
 }
 
 /* Whether the rest of the file can be understood. */
-static bool version_check(const struct member *member, struct problems *problems)
+static bool version_check(const struct entry *entry, struct problems *problems)
 {
     uint64_t version = 0;
     struct error error;
-    if (!units_parse_count(member->value->text, &version, &error) || version == 0)
-        problems_add(problems, member->place, "version: must be 1");
+    if (!units_parse_count(entry->value->text, &version, &error) || version == 0)
+        problems_add(problems, entry->place, "version: must be 1");
     else if (version > 1)
-        problems_add(problems, member->place,
+        problems_add(problems, entry->place,
                      "version %s needs a newer abload; this one reads version 1",
-                     member->value->text);
+                     entry->value->text);
     return version <= 1;
 }
 
 enum command keys_kind(const struct node *root, enum command command, struct problems *problems)
 {
-    const struct member *version = node_member(root, "version");
-    const struct member *target = node_member(root, "target");
-    const struct member *arm = node_member(root, "baseline");
+    const struct entry *version = node_entry(root, "version");
+    const struct entry *target = node_entry(root, "target");
+    const struct entry *arm = node_entry(root, "baseline");
     if (!arm)
-        arm = node_member(root, "candidate");
+        arm = node_entry(root, "candidate");
     if (!arm)
-        arm = node_member(root, "candidates");
+        arm = node_entry(root, "candidates");
     if (version && !version_check(version, problems))
         return COMMAND_COUNT;
     if (root->kind != NODE_MAP)

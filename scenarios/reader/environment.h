@@ -1,7 +1,7 @@
 /* ${env:NAME} in settings. Requests have templates, which fill in their own. */
 #pragma once
 
-#include "scenarios/options/value.h"
+#include "scenarios/reader/value.h"
 
 /* Fills in the value's text, turns $${ into ${, and notes what came from outside as secret. */
 MUST_CHECK bool environment_fill(struct value *value, struct error *error);

@@ -16,10 +16,10 @@ struct sweep {
     size_t case_count;             /* 0 if there would be too much to read */
 };
 
-/* `root` is a map. Problems still leave cases to read, so that theirs are found too. */
+/* `root` is a map. It gives cases even after a problem, so that their problems are found too. */
 struct sweep sweep_read(const struct node *root, struct arena *arena, struct problems *problems);
 
-/* The document of one case, as if written without a sweep, and in `params` what sets it apart.
+/* The document of one case, as if written without a sweep, and in `params` its variables.
  * The candidate changes fastest, and then the last variable. */
 const struct node *sweep_case(const struct sweep *sweep, size_t index, struct pairs *params);
 

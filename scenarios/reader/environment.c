@@ -1,4 +1,4 @@
-#include "scenarios/options/environment.h"
+#include "scenarios/reader/environment.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +29,7 @@ static void plain_append(const struct value *value, struct text *out, const char
     text_append(out, at, (size_t)(end - at));
 }
 
-/* A list or a NAME=VALUE is taken apart, and each part may be shown or refused by itself. */
+/* Adds `contents` and, for a list or a NAME=VALUE, each part, since a message may quote one. */
 static void forms_add(struct strings *forms, struct arena *arena, const char *contents,
                       bool is_list)
 {
@@ -46,7 +46,7 @@ static bool variable_append(const struct value *value, struct reference referenc
 {
     if (!reference.end || !reference.name_length)
         return error_set(error, "write ${env:NAME}, or $${ for a plain ${");
-    const char *name = arena_copy(value->draft->arena, reference.name, reference.name_length);
+    const char *name = arena_copy(value->builder->arena, reference.name, reference.name_length);
     if (value->option->type == TYPE_COMMAND)
         return error_set(error,
                          "the shell fills in a command's variables: write \"$%s\", not ${env:%s}",
@@ -57,15 +57,15 @@ static bool variable_append(const struct value *value, struct reference referenc
     if (out->length > (size_t)FILLED_MAX_MIB << 20)
         return error_set(error, "is longer than %d MiB once filled in", FILLED_MAX_MIB);
     struct strings forms = {0};
-    forms_add(&forms, value->draft->arena, contents,
+    forms_add(&forms, value->builder->arena, contents,
               option_takes_list(value->option) && !value->key);
-    for (size_t i = 0; i < forms.count; i++)
-        secrets_add(value->draft, forms.items[i]);
+    for (size_t i = 0; value->builder->scenario && i < forms.count; i++)
+        secrets_add(value->builder->scenario, forms.items[i], value->builder->arena);
     text_add(out, contents);
     return true;
 }
 
-/* From there on, a URL is a template, which percent-encodes its values. */
+/* A URL's path is a template, which fills in and percent-encodes its own references. */
 static bool url_has_reached_path(const struct value *value, const struct text *filled)
 {
     const char *authority = strstr(text_string(filled), "://");
@@ -93,7 +93,7 @@ bool environment_fill(struct value *value, struct error *error)
     }
     if (is_filled) {
         plain_append(value, &filled, at, end);
-        value->text = arena_string(value->draft->arena, text_string(&filled));
+        value->text = arena_string(value->builder->arena, text_string(&filled));
         value->length = filled.length;
     }
     text_free(&filled);

@@ -1,11 +1,10 @@
 /* The command line of `report` and `diff`, which take results in place of scenarios. */
 #pragma once
 
-#include "scenarios/options/flags.h"
+#include "scenarios/reader/builder.h"
 
 /* Gives the invocation its result paths, and one scenario that holds only rules and labels. */
-void stored_read(struct invocation *invocation, const struct flags *flags,
-                 struct problems *problems);
+void stored_read(struct builder builder);
 
-/* Lays what the flags of `report` set over a stored case's rules, as flags override a file. */
+/* Overrides a stored case's rules with those that the flags of `report` set. */
 void stored_amend_rules(struct rules *rules, const struct rules *flagged);

@@ -1,4 +1,4 @@
-#include "scenarios/sweep.h"
+#include "scenarios/reader/sweep.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 
 enum {
     CASES_MAX = 256,
-    /* Over all of a file's cases. A value weighs 1, and 1 more for each 256 bytes. */
+    /* Bounds the size of all of a file's cases: 1 for each value and each 256 bytes. */
     WEIGHT_MAX = 1000000,
     BYTES_PER_WEIGHT = 256
 };
@@ -15,7 +15,7 @@ enum {
 static const char opening[] = "${matrix:";
 
 /* What one pass over the document finds out, before anything is copied. */
-struct survey {
+struct scan {
     const struct sweep *sweep;
     size_t longest[SWEEP_VARIABLES_MAX];
     bool is_used[SWEEP_VARIABLES_MAX];
@@ -30,7 +30,7 @@ static size_t values_count(const struct node *values)
 
 static const struct node *values_at(const struct node *values, size_t index)
 {
-    return values->kind == NODE_LIST && values->count ? values->members[index].value : values;
+    return values->kind == NODE_LIST && values->count ? values->entries[index].value : values;
 }
 
 /* The matrix's count if there is no such variable. */
@@ -38,20 +38,20 @@ static size_t variable_find(const struct node *matrix, struct reference referenc
 {
     size_t index = reference.end ? 0 : matrix->count;
     while (index < matrix->count &&
-           (strlen(matrix->members[index].key) != reference.name_length ||
-            memcmp(matrix->members[index].key, reference.name, reference.name_length) != 0))
+           (strlen(matrix->entries[index].key) != reference.name_length ||
+            memcmp(matrix->entries[index].key, reference.name, reference.name_length) != 0))
         index++;
     return index;
 }
 
-static bool value_is_sound(const struct node *value)
+static bool value_is_plain(const struct node *value)
 {
     return value->kind == NODE_TEXT && strlen(value->text) == value->length &&
            !reference_find(value->text, value->text + value->length, opening).start;
 }
 
 /* Returns the length of its longest value. */
-static size_t variable_check(const struct sweep *sweep, const struct member *variable)
+static size_t variable_check(const struct sweep *sweep, const struct entry *variable)
 {
     for (const char *at = variable->key; *at; at++)
         if (isspace((unsigned char)*at) || strchr("${}=,", *at))
@@ -65,7 +65,7 @@ static size_t variable_check(const struct sweep *sweep, const struct member *var
     for (size_t i = 0; i < values_count(variable->value); i++) {
         const struct node *value = values_at(variable->value, i);
         longest = value->length > longest ? value->length : longest;
-        if (!value_is_sound(value))
+        if (!value_is_plain(value))
             problems_add(sweep->problems, value->place,
                          "matrix: %s takes a list of plain values, such as [8, 64]", variable->key);
         for (size_t j = 0; j < i && i < CASES_MAX && value->kind == NODE_TEXT; j++)
@@ -86,59 +86,59 @@ static void reference_refuse(const struct sweep *sweep, struct reference referen
     struct suggestion suggestion = {
         .typed = arena_copy(sweep->arena, reference.name, reference.name_length)};
     for (size_t i = 0; i < sweep->matrix->count; i++)
-        suggestion_offer(&suggestion, sweep->matrix->members[i].key);
+        suggestion_offer(&suggestion, sweep->matrix->entries[i].key);
     problems_add(sweep->problems, place, "unknown matrix variable \"%s\"%s", suggestion.typed,
                  suggestion_hint(&suggestion, "", "; list its values under `matrix`").text);
 }
 
-static void text_survey(struct survey *survey, const char *text, size_t length, struct place place)
+static void text_scan(struct scan *scan, const char *text, size_t length, struct place place)
 {
     const char *end = text + length;
-    survey->bytes += length;
+    scan->bytes += length;
     struct reference reference = reference_find(text, end, opening);
     for (; reference.start; reference = reference_find(reference.end, end, opening)) {
-        size_t index = variable_find(survey->sweep->matrix, reference);
-        if (index == survey->sweep->matrix->count) {
-            reference_refuse(survey->sweep, reference, place);
+        size_t index = variable_find(scan->sweep->matrix, reference);
+        if (index == scan->sweep->matrix->count) {
+            reference_refuse(scan->sweep, reference, place);
             return;
         }
-        survey->is_used[index] = true;
-        survey->bytes += survey->longest[index];
+        scan->is_used[index] = true;
+        scan->bytes += scan->longest[index];
     }
 }
 
-static void node_survey(struct survey *survey, const struct node *node)
+static void node_scan(struct scan *scan, const struct node *node)
 {
-    survey->bytes += BYTES_PER_WEIGHT;
-    text_survey(survey, node->text, node->length, node->place);
+    scan->bytes += BYTES_PER_WEIGHT;
+    text_scan(scan, node->text, node->length, node->place);
     for (size_t i = 0; i < node->count; i++) {
-        const struct member *member = &node->members[i];
-        if (member->key)
-            text_survey(survey, member->key, strlen(member->key), member->place);
-        node_survey(survey, member->value);
+        const struct entry *entry = &node->entries[i];
+        if (entry->key)
+            text_scan(scan, entry->key, strlen(entry->key), entry->place);
+        node_scan(scan, entry->value);
     }
 }
 
 /* Returns the number of cases, or 0. */
 static size_t sweep_check(const struct sweep *sweep, struct place place)
 {
-    struct survey survey = {.sweep = sweep};
+    struct scan scan = {.sweep = sweep};
     const struct node *matrix = sweep->matrix;
     size_t count = sweep->candidates ? sweep->candidates->count : 1;
     for (size_t i = 0; i < matrix->count; i++) {
-        survey.longest[i] = variable_check(sweep, &matrix->members[i]);
+        scan.longest[i] = variable_check(sweep, &matrix->entries[i]);
         if (count <= CASES_MAX)
-            count *= values_count(matrix->members[i].value);
+            count *= values_count(matrix->entries[i].value);
     }
-    node_survey(&survey, sweep->root);
+    node_scan(&scan, sweep->root);
     for (size_t i = 0; i < matrix->count; i++)
-        if (!survey.is_used[i])
-            problems_add(sweep->problems, matrix->members[i].place,
+        if (!scan.is_used[i])
+            problems_add(sweep->problems, matrix->entries[i].place,
                          "matrix: %s is never used; write ${matrix:%s} where its value belongs",
-                         matrix->members[i].key, matrix->members[i].key);
+                         matrix->entries[i].key, matrix->entries[i].key);
     if (count > CASES_MAX)
         problems_add(sweep->problems, place, "more than %d cases in one file", CASES_MAX);
-    else if (survey.bytes / BYTES_PER_WEIGHT > WEIGHT_MAX / count)
+    else if (scan.bytes / BYTES_PER_WEIGHT > WEIGHT_MAX / count)
         problems_add(sweep->problems, place, "the cases expand to more than 1,000,000 values");
     else
         return count;
@@ -149,9 +149,9 @@ static struct node *node_copy(const struct node *node, struct arena *arena)
 {
     struct node *copy = arena_allocate(arena, 1, sizeof *copy);
     *copy = *node;
-    copy->members = arena_allocate(arena, node->count + 1, sizeof *copy->members);
+    copy->entries = arena_allocate(arena, node->count + 1, sizeof *copy->entries);
     for (size_t i = 0; i < node->count; i++)
-        copy->members[i] = node->members[i];
+        copy->entries[i] = node->entries[i];
     return copy;
 }
 
@@ -160,9 +160,9 @@ static const struct node *root_trim(const struct node *root, struct arena *arena
     struct node *kept = node_copy(root, arena);
     kept->count = 0;
     for (size_t i = 0; i < root->count; i++)
-        if (strcmp(root->members[i].key, "matrix") != 0 &&
-            strncmp(root->members[i].key, "x-", 2) != 0)
-            kept->members[kept->count++] = root->members[i];
+        if (strcmp(root->entries[i].key, "matrix") != 0 &&
+            strncmp(root->entries[i].key, "x-", 2) != 0)
+            kept->entries[kept->count++] = root->entries[i];
     return kept;
 }
 
@@ -170,9 +170,9 @@ struct sweep sweep_read(const struct node *root, struct arena *arena, struct pro
 {
     static const struct node none = {.kind = NODE_MAP, .text = ""};
     struct sweep sweep = {arena, problems, root_trim(root, arena), &none, NULL, 0};
-    const struct member *matrix = node_member(root, "matrix");
-    const struct member *candidates = node_member(root, "candidates");
-    if (candidates && node_member(root, "candidate"))
+    const struct entry *matrix = node_entry(root, "matrix");
+    const struct entry *candidates = node_entry(root, "candidates");
+    if (candidates && node_entry(root, "candidate"))
         problems_add(problems, candidates->place, "give `candidate` or `candidates`, not both");
     else if (candidates && (candidates->value->kind != NODE_MAP || !candidates->value->count))
         problems_add(problems, candidates->place, "candidates: expected names, each with an arm");
@@ -188,7 +188,7 @@ struct sweep sweep_read(const struct node *root, struct arena *arena, struct pro
         }
         sweep.matrix = matrix->value;
     }
-    const struct member *cause = matrix ? matrix : candidates;
+    const struct entry *cause = matrix ? matrix : candidates;
     sweep.case_count = sweep_check(&sweep, cause ? cause->place : root->place);
     return sweep;
 }
@@ -202,7 +202,7 @@ static void text_fill(const struct sweep *sweep, const struct node *const *cell,
     struct reference reference = reference_find(at, end, opening);
     for (; reference.start; reference = reference_find(at, end, opening)) {
         size_t index = variable_find(sweep->matrix, reference);
-        node->is_refused = index == sweep->matrix->count || !value_is_sound(cell[index]);
+        node->is_refused = index == sweep->matrix->count || !value_is_plain(cell[index]);
         if (node->is_refused)
             break;
         text_append(&filled, at, (size_t)(reference.start - at));
@@ -218,13 +218,13 @@ static void text_fill(const struct sweep *sweep, const struct node *const *cell,
 }
 
 static void key_fill(const struct sweep *sweep, const struct node *const *cell,
-                     const struct node *map, struct member *member)
+                     const struct node *map, struct entry *entry)
 {
-    struct node key = {.text = member->key, .length = strlen(member->key)};
+    struct node key = {.text = entry->key, .length = strlen(entry->key)};
     text_fill(sweep, cell, &key);
-    if (key.text != member->key && node_member(map, key.text))
-        problems_add(sweep->problems, member->place, "duplicate key \"%s\"", key.text);
-    member->key = key.text;
+    if (key.text != entry->key && node_entry(map, key.text))
+        problems_add(sweep->problems, entry->place, "duplicate key \"%s\"", key.text);
+    entry->key = key.text;
 }
 
 static struct node *node_fill(const struct sweep *sweep, const struct node *const *cell,
@@ -233,9 +233,9 @@ static struct node *node_fill(const struct sweep *sweep, const struct node *cons
     struct node *copy = node_copy(node, sweep->arena);
     text_fill(sweep, cell, copy);
     for (size_t i = 0; i < copy->count; i++) {
-        if (copy->members[i].key)
-            key_fill(sweep, cell, copy, &copy->members[i]);
-        copy->members[i].value = node_fill(sweep, cell, copy->members[i].value);
+        if (copy->entries[i].key)
+            key_fill(sweep, cell, copy, &copy->entries[i]);
+        copy->entries[i].value = node_fill(sweep, cell, copy->entries[i].value);
     }
     return copy;
 }
@@ -245,7 +245,7 @@ const struct node *sweep_case(const struct sweep *sweep, size_t index, struct pa
     const struct node *cell[SWEEP_VARIABLES_MAX] = {0};
     size_t stride = sweep->case_count;
     for (size_t i = 0; i < sweep->matrix->count; i++) {
-        const struct member *variable = &sweep->matrix->members[i];
+        const struct entry *variable = &sweep->matrix->entries[i];
         stride /= values_count(variable->value);
         cell[i] = values_at(variable->value, index / stride);
         index %= stride;
@@ -253,12 +253,12 @@ const struct node *sweep_case(const struct sweep *sweep, size_t index, struct pa
     }
     struct node *root = node_fill(sweep, cell, sweep->root);
     for (size_t i = 0; sweep->candidates && i < root->count; i++) {
-        struct member *member = &root->members[i];
-        if (member->value->count <= index || strcmp(member->key, "candidates") != 0)
+        struct entry *entry = &root->entries[i];
+        if (entry->value->count <= index || strcmp(entry->key, "candidates") != 0)
             continue;
-        *member = member->value->members[index];
-        pairs_add(params, sweep->arena, "candidate", member->key);
-        member->key = "candidate";
+        *entry = entry->value->entries[index];
+        pairs_add(params, sweep->arena, "candidate", entry->key);
+        entry->key = "candidate";
     }
     return root;
 }

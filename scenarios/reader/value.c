@@ -1,20 +1,11 @@
 /* Words, quantities and text. */
-#include "scenarios/options/value.h"
+#include "scenarios/reader/value.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #include "scenarios/base/units.h"
-
-const struct word *word_find(const struct word *words, const char *text)
-{
-    for (; words && words->name; words++)
-        if (strcasecmp(words->name, text) == 0)
-            return words;
-    return NULL;
-}
 
 static bool number_store(const struct value *value, uint64_t number)
 {
@@ -33,75 +24,56 @@ static bool word_suggest(const struct value *value, struct error *error)
     return error_set(error, "%s%s", cause.message, suggestion_hint(&suggestion, "", "").text);
 }
 
-static bool word_refuse(const struct value *value, struct error *error)
+bool value_choice(const struct value *value, struct error *error)
 {
-    const char *list = value->option->words[0].name;
-    for (const struct word *word = value->option->words + 1; word->name; word++)
-        list = arena_format(value->draft->arena, "%s%s%s", list, word[1].name ? ", " : " or ",
+    const struct option *option = value->option;
+    const struct word *word = option_find_word(option, value->text);
+    uint64_t earlier = option->type == TYPE_CHOICES ? option_number_get(option, value->field) : 0;
+    if (word)
+        return number_store(value, earlier | word->value);
+    const char *list = option->words[0].name;
+    for (word = option->words + 1; word->name; word++)
+        list = arena_format(value->builder->arena, "%s%s%s", list, word[1].name ? ", " : " or ",
                             word->name);
     error_set(error, "\"%s\" is not one of %s", value->text, list);
     return word_suggest(value, error);
 }
 
-bool value_choice(const struct value *value, struct error *error)
-{
-    const struct word *word = word_find(value->option->words, value->text);
-    return word ? number_store(value, word->value) : word_refuse(value, error);
-}
-
-bool value_choices(const struct value *value, struct error *error)
-{
-    const struct word *word = word_find(value->option->words, value->text);
-    return word ? number_store(value, *(unsigned *)value->field | word->value)
-                : word_refuse(value, error);
-}
-
-bool value_count(const struct value *value, struct error *error)
+bool value_number(const struct value *value, struct error *error)
 {
     const struct option *option = value->option;
-    const struct word *word = word_find(option->words, value->text);
-    uint64_t count = 0;
+    const struct word *word = option_find_word(option, value->text);
+    bool is_time = option->type == TYPE_TIME;
+    uint64_t number = 0;
     if (word)
         return number_store(value, word->value);
-    if (!units_parse_count(value->text, &count, error))
+    if (!(is_time ? units_parse_time : units_parse_count)(value->text, &number, error))
         return word_suggest(value, error);
-    if (count < option->min || count > option->max)
-        return error_set(error, "must be from %s to %s, not %s", units_count(option->min).text,
-                         units_count(option->max).text, value->text);
-    return number_store(value, count);
-}
-
-bool value_time(const struct value *value, struct error *error)
-{
-    const struct option *option = value->option;
-    const struct word *word = word_find(option->words, value->text);
-    uint64_t time_ns = 0;
-    if (word)
-        return number_store(value, word->value);
-    if (!units_parse_time(value->text, &time_ns, error))
-        return word_suggest(value, error);
-    if (time_ns < option->min || time_ns > option->max)
+    if (number >= option->min && number <= option->max)
+        return number_store(value, number);
+    if (is_time)
         return error_set(error, "must be from %" PRIu64 "ms to %" PRIu64 "h, not %s",
                          option->min / NS_PER_MS, option->max / (3600 * NS_PER_S), value->text);
-    return number_store(value, time_ns);
+    return error_set(error, "must be from %s to %s, not %s", units_count(option->min).text,
+                     units_count(option->max).text, value->text);
 }
 
 bool value_rate(const struct value *value, struct error *error)
 {
-    const struct word *word = word_find(value->option->words, value->text);
+    const struct word *word = option_find_word(value->option, value->text);
     double rate = 0;
     if (!word && !units_parse_number(value->text, &rate, error))
         return word_suggest(value, error);
     if (!word && (rate < 0.001 || rate > 1e9))
         return error_set(error, "must be max, or from 0.001 to 1G per second, not %s", value->text);
-    value->draft->scenario->load.rate = rate;
+    value->builder->scenario->load.rate = rate;
     return number_store(value, word ? word->value : RATE_FIXED);
 }
 
 bool value_pin(const struct value *value, struct error *error)
 {
     struct pin *pin = value->field;
-    const struct word *word = word_find(value->option->words, value->text);
+    const struct word *word = option_find_word(value->option, value->text);
     struct cpus cpus;
     if (word) {
         *pin = (struct pin){.mode = (enum pin_mode)word->value};
@@ -118,7 +90,7 @@ bool value_pin(const struct value *value, struct error *error)
 bool value_text(const struct value *value, struct error *error)
 {
     (void)error;
-    *(const char **)value->field = arena_string(value->draft->arena, value->text);
+    *(const char **)value->field = arena_string(value->builder->arena, value->text);
     return true;
 }
 
@@ -129,10 +101,19 @@ bool value_pair(const struct value *value, struct error *error)
         return error_set(error, "a name cannot be empty or hold \"=\"");
     for (size_t i = 0; i < pairs->count; i++) {
         if (strcmp(pairs->items[i].key, value->key) == 0) {
-            pairs->items[i].value = arena_string(value->draft->arena, value->text);
+            pairs->items[i].value = arena_string(value->builder->arena, value->text);
             return true;
         }
     }
-    pairs_add(pairs, value->draft->arena, value->key, value->text);
+    pairs_add(pairs, value->builder->arena, value->key, value->text);
     return true;
+}
+
+const char *value_trim(struct arena *arena, const char *text, size_t length)
+{
+    for (; length && (*text == ' ' || *text == '\t'); length--)
+        text++;
+    while (length && (text[length - 1] == ' ' || text[length - 1] == '\t'))
+        length--;
+    return arena_copy(arena, text, length);
 }

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "scenarios/input/file.h"
-#include "scenarios/options/value.h"
+#include "scenarios/reader/value.h"
 
 enum {
     BODY_MAX_MIB = 256,
@@ -19,10 +19,10 @@ bool value_path(const struct value *value, struct error *error)
             error, "a path starts with /%s",
             value->text[0] == '$' ? "; for a column of whole paths, write /${raw:COLUMN}" : "");
     if (value->option->scope == SCOPE_REQUEST)
-        return url_encode_template(value->field, value->text, value->draft->arena, error);
+        return url_encode_template(value->field, value->text, value->builder->arena, error);
     if (strstr(value->text, "${"))
         return error_set(error, "only a request's path can hold templates");
-    return url_encode_path(value->field, value->text, value->draft->arena, error);
+    return url_encode_path(value->field, value->text, value->builder->arena, error);
 }
 
 static bool is_token(const char *text)
@@ -54,7 +54,7 @@ static void headers_override(const struct value *value)
     for (size_t i = 0; i < headers->count; i++) {
         struct pair header = headers->items[i];
         if (strcasecmp(header.key, value->key) != 0 ||
-            draft_origin(value->draft, header.key)->layer == value->draft->layer)
+            builder_assignment(value->builder, header.key)->layer == value->builder->layer)
             headers->items[kept++] = header;
     }
     headers->count = kept;
@@ -87,18 +87,16 @@ static bool header_check(const struct value *value, struct error *error)
 
 bool value_header(const struct value *value, struct error *error)
 {
-    struct draft *draft = value->draft;
+    struct builder *builder = value->builder;
     struct pairs *headers = value->field;
     headers_override(value);
     if (!header_check(value, error))
         return false;
-    const char *text = value->text + strspn(value->text, " \t");
-    size_t length = strlen(text);
-    while (length && isblank((unsigned char)text[length - 1]))
-        length--;
-    pairs_add(headers, draft->arena, value->key, arena_copy(draft->arena, text, length));
-    draft_record(draft, (struct origin){headers->items[headers->count - 1].key, value->option,
-                                        value->place, draft->layer, false});
+    pairs_add(headers, builder->arena, value->key,
+              value_trim(builder->arena, value->text, value->length));
+    builder_record(builder,
+                   (struct assignment){headers->items[headers->count - 1].key, value->option,
+                                       value->place, builder->layer, false});
     return true;
 }
 
@@ -106,10 +104,10 @@ static bool body_store(const struct value *value, const char *bytes, size_t leng
                        struct error *error)
 {
     struct request *request = value->owner;
-    const struct origin *earlier = draft_origin(value->draft, value->field);
-    if (earlier && earlier->layer == value->draft->layer && earlier->option != value->option)
+    const struct assignment *earlier = builder_assignment(value->builder, value->field);
+    if (earlier && earlier->layer == value->builder->layer && earlier->option != value->option)
         return error_set(error, "give a body or a body file, not both");
-    request->body = arena_copy(value->draft->arena, bytes, length);
+    request->body = arena_copy(value->builder->arena, bytes, length);
     request->body_length = length;
     request->is_body_verbatim = value->option->type == TYPE_BODY_FILE;
     return true;

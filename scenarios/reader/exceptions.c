@@ -1,22 +1,23 @@
-#include "scenarios/options/exceptions.h"
+#include "scenarios/reader/exceptions.h"
 
 #include <string.h>
 #include <time.h>
 
 #include "scenarios/base/units.h"
-#include "scenarios/options/value_rule.h"
+#include "scenarios/reader/assign.h"
+#include "scenarios/reader/value.h"
 
 enum {
     EXCEPTIONS_MAX = 100
 };
 
-/* An item as text: what its ceilings mean depends on its metric, wherever that comes. */
+/* An item is first read as text, since its ceiling's unit depends on a metric that may follow. */
 struct written {
     const char *metric, *margin, *max_increase, *expires, *reason;
     struct pairs when;
 };
 
-#define KEY(name, kind) .key = #name, .type = (kind), .offset = offsetof(struct written, name)
+#define KEY(name, kind) .key = #name, .type = (kind), OPTION_FIELD(struct written, name)
 
 static const struct option keys[] = {
     {KEY(metric, TYPE_TEXT), .help = "the gated metric"},
@@ -32,16 +33,16 @@ const struct option *exception_key_at(size_t index)
     return index < COUNT_OF(keys) ? &keys[index] : NULL;
 }
 
-static bool metric_read(const struct draft *draft, const char *name, enum metric *metric,
+static bool metric_read(const struct builder *builder, const char *name, enum metric *metric,
                         struct error *error)
 {
     *metric = metric_named(name);
     if (*metric == METRIC_COUNT)
-        return metric_refuse(name, draft->arena, error);
+        return metric_refuse(name, builder->arena, error);
     if (*metric == METRIC_ERROR_RATE)
         return error_set(error, "errors are never waived, so error_rate can have no exception");
-    const struct rules *rules = &draft->scenario->rules;
-    return rules->gates[*metric].origin != GATE_OFF || draft_is_refused(draft, rules->gates) ||
+    const struct rules *rules = &builder->scenario->rules;
+    return rules->gates[*metric].origin != GATE_OFF || builder_is_refused(builder, rules->gates) ||
            error_set(error, "%s has no gate to waive; add one under `gates`", name);
 }
 
@@ -52,7 +53,7 @@ static bool margin_read(const char *text, double *margin, struct error *error)
     return units_parse_fraction(text, margin, error);
 }
 
-/* A day that does not exist, or is written in another way, does not come back the same. */
+/* Parses the date and prints it again: the text differs unless it is a real YYYY-MM-DD. */
 static bool date_check(const char *text, struct error *error)
 {
     struct tm day = {0};
@@ -63,65 +64,59 @@ static bool date_check(const char *text, struct error *error)
     return is_date || error_set(error, "\"%s\" is not a real date written as YYYY-MM-DD", text);
 }
 
-static void field_refuse(struct draft *draft, const void *field, const struct error *error)
-{
-    const struct origin *origin = draft_origin(draft, field);
-    problems_add(draft->problems, origin->place, "%s: %s", origin->option->key, error->message);
-}
-
-static struct exception written_parse(struct draft *draft, const struct written *written)
+static struct exception written_parse(struct builder *builder, const struct written *written)
 {
     struct exception exception = {.metric = METRIC_COUNT,
                                   .when = written->when,
                                   .expires = written->expires,
                                   .reason = written->reason};
     struct error error;
-    if (written->metric && !metric_read(draft, written->metric, &exception.metric, &error))
-        field_refuse(draft, &written->metric, &error);
+    if (written->metric && !metric_read(builder, written->metric, &exception.metric, &error))
+        builder_refuse(builder, &written->metric, &error);
     if (written->margin && !margin_read(written->margin, &exception.margin, &error))
-        field_refuse(draft, &written->margin, &error);
+        builder_refuse(builder, &written->margin, &error);
     if (written->max_increase && exception.metric != METRIC_COUNT &&
         exception.metric != METRIC_ERROR_RATE &&
         !bound_parse(metric_info(exception.metric)->unit, written->max_increase,
                      &exception.max_increase, &error))
-        field_refuse(draft, &written->max_increase, &error);
+        builder_refuse(builder, &written->max_increase, &error);
     if (written->expires && !date_check(written->expires, &error))
-        field_refuse(draft, &written->expires, &error);
+        builder_refuse(builder, &written->expires, &error);
     return exception;
 }
 
-static struct exception item_read(struct draft *draft, const struct member *item)
+static struct exception item_read(struct builder *builder, const struct entry *item)
 {
-    struct written *written = arena_allocate(draft->arena, 1, sizeof *written);
+    struct written *written = arena_allocate(builder->arena, 1, sizeof *written);
     const struct node *map = item->value;
-    draft_set_members(draft, exception_key_at, written, map, "an exception");
+    assign_map(builder, exception_key_at, written, map, "an exception");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (keys[i].type == TYPE_TEXT && !node_member(map, keys[i].key))
-            problems_add(draft->problems, item->place, "an exception needs `%s`: %s", keys[i].key,
+        if (keys[i].type == TYPE_TEXT && !node_entry(map, keys[i].key))
+            problems_add(builder->problems, item->place, "an exception needs `%s`: %s", keys[i].key,
                          keys[i].help);
-    return written_parse(draft, written);
+    return written_parse(builder, written);
 }
 
-void exceptions_read(struct draft *draft, const struct member *member)
+void exceptions_read(struct builder *builder, const struct entry *entry)
 {
-    const struct node *list = member->value;
-    struct rules *rules = &draft->scenario->rules;
+    const struct node *list = entry->value;
+    struct rules *rules = &builder->scenario->rules;
     if (list->kind == NODE_EMPTY)
         return;
-    if (draft->kind == COMMAND_RUN) {
-        problems_add(draft->problems, member->place,
+    if (builder->kind == COMMAND_RUN) {
+        problems_add(builder->problems, entry->place,
                      "exceptions waive gates, which need a baseline and a candidate to compare");
         return;
     }
     if (list->kind != NODE_LIST || list->count > EXCEPTIONS_MAX) {
         problems_add(
-            draft->problems, member->place,
+            builder->problems, entry->place,
             "exceptions: expected a list of up to %d items such as \"- metric: cpu_total\"",
             EXCEPTIONS_MAX);
         return;
     }
-    draft->layer = LAYER_FILE;
-    rules->exceptions = arena_allocate(draft->arena, list->count + 1, sizeof *rules->exceptions);
+    builder->layer = LAYER_FILE;
+    rules->exceptions = arena_allocate(builder->arena, list->count + 1, sizeof *rules->exceptions);
     for (size_t i = 0; i < list->count; i++)
-        rules->exceptions[rules->exception_count++] = item_read(draft, &list->members[i]);
+        rules->exceptions[rules->exception_count++] = item_read(builder, &list->entries[i]);
 }

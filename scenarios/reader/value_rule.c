@@ -1,11 +1,9 @@
 /* Gates, limits and may_differ. */
-#include "scenarios/options/value_rule.h"
-
 #include <string.h>
 #include <strings.h>
 
 #include "scenarios/base/units.h"
-#include "scenarios/options/value.h"
+#include "scenarios/reader/value.h"
 
 /* `kind` is what the names are of. */
 static bool name_refuse(const char *typed, const char *kind, const char *const *names, size_t count,
@@ -33,7 +31,7 @@ bool value_gate(const struct value *value, struct error *error)
 {
     enum metric metric = metric_named(value->key);
     if (metric == METRIC_COUNT)
-        return metric_refuse(value->key, value->draft->arena, error);
+        return metric_refuse(value->key, value->builder->arena, error);
     struct gate *gate = (struct gate *)value->field + metric;
     const char *text = value->text + strspn(value->text, " ");
     if (strcasecmp(text, "off") == 0 || strcasecmp(text, "false") == 0) {
@@ -49,7 +47,8 @@ bool value_gate(const struct value *value, struct error *error)
     if (margin >= 1 && (metric == METRIC_ERROR_RATE || metric_info(metric)->more_is_better))
         return error_set(error, "%s cannot be worse by more than %s; write off for no gate",
                          value->key, text);
-    *gate = (struct gate){value->draft->layer == LAYER_DEFAULT ? GATE_DEFAULT : GATE_USER, margin};
+    *gate =
+        (struct gate){value->builder->layer == LAYER_DEFAULT ? GATE_DEFAULT : GATE_USER, margin};
     return true;
 }
 
@@ -70,7 +69,7 @@ bool value_limit(const struct value *value, struct error *error)
 {
     enum metric metric = metric_named(value->key);
     if (metric == METRIC_COUNT)
-        return metric_refuse(value->key, value->draft->arena, error);
+        return metric_refuse(value->key, value->builder->arena, error);
     const char *text = value->text;
     const char *side = value->subkey;
     if (!side && (*text == '<' || *text == '>')) {
@@ -94,7 +93,7 @@ bool value_trait(const struct value *value, struct error *error)
 {
     const char *names[TRAIT_COUNT + 1] = {[TRAIT_COUNT] = MAY_DIFFER_PATH};
     if (strcmp(value->text, MAY_DIFFER_PATH) == 0) {
-        value->draft->scenario->paths_may_differ = true;
+        value->builder->scenario->paths_may_differ = true;
         return true;
     }
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
@@ -104,6 +103,6 @@ bool value_trait(const struct value *value, struct error *error)
             return true;
         }
     }
-    return name_refuse(value->text, "difference", names, COUNT_OF(names), value->draft->arena,
+    return name_refuse(value->text, "difference", names, COUNT_OF(names), value->builder->arena,
                        error);
 }

@@ -1,10 +1,11 @@
 /* A scenario's `exceptions`: bounded waivers of single gates. */
 #pragma once
 
-#include "scenarios/options/draft.h"
+#include "scenarios/input/document.h"
+#include "scenarios/reader/builder.h"
 
 /* The keys of an item, all required but `when`; NULL past the last. */
 const struct option *exception_key_at(size_t index);
 
 /* Call once the gates are final, since only a gated metric can have an exception. */
-void exceptions_read(struct draft *draft, const struct member *member);
+void exceptions_read(struct builder *builder, const struct entry *entry);

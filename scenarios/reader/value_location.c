@@ -4,37 +4,30 @@
 
 #include "scenarios/input/file.h"
 #include "scenarios/options/secrets.h"
-#include "scenarios/options/value.h"
+#include "scenarios/reader/value.h"
 
 const char *value_locate(const struct value *value)
 {
-    const struct draft *draft = value->draft;
+    const struct builder *builder = value->builder;
     bool is_absolute = value->text[0] == '/' || strstr(value->text, "${ABLOAD_TMP}") == value->text;
-    const char *path = is_absolute || draft->layer != LAYER_FILE || !draft->folder
-                           ? arena_string(draft->arena, value->text)
-                           : arena_format(draft->arena, "%s/%s", draft->folder, value->text);
-    strings_add(draft->inputs, draft->arena, path);
+    const char *path = is_absolute || builder->layer != LAYER_FILE || !builder->folder
+                           ? arena_string(builder->arena, value->text)
+                           : arena_format(builder->arena, "%s/%s", builder->folder, value->text);
+    strings_add(&builder->invocation->inputs, builder->arena, path);
     return path;
 }
 
-bool value_file(const struct value *value, struct error *error)
+bool value_file_or_folder(const struct value *value, struct error *error)
 {
     const char **path = value->field;
     *path = value_locate(value);
-    return file_check(*path, false, error);
-}
-
-bool value_folder(const struct value *value, struct error *error)
-{
-    const char **path = value->field;
-    *path = value_locate(value);
-    return file_check(*path, true, error);
+    return file_check(*path, value->option->type == TYPE_FOLDER, error);
 }
 
 bool value_future_files(const struct value *value, struct error *error)
 {
     (void)error;
-    strings_add(value->field, value->draft->arena, value_locate(value));
+    strings_add(value->field, value->builder->arena, value_locate(value));
     return true;
 }
 
@@ -62,63 +55,63 @@ bool value_socket(const struct value *value, struct error *error)
 
 bool value_url(const struct value *value, struct error *error)
 {
-    if (!url_parse_template(value->field, value->text, value->draft->arena, error))
+    if (!url_parse_template(value->field, value->text, value->builder->arena, error))
         return false;
-    secrets_add_url(value->draft, value->text, value->field);
+    secrets_add_url(value->builder->scenario, value->text, value->field, value->builder->arena);
     return true;
 }
 
 bool value_url_text(const struct value *value, struct error *error)
 {
     struct url url;
-    if (!url_parse(&url, value->text, value->draft->arena, error))
+    if (!url_parse(&url, value->text, value->builder->arena, error))
         return false;
-    secrets_add_url(value->draft, value->text, &url);
+    secrets_add_url(value->builder->scenario, value->text, &url, value->builder->arena);
     return value_text(value, error);
 }
 
 bool value_address(const struct value *value, struct error *error)
 {
-    const char *address = url_address(value->text, value->draft->arena);
+    const char *address = url_address(value->text, value->builder->arena);
     if (!address)
         return error_set(error, "\"%s\" is not an IP address", value->text);
-    strings_add(value->field, value->draft->arena, address);
+    strings_add(value->field, value->builder->arena, address);
     return true;
 }
 
 /* Reads HOST:ADDRESS or HOST:PORT:ADDRESS. */
-static bool redirect_read(struct redirect *redirect, struct arena *arena)
+static bool resolve_rule_read(struct resolve_rule *rule, struct arena *arena)
 {
-    const char *text = redirect->text;
+    const char *text = rule->text;
     bool has_brackets = text[0] == '[';
     size_t length = strcspn(text + has_brackets, has_brackets ? "]" : ":");
     const char *rest = strchr(text + has_brackets + length, ':');
     if (!length || !rest)
         return false;
-    redirect->host = arena_copy(arena, text + has_brackets, length);
+    rule->host = arena_copy(arena, text + has_brackets, length);
     char *end = NULL;
     unsigned long port = strtoul(++rest, &end, 10);
     if (*end == ':' && port >= 1 && port <= UINT16_MAX)
-        redirect->address = url_address(end + 1, arena);
-    if (redirect->address)
-        redirect->port = (uint16_t)port;
+        rule->address = url_address(end + 1, arena);
+    if (rule->address)
+        rule->port = (uint16_t)port;
     else
-        redirect->address = url_address(rest, arena);
-    return redirect->address != NULL;
+        rule->address = url_address(rest, arena);
+    return rule->address != NULL;
 }
 
 bool value_resolve(const struct value *value, struct error *error)
 {
-    struct draft *draft = value->draft;
-    struct redirect redirect = {.arm = value->owner,
+    struct builder *builder = value->builder;
+    struct resolve_rule rule = {.arm = value->owner,
                                 .text = value->text,
-                                .address = url_address(value->text, draft->arena),
+                                .address = url_address(value->text, builder->arena),
                                 .place = value->place};
-    if (!redirect.address && !redirect_read(&redirect, draft->arena))
+    if (!rule.address && !resolve_rule_read(&rule, builder->arena))
         return error_set(error, "\"%s\" is not an IP address, HOST:IP or HOST:PORT:IP",
                          value->text);
-    draft->redirects =
-        arena_extend(draft->arena, draft->redirects, draft->redirect_count, sizeof redirect);
-    draft->redirects[draft->redirect_count++] = redirect;
+    builder->resolve_rules = arena_extend(builder->arena, builder->resolve_rules,
+                                          builder->resolve_rule_count, sizeof rule);
+    builder->resolve_rules[builder->resolve_rule_count++] = rule;
     return true;
 }

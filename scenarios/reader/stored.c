@@ -1,43 +1,36 @@
-#include "scenarios/stored.h"
+#include "scenarios/reader/stored.h"
 
 #include <string.h>
 
 #include "scenarios/base/units.h"
+#include "scenarios/options/flags.h"
+#include "scenarios/reader/assign.h"
 
-static void drift_read(struct invocation *invocation, struct problems *problems)
+void stored_read(struct builder builder)
 {
-    struct error error;
-    if (!units_parse_fraction(invocation->drift_text, &invocation->drift, &error))
-        problems_add(problems, (struct place){.source = "--drift"}, "%s", error.message);
-}
-
-void stored_read(struct invocation *invocation, const struct flags *flags,
-                 struct problems *problems)
-{
+    struct invocation *invocation = builder.invocation;
     bool is_diff = invocation->command == COMMAND_DIFF;
-    invocation->result_paths = flags->operands;
-    if (flags->operands.count != (is_diff ? ARMS_MAX : 1))
-        problems_add(problems, (struct place){0}, "%s, as --json writes them",
+    invocation->result_paths = invocation->flags->operands;
+    if (invocation->result_paths.count != (is_diff ? ARMS_MAX : 1))
+        problems_add(builder.problems, (struct place){0}, "%s, as --json writes them",
                      is_diff ? "diff takes the baseline's and the candidate's result files"
                              : "report takes one of the result files");
-    if (invocation->drift_text)
-        drift_read(invocation, problems);
+    struct error error;
+    if (invocation->drift_text &&
+        !units_parse_fraction(invocation->drift_text, &invocation->drift, &error))
+        problems_add(builder.problems, (struct place){.source = "--drift"}, "%s", error.message);
 
     struct scenario *scenario = arena_allocate(&invocation->arena, 1, sizeof *scenario);
-    invocation->scenarios = scenario;
+    builder.scenario = invocation->scenarios = scenario;
     invocation->scenario_count = 1;
-    struct draft draft = {.arena = &invocation->arena,
-                          .problems = problems,
-                          .scenario = scenario,
-                          .kind = invocation->command};
-    draft_default(&draft, SCOPE_SCENARIO, scenario);
+    assign_defaults(&builder, SCOPE_SCENARIO, scenario);
     /* No flag gives this origin, so it marks the gates that stay as they were stored. */
     for (enum metric metric = 0; !is_diff && metric < METRIC_COUNT; metric++)
         scenario->rules.gates[metric].origin = GATE_DEFAULT;
-    flags_apply(flags, &draft, SCOPE_SCENARIO, scenario);
-    /* None of these applies, which is what the user is told. */
-    flags_apply(flags, &draft, SCOPE_ARM, NULL);
-    flags_apply(flags, &draft, SCOPE_REQUEST, NULL);
+    assign_flags(&builder, SCOPE_SCENARIO, scenario);
+    /* No flag of these scopes applies, so this only reports those that were given. */
+    assign_flags(&builder, SCOPE_ARM, NULL);
+    assign_flags(&builder, SCOPE_REQUEST, NULL);
 }
 
 void stored_amend_rules(struct rules *rules, const struct rules *flagged)

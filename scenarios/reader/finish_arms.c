@@ -1,0 +1,182 @@
+#include <string.h>
+#include <strings.h>
+
+#include "scenarios/reader/finish.h"
+
+/* An arm that is started, or has a Unix socket, needs no URL. */
+static void url_default(struct builder *builder, size_t index)
+{
+    struct arm *arm = &builder->scenario->arms[index];
+    bool is_tls = builder->scenario->protocol == PROTOCOL_H2;
+    if (builder_assignment(builder, &arm->url) || builder_is_refused(builder, &arm->start))
+        return;
+    if (arm->start)
+        arm->url = (struct url){.is_tls = is_tls, .host = "127.0.0.1", .path = "/"};
+    else if (arm->unix_socket)
+        arm->url = (struct url){
+            .is_tls = is_tls, .host = "localhost", .port = is_tls ? 443 : 80, .path = "/"};
+    else if (builder->arm_places[index].source)
+        problems_add(builder->problems, builder->arm_places[index], "the %s needs `url` or `start`",
+                     arm->name);
+    else if (builder->kind == COMMAND_RUN)
+        problems_add(builder->problems, builder->arm_places[index],
+                     "%s needs a URL, a scenario file or --start COMMAND",
+                     builder->invocation->command == COMMAND_CAPACITY ? "capacity" : "run");
+    else
+        problems_add(builder->problems, builder->arm_places[index],
+                     "compare needs two URLs, scenario files, or --baseline-start and "
+                     "--candidate-start");
+}
+
+static void scheme_check(struct builder *builder, const struct arm *arm)
+{
+    const struct scenario *scenario = builder->scenario;
+    const struct url *first = &scenario->arms[0].url;
+    struct place place = builder_place(builder, &scenario->protocol, &arm->url);
+    if (first->host && first->is_tls != arm->url.is_tls)
+        problems_add(builder->problems, builder_place(builder, first, &arm->url),
+                     "both arms must use the same scheme, but one is http and the other https");
+    else if (scenario->protocol == PROTOCOL_H2 && !arm->url.is_tls)
+        problems_add(builder->problems, place,
+                     "protocol h2 needs an https URL; HTTP/2 without TLS is h2c");
+    else if (scenario->protocol >= PROTOCOL_H2C && arm->url.is_tls)
+        problems_add(builder->problems, place,
+                     "protocol %s needs an http URL; HTTP/2 over TLS is h2",
+                     protocol_name(scenario->protocol));
+}
+
+static bool socket_is_per_start(const char *path)
+{
+    return path && (strstr(path, "${ABLOAD_TMP}") || strstr(path, "${PORT}"));
+}
+
+static void start_require(struct builder *builder, const struct arm *arm, const void *field,
+                          const char *what)
+{
+    if (!builder_assignment(builder, &arm->start))
+        problems_add(builder->problems, builder_place(builder, field, NULL),
+                     "%s needs a `start` command for the %s", what, arm->name);
+}
+
+static void arm_check(struct builder *builder, const struct arm *arm)
+{
+    if (arm->url.host)
+        scheme_check(builder, arm);
+    if (arm->url.host && !arm->url.port)
+        start_require(builder, arm, &arm->url, "${PORT}");
+    if (socket_is_per_start(arm->unix_socket))
+        start_require(builder, arm, &arm->unix_socket, "${PORT} or ${ABLOAD_TMP}");
+    if (arm->stop)
+        start_require(builder, arm, &arm->stop, "`stop`");
+    if (arm->templates.count)
+        start_require(builder, arm, &arm->templates, "`templates`");
+    if (arm->start && arm->pid)
+        problems_add(builder->problems, builder_place(builder, &arm->pid, NULL),
+                     "a started server has a new pid each time; leave it out, or use pid_command");
+    if (!!arm->pid + !!arm->pid_command + !!arm->cgroup + !!arm->metrics_url > 1)
+        problems_add(builder->problems, builder->arm_places[arm - builder->scenario->arms],
+                     "the %s can have only one of pid, pid_command, cgroup and metrics_url",
+                     arm->name);
+    if (arm->resolve && arm->unix_socket)
+        problems_add(builder->problems, builder_place(builder, &arm->resolve, &arm->unix_socket),
+                     "the %s can have `resolve` or a Unix socket, not both", arm->name);
+    if (arm->unix_socket && builder->scenario->load.source_addresses.count)
+        problems_add(builder->problems, builder_place(builder, &arm->unix_socket, NULL),
+                     "a Unix socket takes no source addresses");
+}
+
+static bool resolve_rule_matches(const struct resolve_rule *rule)
+{
+    const struct url *url = &rule->arm->url;
+    /* An arm without a URL is already a problem. */
+    if (!rule->host || !url->host)
+        return true;
+    return strcasecmp(rule->host, url->host) == 0 && (!rule->port || rule->port == url->port);
+}
+
+static void resolve_rules_apply(struct builder *builder)
+{
+    for (size_t i = 0; i < builder->resolve_rule_count; i++) {
+        const struct resolve_rule *rule = &builder->resolve_rules[i];
+        bool is_used = false;
+        if (resolve_rule_matches(rule))
+            rule->arm->resolve = rule->address;
+        /* One flag makes a rule for each arm, all with the same string. */
+        for (size_t j = 0; j < builder->resolve_rule_count; j++)
+            is_used |= strcmp(builder->resolve_rules[j].text, rule->text) == 0 &&
+                       resolve_rule_matches(&builder->resolve_rules[j]);
+        if (!is_used)
+            problems_add(builder->problems, rule->place,
+                         "\"%s\" matches the host and port of no URL", rule->text);
+    }
+}
+
+static bool arms_collide(const struct arm *a, const struct arm *b)
+{
+    if (a->unix_socket || b->unix_socket)
+        return a->unix_socket && b->unix_socket && !socket_is_per_start(a->unix_socket) &&
+               strcmp(a->unix_socket, b->unix_socket) == 0;
+    return a->url.port && a->url.port == b->url.port;
+}
+
+/* Two started servers that listen in one place must take turns to be alive. */
+static void exclusive_decide(struct builder *builder)
+{
+    struct experiment_settings *experiment = &builder->scenario->experiment;
+    const struct arm *arms = builder->scenario->arms;
+    bool both_start = arms[ARM_BASELINE].start && arms[ARM_CANDIDATE].start;
+    bool collide = both_start && arms_collide(&arms[ARM_BASELINE], &arms[ARM_CANDIDATE]);
+    struct place place = builder_place(builder, &experiment->exclusive, &experiment->restart);
+    if (collide && !experiment->exclusive && builder_assignment(builder, &experiment->exclusive))
+        problems_add(builder->problems, place,
+                     "both arms listen in one place, so exclusive cannot be off; use ${PORT}");
+    experiment->exclusive |= collide;
+    if (experiment->exclusive && !both_start)
+        problems_add(builder->problems, place, "exclusive needs a `start` command for both arms");
+    if (experiment->exclusive && experiment->restart == RESTART_NEVER)
+        problems_add(builder->problems, place,
+                     "%s keeps one server alive at a time, so restart cannot be never",
+                     collide ? "one port or socket for both arms" : "exclusive");
+}
+
+void finish_arms(struct builder *builder)
+{
+    struct scenario *scenario = builder->scenario;
+    for (size_t i = 0; i < scenario->arm_count; i++)
+        url_default(builder, i);
+    resolve_rules_apply(builder);
+    for (size_t i = 0; i < scenario->arm_count; i++)
+        arm_check(builder, &scenario->arms[i]);
+    exclusive_decide(builder);
+}
+
+static bool strings_match(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool arms_are_one_server(const struct arm *a, const struct arm *b)
+{
+    return !a->start && !b->start && arms_collide(a, b) &&
+           strings_match(a->url.host, b->url.host) && strings_match(a->resolve, b->resolve);
+}
+
+/* If both arms are one server, the paths must be what is compared, so that is only a warning. */
+void finish_arm_paths(struct builder *builder)
+{
+    struct scenario *scenario = builder->scenario;
+    const struct arm *arms = scenario->arms;
+    bool is_allowed = scenario->paths_may_differ;
+    scenario->paths_may_differ = scenario_paths_differ(scenario);
+    if (!scenario->paths_may_differ || is_allowed)
+        return;
+    struct place place = builder_place(builder, &arms[ARM_BASELINE].url, &arms[ARM_CANDIDATE].url);
+    if (arms_are_one_server(&arms[ARM_BASELINE], &arms[ARM_CANDIDATE]))
+        problems_warn(builder->problems, place,
+                      "the URLs differ only in path or query, so this compares two requests to one "
+                      "server; if that is meant, say --may-differ path");
+    else
+        problems_add(builder->problems, place,
+                     "the arms' URLs differ in path or query, so the servers would get different "
+                     "requests; give both the same, or if that is meant, say --may-differ path");
+}

@@ -1,0 +1,149 @@
+#include "scenarios/base/units.h"
+#include "scenarios/reader/finish.h"
+
+enum {
+    IN_FLIGHT_MAX = 1 << 22,
+    CAPACITY_ROUNDS = 3
+};
+
+static enum layer field_layer(const struct builder *builder, const void *field)
+{
+    const struct assignment *assignment = builder_assignment(builder, field);
+    return assignment ? assignment->layer : LAYER_DEFAULT;
+}
+
+/* Stages set the rate and the duration. A flag that sets one of those drops the stages. */
+static void stages_apply(struct builder *builder, struct load_settings *load)
+{
+    const void *conflicting[] = {&load->rate_mode, &load->duration_ns, &load->requests};
+    for (size_t i = 0; i < COUNT_OF(conflicting) && load->ramp.count > 0; i++) {
+        const struct assignment *assignment = builder_assignment(builder, conflicting[i]);
+        if (!assignment)
+            continue;
+        if (assignment->layer == LAYER_FILE)
+            problems_add(builder->problems, assignment->place, "%s: load.stages sets this already",
+                         assignment->option->key);
+        load->ramp = (struct ramp){0};
+    }
+    if (load->ramp.count == 0)
+        return;
+    load->duration_ns = ramp_duration_ns(&load->ramp);
+    load->rate_mode = RATE_FIXED;
+    load->rate =
+        ramp_at(&load->ramp, UINT64_MAX).requests * (double)NS_PER_S / (double)load->duration_ns;
+}
+
+/* Of a number of requests and a duration, the one from the later layer counts. */
+static void amount_choose(struct builder *builder, struct load_settings *load)
+{
+    enum layer requests = field_layer(builder, &load->requests);
+    enum layer duration = field_layer(builder, &load->duration_ns);
+    if (requests != LAYER_DEFAULT && requests == duration)
+        problems_add(builder->problems, builder_place(builder, &load->requests, &load->duration_ns),
+                     "give a number of requests (-n) or a duration (-d), not both");
+    if (duration > requests)
+        load->requests = 0;
+    if (!load->requests)
+        return;
+    load->duration_ns = TIME_AUTO;
+    if (!builder_assignment(builder, &load->warmup_ns))
+        load->warmup_ns = 0;
+}
+
+static void concurrency_check(struct builder *builder, const struct load_settings *load)
+{
+    const struct scenario *scenario = builder->scenario;
+    if (load->threads > load->connections && !builder_is_refused(builder, &load->connections))
+        problems_add(builder->problems, builder_place(builder, &load->threads, &load->connections),
+                     "%u threads need at least as many connections, not %u", load->threads,
+                     load->connections);
+    if ((uint64_t)load->connections * load->streams > IN_FLIGHT_MAX)
+        problems_add(builder->problems, builder_place(builder, &load->streams, &load->connections),
+                     "connections times streams can be at most %s",
+                     units_count(IN_FLIGHT_MAX).text);
+    if (load->streams > 1 && scenario->protocol == PROTOCOL_H1 &&
+        !builder_is_refused(builder, &scenario->protocol))
+        problems_add(builder->problems, builder_place(builder, &load->streams, NULL),
+                     "more than one stream needs protocol h2 or h2c; with h1, add connections");
+}
+
+/* Poisson arrivals need a rate. They are dropped silently only if a later layer asks for max. */
+static void arrivals_check(struct builder *builder, struct load_settings *load)
+{
+    if (load->rate_mode != RATE_MAX || load->arrivals == ARRIVALS_UNIFORM)
+        return;
+    if (field_layer(builder, &load->rate_mode) <= field_layer(builder, &load->arrivals) &&
+        !builder_is_refused(builder, &load->rate_mode))
+        problems_add(builder->problems, builder_place(builder, &load->arrivals, NULL),
+                     "poisson arrivals need a rate, such as -R 1000");
+    load->arrivals = ARRIVALS_UNIFORM;
+}
+
+static void auto_refuse(struct builder *builder, const void *field, const char *name)
+{
+    problems_add(builder->problems, builder_place(builder, field, NULL),
+                 "only a comparison can have an automatic %s", name);
+}
+
+static void finish_plain_load(struct builder *builder)
+{
+    struct scenario *scenario = builder->scenario;
+    struct load_settings *load = &scenario->load;
+    stages_apply(builder, load);
+    amount_choose(builder, load);
+    concurrency_check(builder, load);
+    arrivals_check(builder, load);
+    scenario->experiment.has_seed = builder_assignment(builder, &scenario->experiment.seed) != NULL;
+    if (scenario->tls.key && !scenario->tls.cert)
+        problems_add(builder->problems, builder_place(builder, &scenario->tls.key, NULL),
+                     "a TLS key needs its certificate (--cert, or tls.cert)");
+    if (builder->kind != COMMAND_RUN)
+        return;
+    if (load->rate_mode == RATE_BOTH_PHASES)
+        auto_refuse(builder, &load->rate_mode, "rate");
+    if (load->duration_ns == TIME_AUTO && !load->requests)
+        auto_refuse(builder, &load->duration_ns, "duration");
+    if (!scenario->experiment.rounds)
+        auto_refuse(builder, &scenario->experiment.rounds, "number of rounds");
+}
+
+/* A scenario may serve other commands too, so only flags are refused. */
+static void capacity_flags_refuse(struct builder *builder)
+{
+    for (size_t i = 0; i < builder->assignment_count; i++) {
+        const struct assignment *assignment = &builder->assignments[i];
+        if (assignment->layer == LAYER_FLAG && assignment->option &&
+            !option_applies(assignment->option, COMMAND_CAPACITY))
+            problems_add(builder->problems, assignment->place,
+                         "does not apply to `capacity`, which chooses its own rates and holds "
+                         "each server to --limit");
+    }
+}
+
+/* A capacity search chooses its own rates, and has its own defaults. */
+static void finish_capacity_load(struct builder *builder)
+{
+    struct load_settings *load = &builder->scenario->load;
+    struct experiment_settings *experiment = &builder->scenario->experiment;
+    capacity_flags_refuse(builder);
+    load->rate_mode = RATE_FIXED;
+    load->ramp = (struct ramp){0};
+    load->requests = 0;
+    finish_plain_load(builder);
+    /* Each trial puts its own rate here. */
+    load->rate = 1;
+    if (!builder_assignment(builder, &load->duration_ns))
+        load->duration_ns = TIME_AUTO;
+    if (!builder_assignment(builder, &load->warmup_ns))
+        load->warmup_ns = NS_PER_S;
+    if (!builder_assignment(builder, &experiment->rounds) || experiment->rounds == 0)
+        experiment->rounds = CAPACITY_ROUNDS;
+}
+
+void finish_load(struct builder *builder)
+{
+    if (builder->invocation->command == COMMAND_CAPACITY)
+        finish_capacity_load(builder);
+    else
+        finish_plain_load(builder);
+}
