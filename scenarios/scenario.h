@@ -144,7 +144,8 @@ struct hooks {
 };
 
 struct scenario {
-    const char *name; /* never NULL */
+    const char *name;     /* never NULL */
+    const char *own_name; /* of one with params: its name without them */
     const char *hypothesis;
     struct arm arms[ARMS_MAX];
     size_t arm_count;      /* 1 for `run`, 2 for `compare` */

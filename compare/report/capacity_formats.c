@@ -1,6 +1,5 @@
 #include "compare/report/capacity.h"
 
-#include <math.h>
 #include <string.h>
 
 static void markup_add(struct text *out, const char *string)
@@ -24,11 +23,11 @@ static void attribute_add(struct text *out, const char *name, const char *value)
 }
 
 /* An indented block, which nothing inside it can end. */
-static void markdown_write(const struct result *result, struct text *out)
+static void markdown_write(const struct assessment *assessment, struct text *out)
 {
     struct text report = {0};
-    capacity_write_text(result, &report);
-    text_format(out, "### abload capacity: %s\n\n", verdict_name(capacity_verdict(result)));
+    capacity_write_text(assessment, &report);
+    text_format(out, "### abload capacity: %s\n\n", verdict_name(assessment->conclusion.verdict));
     for (const char *line = text_string(&report); *line;) {
         size_t length = strcspn(line, "\n");
         text_format(out, "%s%.*s\n", length ? "    " : "", (int)length, line);
@@ -37,10 +36,10 @@ static void markdown_write(const struct result *result, struct text *out)
     text_free(&report);
 }
 
-static void html_write(const struct result *result, struct text *out)
+static void html_write(const struct assessment *assessment, struct text *out)
 {
     struct text report = {0};
-    capacity_write_text(result, &report);
+    capacity_write_text(assessment, &report);
     text_add(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head><meta charset=\"utf-8\">"
                   "<title>abload capacity</title></head>\n<body><pre>");
     markup_add(out, text_string(&report));
@@ -48,23 +47,22 @@ static void html_write(const struct result *result, struct text *out)
     text_free(&report);
 }
 
-static void junit_write(const struct result *result, struct text *out)
+static void junit_write(const struct assessment *assessment, struct text *out)
 {
-    struct capacity capacity;
-    capacity_make(&capacity, result);
+    const struct conclusion *conclusion = &assessment->conclusion;
     size_t counts[VERDICT_REGRESSION + 1] = {0};
-    for (size_t i = 0; i < capacity.arm_count; i++)
-        counts[capacity.arms[i].verdict]++;
+    for (size_t i = 0; i < conclusion->answer_count; i++)
+        counts[conclusion->answers[i].verdict]++;
     text_format(out,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite "
                 "name=\"abload capacity\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n",
-                capacity.arm_count, counts[VERDICT_REGRESSION],
+                conclusion->answer_count, counts[VERDICT_REGRESSION],
                 counts[VERDICT_INVALID] + counts[VERDICT_INCONCLUSIVE]);
-    for (size_t i = 0; i < capacity.arm_count; i++) {
-        const struct capacity_arm *arm = &capacity.arms[i];
+    for (size_t i = 0; i < conclusion->answer_count; i++) {
+        const struct answer *arm = &conclusion->answers[i];
         text_add(out, "    <testcase");
         attribute_add(out, "classname", arm->scenario);
-        attribute_add(out, "name", arm->name);
+        attribute_add(out, "name", arm->subject);
         text_add(out, ">");
         if (arm->verdict != VERDICT_PASS) {
             text_add(out, arm->verdict == VERDICT_REGRESSION ? "<failure" : "<error");
@@ -75,12 +73,11 @@ static void junit_write(const struct result *result, struct text *out)
         text_add(out, "</testcase>\n");
     }
     struct text report = {0};
-    capacity_write_text(result, &report);
+    capacity_write_text(assessment, &report);
     text_add(out, "    <system-out>");
     markup_add(out, text_string(&report));
     text_add(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
     text_free(&report);
-    capacity_free(&capacity);
 }
 
 /* An apostrophe keeps a spreadsheet from reading a name as a formula. */
@@ -95,41 +92,32 @@ static void csv_add_name(struct text *out, const char *name)
     text_free(&printable);
 }
 
-static void csv_add_rate(struct text *out, double rate)
+static void csv_write(const struct assessment *assessment, struct text *out)
 {
-    if (!isnan(rate))
-        text_format(out, "%.12g", rate);
-    text_add(out, ",");
-}
-
-static void csv_write(const struct result *result, struct text *out)
-{
-    struct capacity capacity;
-    capacity_make(&capacity, result);
-    text_add(out, "scenario,arm,rate,missed_rate,confirmed,driver_limited,verdict\n");
-    for (size_t i = 0; i < capacity.arm_count; i++) {
-        const struct capacity_arm *arm = &capacity.arms[i];
-        csv_add_name(out, arm->scenario);
-        csv_add_name(out, arm->name);
-        csv_add_rate(out, arm->rate);
-        csv_add_rate(out, arm->missed_rate);
-        text_format(out, "%s,%s,%s\n", arm->is_confirmed ? "true" : "false",
-                    arm->is_driver_limited ? "true" : "false", verdict_name(arm->verdict));
+    const struct grid *csv = &assessment->conclusion.csv;
+    size_t width = csv->column_count;
+    for (size_t i = 0; i < width; i++)
+        text_format(out, "%s%s", csv->columns[i].heading, i + 1 < width ? "," : "\n");
+    for (size_t i = 0; width && i < csv->cells.count; i++) {
+        if (csv->columns[i % width].is_text)
+            csv_add_name(out, csv->cells.items[i]);
+        else
+            text_format(out, "%s%s", csv->cells.items[i], (i + 1) % width ? "," : "\n");
     }
-    capacity_free(&capacity);
 }
 
-bool capacity_render(const struct result *result, enum output_format format, struct text *out)
+bool capacity_render(const struct assessment *assessment, enum output_format format,
+                     struct text *out)
 {
-    static void (*const renderers[OUTPUT_COUNT])(const struct result *, struct text *) = {
+    static void (*const renderers[OUTPUT_COUNT])(const struct assessment *, struct text *) = {
         [OUTPUT_TEXT] = capacity_write_text,
         [OUTPUT_MARKDOWN] = markdown_write,
         [OUTPUT_JUNIT] = junit_write,
         [OUTPUT_HTML] = html_write,
         [OUTPUT_CSV] = csv_write,
     };
-    if (!result_is_capacity(result) || !renderers[format])
+    if (!assessment->conclusion.answer_count || !renderers[format])
         return false;
-    renderers[format](result, out);
+    renderers[format](assessment, out);
     return true;
 }

@@ -2,6 +2,6 @@
  * arm, in nanoseconds, tagged CASE/ARM/PHASE. */
 #pragma once
 
-#include "compare/judge/assessment.h"
+#include "compare/study/assessment.h"
 
 void report_hlog(const struct assessment *assessment, struct text *out);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "compare/judge/breakdown.h"
-#include "compare/report/capacity.h"
 #include "compare/result/json.h"
 #include "compare/result/record.h"
 #include "compare/result/schema.h"
@@ -334,21 +333,14 @@ void report_json(const struct assessment *assessment, struct text *out)
     json_t *json = json_pack("{sn sn sn sn}", "format", "command", "complete", "verdict");
     json_object_update_new(json, result_to_json(result));
     json_t *cases = json_object_get(json, "cases");
-    bool is_complete = true;
     const struct judgement *judgements = assessment->cases;
     for (size_t i = 0; i < result->case_count; i++) {
-        is_complete &= judgements[i].is_complete;
         json_array_set_new(cases, i,
                            case_json(&result->cases[i], &judgements[i], json_array_get(cases, i)));
     }
-    struct text loads = {0};
-    breakdown_describe_loads(result, judgements, &loads);
-    put_string(json, "loads", loads.bytes);
-    text_free(&loads);
-    json_put(json, "complete", json_boolean(is_complete));
-    put_string(json, "verdict", verdict_name(assessment->verdict));
-    if (result_is_capacity(result))
-        capacity_fill_json(result, json);
+    json_put(json, "complete", json_boolean(assessment->conclusion.is_complete));
+    put_string(json, "verdict", verdict_name(assessment->conclusion.verdict));
+    json_object_update(json, assessment->conclusion.json);
     json_print(json, "rounds", out);
     json_decref(json);
 }

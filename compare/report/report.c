@@ -19,7 +19,7 @@ void report_render(const struct assessment *assessment, enum output_format forma
         [OUTPUT_CSV] = report_csv,           [OUTPUT_HLOG] = report_hlog,
         [OUTPUT_MARKDOWN] = report_markdown,
     };
-    if (capacity_render(assessment->result, format, out))
+    if (capacity_render(assessment, format, out))
         return;
     if (renderers[format])
         renderers[format](assessment, out);

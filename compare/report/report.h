@@ -1,7 +1,7 @@
 /* Renderings of a result. Each appends to `out`, and needs nothing but the record. */
 #pragma once
 
-#include "compare/judge/assessment.h"
+#include "compare/study/assessment.h"
 #include "scenarios/invocation.h"
 
 void report_render(const struct assessment *assessment, enum output_format format,

@@ -93,7 +93,7 @@ void fragments_add(struct fragments *set, const char *bytes, size_t length, unsi
     slot_claim(set, fragment_hash(bytes, length))->marks |= marks;
 }
 
-bool fragments_note(struct fragments *set, const void *bytes, size_t length)
+bool fragments_is_new(struct fragments *set, const void *bytes, size_t length)
 {
     size_t before = set->count;
     slot_claim(set, bytes_hash(bytes, length, false) ^ 1);

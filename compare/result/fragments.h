@@ -17,16 +17,15 @@ struct fragments {
     uint16_t *lengths; /* by a hash of the last bytes: a bit for each length that ends so */
 };
 
-/* Whether a value is hardly there by chance. Such a value is found in either case, and with + for
- * a space. */
+/* Whether a value is unlikely to be in a text by chance. Such a value is found in either case, and
+ * with + for a space. */
 bool fragment_is_distinct(const char *bytes, size_t length);
 
-/* Adds a fragment of 1 to FRAGMENT_MAX bytes, or further `marks`, which are the caller's own bits.
- */
+/* Adds a fragment of 1 to FRAGMENT_MAX bytes, or more `marks` to it. They are the caller's bits. */
 void fragments_add(struct fragments *set, const char *bytes, size_t length, unsigned marks);
 
-/* Notes bytes of any length, which no search will find. False if they were noted before. */
-bool fragments_note(struct fragments *set, const void *bytes, size_t length);
+/* Whether it is asked about these bytes for the first time. No search will find them. */
+bool fragments_is_new(struct fragments *set, const void *bytes, size_t length);
 
 struct fragment_match {
     const char *start, *end; /* in the text */

@@ -80,7 +80,7 @@ static size_t inner_put(unsigned char *inner, const struct distribution *distrib
     return length;
 }
 
-static size_t outer_put(unsigned char *outer, size_t room, const unsigned char *inner,
+static size_t outer_put(unsigned char *outer, size_t capacity, const unsigned char *inner,
                         size_t length)
 {
     enum {
@@ -89,7 +89,7 @@ static size_t outer_put(unsigned char *outer, size_t room, const unsigned char *
     z_stream stream = {.next_in = inner,
                        .avail_in = (uInt)length,
                        .next_out = outer + OUTER_HEADER_BYTES,
-                       .avail_out = (uInt)(room - OUTER_HEADER_BYTES)};
+                       .avail_out = (uInt)(capacity - OUTER_HEADER_BYTES)};
     /* Counts are noise around a curve. Searching it for repeats only makes it larger, while
      * short blocks, each with its own code, follow the curve. */
     if (deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, MAX_WBITS, MEMORY_LEVEL,
@@ -107,9 +107,9 @@ void hdr_encode(const struct distribution *distribution, struct text *out)
     unsigned char *inner = arena_allocate(
         &scratch, INNER_HEADER_BYTES + 2 * NUMBER_BYTES_MAX * distribution->bin_count, 1);
     size_t length = inner_put(inner, distribution);
-    size_t room = OUTER_HEADER_BYTES + deflateBound(NULL, length);
-    unsigned char *outer = arena_allocate(&scratch, room, 1);
-    length = outer_put(outer, room, inner, length);
+    size_t capacity = OUTER_HEADER_BYTES + deflateBound(NULL, length);
+    unsigned char *outer = arena_allocate(&scratch, capacity, 1);
+    length = outer_put(outer, capacity, inner, length);
     unsigned char *base64 = arena_allocate(&scratch, length / 3 + 2, 4);
     text_append(out, base64, (size_t)EVP_EncodeBlock(base64, outer, (int)length));
     arena_free(&scratch);
@@ -132,7 +132,7 @@ static unsigned char *base64_decode(const char *base64, size_t *length, struct a
     return memcmp(again, base64, characters) == 0 ? bytes : NULL;
 }
 
-/* `inner` has room for INNER_BYTES_MAX. */
+/* `inner` holds INNER_BYTES_MAX. */
 static bool outer_take(const unsigned char *outer, size_t length, unsigned char *inner,
                        size_t *inner_length)
 {

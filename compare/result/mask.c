@@ -1,4 +1,4 @@
-/* Where in a text a mask's values count. */
+/* Finds a mask's values in a text, and replaces them. */
 #include "compare/result/mask.h"
 
 #include <ctype.h>
@@ -9,8 +9,11 @@
 #include "scenarios/options/credentials.h"
 
 enum {
-    OWN_MARK_MAX = 80 /* the length of a template's hole, at most */
+    PLACEHOLDER_MAX = 80 /* the length of a template's hole, at most */
 };
+
+/* Spans are joined if their `shown` is the same pointer. */
+static const char mask_shown[] = MASK_SHOWN;
 
 struct span {
     const char *start, *end;
@@ -21,25 +24,25 @@ struct scan {
     const struct mask *mask;
     enum mask_scope scope;
     const char *start, *end;
-    const char *own_end; /* up to here the words are the program's, but for its settings */
-    struct span run;     /* for hashes: the fragments of a long value so far, from its first */
-    struct text spans;   /* an array of what to hide */
+    const char *quotes_start; /* before it, only a setting can be a secret */
+    struct span chain;        /* for hashes: the fragments of a long value so far, from its first */
+    struct text spans;        /* an array of what to hide */
 };
 
 /* Whether a span is inside a template's hole, or inside what an earlier masking put there. */
-static bool span_is_own(const struct scan *scan, struct span span)
+static bool span_is_in_placeholder(const struct scan *scan, struct span span)
 {
     static const char *const openings[] = {
         "${random:", "${seq}", "${uuid}", "${data:", "${raw:", "${env:", "${PORT}", MASK_SHOWN};
     const char *at = span.start;
-    while (at > scan->start && span.start - at < OWN_MARK_MAX && *at != '$' && *at != '(')
+    while (at > scan->start && span.start - at < PLACEHOLDER_MAX && *at != '$' && *at != '(')
         at--;
     size_t left = (size_t)(scan->end - at);
     for (size_t i = 0; i < COUNT_OF(openings); i++) {
         if (left < strlen(openings[i]) || memcmp(at, openings[i], strlen(openings[i])) != 0)
             continue;
         const char *last = at + strlen("${");
-        while (last < scan->end && last - at < OWN_MARK_MAX &&
+        while (last < scan->end && last - at < PLACEHOLDER_MAX &&
                (isalnum((unsigned char)*last) || *last == ':' || *last == '-' || *last == '_'))
             last++;
         return last < scan->end && (*last == '}' || *last == ')') && span.end <= last + 1;
@@ -49,7 +52,7 @@ static bool span_is_own(const struct scan *scan, struct span span)
 
 static void span_hide(struct scan *scan, struct span span)
 {
-    if (span_is_own(scan, span))
+    if (span_is_in_placeholder(scan, span))
         return;
     struct span *last =
         scan->spans.length ? (struct span *)(scan->spans.bytes + scan->spans.length) - 1 : NULL;
@@ -79,8 +82,9 @@ static bool word_continues(const struct scan *scan, const char *at, ptrdiff_t st
     return isalnum(next);
 }
 
-/* "%20", "\n", a colour's "ESC[31m" and an option's " -p" end in a letter or digit, but no word. */
-static bool follows_marker(const char *at, const char *start)
+/* "%20", "\n", a colour's "ESC[31m" and an option's " -p" end in a letter or digit that is no
+ * part of the word after it. */
+static bool follows_escape(const char *at, const char *start)
 {
     if (at - start >= 3 && (at[-3] == '%' || (at[-3] == ' ' && at[-2] == '-')))
         return true;
@@ -98,7 +102,7 @@ static bool match_is_word(const struct scan *scan, const struct fragment_match *
 {
     int first = (unsigned char)match->bytes[0];
     int last = (unsigned char)match->bytes[match->length - 1];
-    return (follows_marker(match->start, scan->start) ||
+    return (follows_escape(match->start, scan->start) ||
             !word_continues(scan, match->start, -1, first, match->length)) &&
            !word_continues(scan, match->end - 1, 1, last, match->length);
 }
@@ -112,18 +116,19 @@ static bool match_is_all(const struct fragment_match *match, int (*is_kind)(int)
 }
 
 /* Whether it is one of the program's words or numbers, which a value only happens to equal. */
-static bool match_is_own(const struct scan *scan, const struct fragment_match *match)
+static bool match_is_programs_word(const struct scan *scan, const struct fragment_match *match)
 {
     bool is_number = match_is_all(match, isdigit);
     if (scan->scope != MASK_TEXT && is_number && match->length <= MASK_TINY_MAX)
         return true;
     int before = byte_at(scan, match->start, -1);
     bool is_quoted = before && strchr("/=@\"", before);
-    return !(match->marks & MARK_SETTING) && match->start < scan->own_end && !is_quoted &&
+    return !(match->marks & MARK_SETTING) && match->start < scan->quotes_start && !is_quoted &&
            match->length < FRAGMENT_MAX && (is_number || match_is_all(match, isalpha));
 }
 
-/* Logs and causes are cut to size: at the end of a line, or at the start of what is quoted. */
+/* Whether it is what is left of a value in a log or cause that was shortened: at the end of a line,
+ * or at the start of what is quoted. */
 static bool match_is_cut(const struct scan *scan, const struct fragment_match *match)
 {
     int before = byte_at(scan, match->start, -1);
@@ -137,63 +142,66 @@ static bool match_is_cut(const struct scan *scan, const struct fragment_match *m
 }
 
 /* Hides a long value only once its fragments have led from its first to its last. */
-static void run_extend(struct scan *scan, const struct fragment_match *match)
+static void chain_extend(struct scan *scan, const struct fragment_match *match)
 {
-    if (!scan->run.start || match->start >= scan->run.end)
-        scan->run.start = match->marks & MARK_FIRST ? match->start : NULL;
-    scan->run.end = match->end;
-    if (scan->run.start && match->marks & MARK_LAST)
-        span_hide(scan, scan->run);
+    if (!scan->chain.start || match->start >= scan->chain.end)
+        scan->chain.start = match->marks & MARK_FIRST ? match->start : NULL;
+    scan->chain.end = match->end;
+    if (scan->chain.start && match->marks & MARK_LAST)
+        span_hide(scan, (struct span){scan->chain.start, scan->chain.end, mask_shown});
 }
 
-static void match_judge(void *context, const struct fragment_match *match)
+static void match_hide_if_secret(void *context, const struct fragment_match *match)
 {
     struct scan *scan = context;
     bool counts = match_is_cut(scan, match);
     if (match->marks & MARK_INSIDE && scan->mask->is_for_hashes)
-        run_extend(scan, match);
+        chain_extend(scan, match);
     else if (match->marks & MARK_INSIDE)
         counts = true;
     if (match->marks & MARK_WHOLE)
         counts |= scan->scope == MASK_HASHED || fragment_is_distinct(match->bytes, match->length) ||
                   match_is_word(scan, match);
-    if (counts && (scan->scope == MASK_HASHED || !match_is_own(scan, match)))
-        span_hide(scan, (struct span){match->start, match->end, scan->run.shown});
+    if (counts && (scan->scope == MASK_HASHED || !match_is_programs_word(scan, match)))
+        span_hide(scan, (struct span){match->start, match->end, mask_shown});
 }
 
-static void values_find(struct scan *scan)
+static void secrets_hide(struct scan *scan)
 {
     size_t length = (size_t)(scan->end - scan->start);
-    fragments_search(&scan->mask->fragments, scan->start, length, false, match_judge, scan);
-    scan->run.start = NULL;
+    fragments_search(&scan->mask->fragments, scan->start, length, false, match_hide_if_secret,
+                     scan);
+    scan->chain.start = NULL;
     if (memchr(scan->start, '%', length) || memchr(scan->start, '\\', length) ||
         memchr(scan->start, '&', length))
-        fragments_search(&scan->mask->fragments, scan->start, length, true, match_judge, scan);
+        fragments_search(&scan->mask->fragments, scan->start, length, true, match_hide_if_secret,
+                         scan);
 }
 
-static bool name_counts(const struct scan *scan, const char *start, const char *end)
+static bool name_is_word(const struct scan *scan, const char *start, const char *end)
 {
     int before = byte_at(scan, start, -1);
     int after = byte_at(scan, end, 0);
-    bool is_own_word = start < scan->own_end && *start != '/' && before == ' ' && after == ' ';
-    return !is_own_word && !isalnum(after) &&
-           (!isalnum(before) || follows_marker(start, scan->start));
+    bool is_programs_word =
+        start < scan->quotes_start && *start != '/' && before == ' ' && after == ' ';
+    return !is_programs_word && !isalnum(after) &&
+           (!isalnum(before) || follows_escape(start, scan->start));
 }
 
-static void name_find(struct scan *scan, struct pair name)
+static void name_hide(struct scan *scan, struct pair name)
 {
     size_t length = strlen(name.key);
     const char *at = scan->start;
     for (; (at = memmem(at, (size_t)(scan->end - at), name.key, length)); at++)
-        if (name_counts(scan, at, at + length))
+        if (name_is_word(scan, at, at + length))
             span_hide(scan, (struct span){at, at + length, name.value});
 }
 
-static void credentials_find(struct scan *scan)
+static void credentials_hide(struct scan *scan)
 {
     for (struct credential found = {.end = scan->start};
          (found = credential_find_in_text(found.end, scan->end)).start;)
-        span_hide(scan, (struct span){found.start, found.end, scan->run.shown});
+        span_hide(scan, (struct span){found.start, found.end, mask_shown});
 }
 
 /* By start, and the longest first. */
@@ -223,7 +231,8 @@ static void spans_write(const struct scan *scan, struct text *out)
     text_append(out, done, (size_t)(scan->end - done));
 }
 
-static const char *own_end_find(enum mask_scope scope, const char *start, const char *end)
+/* Where the program's own words end, and the text may begin to quote a server. */
+static const char *quotes_start_find(enum mask_scope scope, const char *start, const char *end)
 {
     if (scope != MASK_CAUSE)
         return scope == MASK_MESSAGE ? end : start;
@@ -240,13 +249,12 @@ void mask_append(const struct mask *mask, enum mask_scope scope, const char *byt
                         .scope = scope,
                         .start = bytes,
                         .end = bytes + length,
-                        .own_end = own_end_find(scope, bytes, bytes + length),
-                        .run.shown = MASK_SHOWN};
-    values_find(&scan);
+                        .quotes_start = quotes_start_find(scope, bytes, bytes + length)};
+    secrets_hide(&scan);
     for (size_t i = 0; i < mask->names.count; i++)
-        name_find(&scan, mask->names.items[i]);
+        name_hide(&scan, mask->names.items[i]);
     if (!mask->is_for_hashes)
-        credentials_find(&scan);
+        credentials_hide(&scan);
     spans_write(&scan, out);
     text_free(&scan.spans);
 }

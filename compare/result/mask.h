@@ -5,13 +5,13 @@
 #include "compare/result/fragments.h"
 #include "scenarios/invocation.h"
 
-/* What a text is, which decides how readily a short value is seen in it. */
+/* What kind of text it is, which decides where a short value is masked in it. */
 enum mask_scope {
-    MASK_TEXT,     /* a user's or a server's: a short value counts where it stands as a word */
+    MASK_TEXT,     /* a user's or a server's: a short value is masked if it is a whole word */
     MASK_SENTENCE, /* a user's name for something: the same, but small numbers stay */
     MASK_CAUSE,    /* the program's sentence, which may quote a server after ": " or "(" */
     MASK_MESSAGE,  /* the program's lines about its input, which quote no server */
-    MASK_HASHED,   /* nobody will read it, so even a short value counts anywhere */
+    MASK_HASHED,   /* nobody will read it, so even a short value is masked anywhere */
 };
 
 /* A zeroed mask is empty and ready. */
@@ -19,7 +19,7 @@ struct mask {
     struct arena arena;
     struct fragments fragments;
     struct pairs names; /* each with what to show for it */
-    bool is_for_hashes; /* only whole values count, so that a hash keeps all the rest */
+    bool is_for_hashes; /* mask only whole values, so that a hash depends on all the rest */
 };
 
 /* Each value, in every form that it may take. */
@@ -31,7 +31,7 @@ void mask_add_scenario(struct mask *mask, const struct scenario *scenario);
 /* The same for every case, and for the variables that the command's own flags name. */
 void mask_add_invocation(struct mask *mask, const struct invocation *invocation);
 
-/* A name that counts only as a whole word, and what to show for it. NULL and "" are ignored. */
+/* A name that is masked only as a whole word, and what to show for it. NULL and "" are ignored. */
 void mask_add_name(struct mask *mask, const char *name, const char *shown);
 
 /* Appends `bytes` with every private value replaced, and the credentials of any URL in them. */

@@ -94,7 +94,7 @@ static void secret_add(struct mask *mask, const char *value, unsigned marks)
         length--;
     struct text identity = {0};
     text_format(&identity, "%u %s", marks, value);
-    bool is_new = length > 0 && fragments_note(&mask->fragments, identity.bytes, identity.length);
+    bool is_new = length > 0 && fragments_is_new(&mask->fragments, identity.bytes, identity.length);
     text_free(&identity);
     if (!is_new)
         return;
@@ -115,7 +115,8 @@ void mask_add_secrets(struct mask *mask, const struct strings *secrets)
         secret_add(mask, secrets->items[i], MARK_SETTING);
 }
 
-/* A file may hold millions, so they get no further forms, and short ones would hide any number. */
+/* A file may hold millions of cells, so they get no base64 forms or parts. Short ones are left out,
+ * since they would mask any number. */
 static void cell_add(struct mask *mask, const char *cell, size_t length)
 {
     if (!fragment_is_distinct(cell, length))
@@ -130,7 +131,7 @@ static void cell_add(struct mask *mask, const char *cell, size_t length)
 static void column_add(struct mask *mask, const struct table *table, size_t column)
 {
     uintptr_t identity = (uintptr_t)&table->columns[column]; /* cases share their tables */
-    if (!fragments_note(&mask->fragments, &identity, sizeof identity))
+    if (!fragments_is_new(&mask->fragments, &identity, sizeof identity))
         return;
     for (size_t row = 0; row < table->row_count; row++) {
         const uint32_t *offset = &table->offsets[row * table->column_count + column];
@@ -154,7 +155,7 @@ static void tables_add(struct mask *mask, const struct scenario *scenario)
         column_add(mask, scenario->urls, 0);
 }
 
-/* A tiny value, as in WORKERS=1, counts only after its name, unless that is a credential's. */
+/* A tiny value, as in WORKERS=1, is masked only after its name, unless that is a credential's. */
 static void variable_add(struct mask *mask, struct pair variable)
 {
     if (strlen(variable.value) > MASK_TINY_MAX ||
@@ -198,6 +199,6 @@ void mask_add_invocation(struct mask *mask, const struct invocation *invocation)
 
 void mask_add_name(struct mask *mask, const char *name, const char *shown)
 {
-    if (name && *name && fragments_note(&mask->fragments, name, strlen(name)))
+    if (name && *name && fragments_is_new(&mask->fragments, name, strlen(name)))
         pairs_add(&mask->names, &mask->arena, name, shown);
 }

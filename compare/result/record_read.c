@@ -8,9 +8,9 @@
 #include <string.h>
 
 #include "compare/result/hdr.h"
-#include "compare/result/parts.h"
 #include "compare/result/schema.h"
 #include "compare/result/upgrade.h"
+#include "compare/result/validate.h"
 
 /* Lists and histograms are far larger in memory than in a file. Real ones stay within this. */
 enum {
@@ -287,7 +287,8 @@ static bool record_read(struct result *result, json_t *json, size_t length, stru
         .error = error,
         .budget_bytes = BUDGET_BASE_BYTES + (uint64_t)length * BUDGET_PER_FILE_BYTE,
     };
-    bool is_read = value_read(&reader, schema_result(), json, result) && parts_check(json, error);
+    bool is_read =
+        value_read(&reader, schema_result(), json, result) && validate_is_whole(json, error);
     if (!is_read) {
         if (reader.path.length)
             error_prefix(error, "%s", reader.path.bytes);

@@ -63,10 +63,7 @@ static void pairs_redact(struct redactor *redactor, enum wording wording, struct
 {
     struct pairs masked = {0};
     for (size_t i = 0; i < pairs->count; i++) {
-        const char *key = pairs->items[i].key;
-        if (strcmp(key, CAPACITY_PARAM_SCENARIO) != 0 &&
-            strcmp(key, CAPACITY_PARAM_REPETITIONS) != 0)
-            key = name_redact(redactor, MASK_SENTENCE, key);
+        const char *key = name_redact(redactor, MASK_SENTENCE, pairs->items[i].key);
         pairs_add(&masked, redactor->arena, key,
                   string_redact(redactor, wording, pairs->items[i].value));
     }
@@ -129,8 +126,7 @@ static void paths_redact(struct result_case *record, const struct mask *mask, st
 {
     for (size_t i = 0; i < record->held_fixed.count; i++) {
         struct pair *setting = &record->held_fixed.items[i];
-        const char *suffix = strrchr(setting->key, '.');
-        if (!suffix || strcmp(suffix, ".path") != 0 || !setting->value)
+        if (!held_fixed_is_path(setting->key) || !setting->value)
             continue;
         struct text path = {0};
         size_t length = strcspn(setting->value, "?");

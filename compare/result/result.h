@@ -11,10 +11,6 @@ enum {
     RESULT_FORMAT = 1
 };
 
-/* Among a capacity trial's params: the name of its scenario, and the trials that confirm a rate. */
-#define CAPACITY_PARAM_SCENARIO "capacity.scenario"
-#define CAPACITY_PARAM_REPETITIONS "capacity.repetitions"
-
 struct status_count {
     uint16_t status;
     uint64_t replies, ok;
@@ -118,8 +114,15 @@ struct diff {
     const char *started[ARMS_MAX];
 };
 
+/* Of a trial of a capacity search; otherwise zeroed. */
+struct capacity_facts {
+    const char *scenario; /* which search it belongs to: "shop [size=1]" */
+    uint32_t repetitions; /* trials in a row that confirm a rate */
+};
+
 struct result_case {
     const char *name, *hypothesis;
+    const char *scenario; /* the name of its scenario, without params: "shop" */
     struct pairs params, labels;
     struct pairs held_fixed;
     const char *fingerprint;
@@ -136,6 +139,7 @@ struct result_case {
     const char *failed_hook, *hook_output;
     uint64_t elapsed_ns;
     struct diff diff;
+    struct capacity_facts capacity;
 };
 
 struct host {
@@ -146,7 +150,7 @@ struct host {
 
 struct result {
     struct arena arena;       /* owns everything below */
-    const char *command;      /* "run" or "compare" */
+    const char *command;      /* names its study */
     const char *started;      /* ISO 8601, UTC */
     uint64_t clock_ns;        /* the driver's monotonic clock then; it is not stored */
     const char *command_line; /* that repeats it, quoted for a shell */

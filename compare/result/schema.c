@@ -311,6 +311,12 @@ static const struct field diff_fields[] = {
 };
 static const struct shape diff = {OBJECT(diff, diff_fields), .is_sparse = true};
 
+static const struct field capacity_fields[] = {
+    SHAPED(capacity_facts, scenario, WORDED(WORDING_NAME)),
+    FIELD(capacity_facts, repetitions),
+};
+static const struct shape capacity = {OBJECT(capacity_facts, capacity_fields), .is_sparse = true};
+
 static const char *const endings[] = {[ENDING_NONE] = "none",
                                       [ENDING_DECIDED] = "decided",
                                       [ENDING_MAX_TIME] = "max_time",
@@ -318,6 +324,7 @@ static const char *const endings[] = {[ENDING_NONE] = "none",
                                       [ENDING_FAILED] = "failed"};
 static const struct field result_case_fields[] = {
     {"name", offsetof(struct result_case, name), WORDED(WORDING_NAME), true},
+    SHAPED(result_case, scenario, WORDED(WORDING_NAME)),
     FIELD(result_case, hypothesis),
     SHAPED(result_case, params, PAIRS(WORDING_NAME)),
     SHAPED(result_case, labels, PAIRS(WORDING_LABEL)),
@@ -328,6 +335,7 @@ static const struct field result_case_fields[] = {
     FIELD(result_case, hook_output),
     FIELD(result_case, elapsed_ns),
     SHAPED(result_case, diff, &diff),
+    SHAPED(result_case, capacity, &capacity),
     /* These two give their length to arrays in the rows after them. */
     NEEDED(result_case, arm_count),
     SHAPED(result_case, request_names, MANY(KIND_LIST, WORDED(WORDING_NAME))),

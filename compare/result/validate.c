@@ -1,6 +1,7 @@
 #include "compare/result/validate.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "compare/result/result.h"
@@ -108,14 +109,73 @@ bool validate_case(const void *value, struct error *error)
 bool validate_result(const void *value, struct error *error)
 {
     const struct result *result = value;
-    bool is_run = strcmp(result->command, "run") == 0 || strcmp(result->command, "capacity") == 0;
-    if (!is_run && strcmp(result->command, "compare") != 0 && strcmp(result->command, "diff") != 0)
-        return error_set(error, "the command is not run, compare, capacity or diff");
-    if (result->case_count == 0)
-        return error_set(error, "there are no cases");
-    for (size_t i = 0; i < result->case_count; i++)
-        if (result->cases[i].arm_count != (is_run ? 1 : ARMS_MAX))
-            return error_set(error, "case %zu has the wrong number of arms for \"%s\"", i + 1,
-                             result->command);
+    return result->case_count > 0 || error_set(error, "there are no cases");
+}
+
+/* The value at a path such as "plan.rounds"; NULL if it is missing or null. */
+static const json_t *value_find(const json_t *json, const char *path)
+{
+    for (const char *at = path; *at; at += *at != '\0') {
+        size_t length = strcspn(at, ".");
+        char key[32];
+        snprintf(key, sizeof key, "%.*s", (int)length, at);
+        json = json_object_get(json, key);
+        at += length;
+    }
+    return json_is_null(json) ? NULL : json;
+}
+
+/* `rules` leaves out what is off, so only a case's `metrics` can show that a rule was lost. */
+static bool validate_rules_kept(const json_t *source, const char *metric, struct error *error)
+{
+    static const struct {
+        const char *judged, *group, *stored;
+    } rules[] = {
+        {"margin", "gates", "origin"},
+        {"limit.min", "limits", "has_min"},
+        {"limit.max", "limits", "has_max"},
+    };
+    const json_t *judged = json_object_get(value_find(source, "metrics"), metric);
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        const json_t *group = value_find(value_find(source, "rules"), rules[i].group);
+        if (value_find(judged, rules[i].judged) &&
+            !value_find(json_object_get(group, metric), rules[i].stored))
+            return error_set(error, "rules.%s.%s: it is missing, though the case was judged by it",
+                             rules[i].group, metric);
+    }
+    return true;
+}
+
+static bool validate_case_is_whole(const json_t *source, struct error *error)
+{
+    /* Every release has written these, even when they were empty. */
+    static const char *const needed[] = {"rules",
+                                         "ending",
+                                         "request_names",
+                                         "held_fixed",
+                                         "plan.rounds",
+                                         "plan.phases.saturation.is_run",
+                                         "plan.phases.equal_load.is_run"};
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        if (!value_find(source, needed[i]))
+            return error_set(error, "%s: it is missing", needed[i]);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (!validate_rules_kept(source, metric_info(metric)->name, error))
+            return false;
+    return true;
+}
+
+bool validate_is_whole(const json_t *result, struct error *error)
+{
+    const json_t *cases = value_find(result, "cases");
+    const json_t *planned = value_find(result, "planned_cases");
+    if (!planned)
+        return error_set(error, "planned_cases: it is missing");
+    if (json_integer_value(planned) > (json_int_t)json_array_size(cases))
+        return error_set(error, "cases: it has %zu of %" JSON_INTEGER_FORMAT,
+                         json_array_size(cases), json_integer_value(planned));
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        if (!validate_case_is_whole(json_array_get(cases, i), error))
+            return error_set(error, "cases[%zu].%s", i, error->message);
     return true;
 }

@@ -12,10 +12,12 @@ enum exit_status {
     EXIT_SIGNALLED = 128, /* plus the signal's number */
 };
 
-/* `run` and `compare`, which differ only in the number of arms. */
+/* These two serve any study that is named like the command: one that measures, such as `compare`,
+ * and one that combines stored results, such as `diff`. */
 int command_measure(const struct invocation *invocation);
+int command_combine(const struct invocation *invocation);
+
 int command_report(const struct invocation *invocation);
-int command_diff(const struct invocation *invocation);
 int command_demo(const struct invocation *invocation);
 int command_check(const struct invocation *invocation);
 int command_init(const struct invocation *invocation);

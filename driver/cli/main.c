@@ -26,7 +26,7 @@ int main(int argc, char **argv)
         [COMMAND_DEMO] = command_demo,        [COMMAND_CHECK] = command_check,
         [COMMAND_INIT] = command_init,        [COMMAND_SCHEMA] = command_schema,
         [COMMAND_CAPACITY] = command_measure, [COMMAND_REPORT] = command_report,
-        [COMMAND_DIFF] = command_diff,
+        [COMMAND_DIFF] = command_combine,
     };
     server_keeper_main(argc, argv);
     fill_standard_descriptors();

@@ -1,14 +1,34 @@
+/* The commands that load servers. */
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <uv.h>
 
-#include "driver/cli/capacity.h"
 #include "driver/cli/commands.h"
-#include "driver/cli/fixture.h"
 #include "driver/cli/message.h"
 #include "driver/cli/progress.h"
 #include "driver/cli/publish.h"
 #include "driver/cli/stop.h"
+#include "driver/experiment/experiment.h"
+
+/* Puts the path of the fixture server, which is installed beside abload, in $ABLOAD_FIXTURE. */
+static bool fixture_export(struct error *error)
+{
+    char own[PATH_MAX];
+    char fixture[PATH_MAX + 32];
+    size_t size = sizeof own;
+    if (uv_exepath(own, &size) != 0)
+        return error_set(error, "cannot find abload's own file: is /proc mounted?");
+    snprintf(fixture, sizeof fixture, "%s/abload-fixture", dirname(own));
+    if (access(fixture, X_OK) != 0)
+        return error_set(error, "the demo needs %s, which is built and installed with abload",
+                         fixture);
+    return setenv("ABLOAD_FIXTURE", fixture, 1) == 0 || error_set(error, "out of memory");
+}
 
 /* A fault in the last case must not show only after the first has run for ten minutes. */
 static bool measure_check(const struct invocation *invocation)
@@ -25,7 +45,7 @@ static bool measure_check(const struct invocation *invocation)
     return is_sound;
 }
 
-int command_measure(const struct invocation *invocation)
+static int measure(const struct invocation *invocation, enum command study)
 {
     if (!measure_check(invocation))
         return EXIT_USAGE;
@@ -36,43 +56,31 @@ int command_measure(const struct invocation *invocation)
         message_complain(invocation, &error);
         return EXIT_USAGE;
     }
-    struct result result;
-    enum command command = invocation->scenarios[0].arm_count > 1 ? COMMAND_COMPARE : COMMAND_RUN;
-    bool is_search = invocation->command == COMMAND_CAPACITY;
-    if (is_search)
-        experiment_open_result(&result, command_name(COMMAND_CAPACITY), capacity_room(invocation));
-    else
-        experiment_open_result(&result, command_name(command), invocation->scenario_count);
-    const struct observer *observer =
-        invocation->quiet ? &progress_quiet_observer : &progress_observer;
-    struct error no_fixture; /* only scenarios that name it will miss it */
-    fixture_export(&no_fixture);
-    struct builds builds = {0};
-    for (size_t i = 0; i < invocation->scenario_count; i++)
-        builds_run(&builds, &invocation->scenarios[i], stop_descriptor, observer);
-    if (is_search)
-        capacity_measure(invocation, &builds, &result, stop_descriptor);
-    /* After a stop, each further case ends at once, and is recorded as interrupted. */
-    for (size_t i = 0; !is_search && i < invocation->scenario_count; i++)
-        experiment_run(&invocation->scenarios[i], &builds, &result, stop_descriptor, observer);
-    builds_free(&builds);
+    struct result result = study_run(
+        command_name(study), invocation->scenarios, invocation->scenario_count, stop_descriptor,
+        invocation->quiet ? &progress_quiet_observer : &progress_observer);
     if (!invocation->quiet) {
-        progress_end();
+        progress_clear();
         fputc('\n', stderr);
     }
-
     publish_redact(invocation, &result);
-    struct assessment assessment = assessment_make(&result);
-    /* Files first, safe from a second signal; a pipe may block, so then one must get through. */
-    bool is_written = publish_write(invocation, &assessment, false);
-    int signal_number = stop_signal();
-    stop_close(stop_descriptor);
-    is_written &= publish_write(invocation, &assessment, true);
-
-    int status = publish_status(invocation, &assessment);
-    assessment_free(&assessment);
+    int status = publish_result(invocation, &result, stop_descriptor);
     result_free(&result);
-    if (signal_number != 0)
-        return EXIT_SIGNALLED + signal_number;
-    return status == EXIT_PASS && !is_written ? EXIT_INVALID : status;
+    return status;
+}
+
+int command_measure(const struct invocation *invocation)
+{
+    struct error ignored; /* only scenarios that name the fixture will miss it */
+    fixture_export(&ignored);
+    return measure(invocation, invocation->command);
+}
+
+int command_demo(const struct invocation *invocation)
+{
+    struct error error;
+    if (fixture_export(&error))
+        return measure(invocation, COMMAND_COMPARE);
+    message_complain(invocation, &error);
+    return EXIT_USAGE;
 }

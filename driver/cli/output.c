@@ -85,68 +85,68 @@ static int output_write_all(int descriptor, const struct text *contents)
 }
 
 /* A new file beside the one that it is to replace. */
-struct draft {
+struct replacement {
     char target[PATH_MAX];
     char path[PATH_MAX + 32];
     int descriptor;
 };
 
 /* Follows symbolic links, so that the file behind them is replaced and not the link. */
-static int draft_find_target(struct draft *draft, const char *path)
+static int replacement_find_target(struct replacement *file, const char *path)
 {
-    if (snprintf(draft->target, PATH_MAX, "%s", path) >= PATH_MAX)
+    if (snprintf(file->target, PATH_MAX, "%s", path) >= PATH_MAX)
         return ENAMETOOLONG;
     for (int links = 0; links < LINKS_MAX; links++) {
         char link[PATH_MAX] = "";
-        if (readlink(draft->target, link, sizeof link - 1) < 0)
+        if (readlink(file->target, link, sizeof link - 1) < 0)
             return errno == EINVAL || errno == ENOENT ? 0 : errno;
-        const char *slash = strrchr(draft->target, '/');
-        size_t kept = link[0] != '/' && slash ? (size_t)(slash + 1 - draft->target) : 0;
+        const char *slash = strrchr(file->target, '/');
+        size_t kept = link[0] != '/' && slash ? (size_t)(slash + 1 - file->target) : 0;
         if (kept + strlen(link) >= PATH_MAX)
             return ENAMETOOLONG;
-        memcpy(draft->target + kept, link, strlen(link) + 1);
+        memcpy(file->target + kept, link, strlen(link) + 1);
     }
     return ELOOP;
 }
 
-static int draft_open(struct draft *draft, const char *path)
+static int replacement_open(struct replacement *file, const char *path)
 {
-    int code = draft_find_target(draft, path);
+    int code = replacement_find_target(file, path);
     if (code != 0)
         return code;
     struct stat existing;
-    bool exists = stat(draft->target, &existing) == 0;
+    bool exists = stat(file->target, &existing) == 0;
     if ((exists && S_ISDIR(existing.st_mode)) || *path == '\0' || path[strlen(path) - 1] == '/')
         return EISDIR;
-    if (exists && access(draft->target, W_OK) != 0)
+    if (exists && access(file->target, W_OK) != 0)
         return errno;
     char folder[PATH_MAX];
-    memcpy(folder, draft->target, sizeof folder);
-    snprintf(draft->path, sizeof draft->path, "%s/.abload-XXXXXX", dirname(folder));
-    draft->descriptor = mkostemp(draft->path, O_CLOEXEC);
-    if (draft->descriptor < 0)
+    memcpy(folder, file->target, sizeof folder);
+    snprintf(file->path, sizeof file->path, "%s/.abload-XXXXXX", dirname(folder));
+    file->descriptor = mkostemp(file->path, O_CLOEXEC);
+    if (file->descriptor < 0)
         return errno;
     mode_t mask = umask(0);
     umask(mask);
-    fchmod(draft->descriptor, exists ? existing.st_mode & 0777 : 0666 & ~mask);
+    fchmod(file->descriptor, exists ? existing.st_mode & 0777 : 0666 & ~mask);
     return 0;
 }
 
-static int draft_write(const char *path, const struct text *contents, bool is_rehearsal)
+static int replacement_write(const char *path, const struct text *contents, bool is_dry_run)
 {
-    struct draft draft = {.descriptor = -1};
-    int code = draft_open(&draft, path);
-    if (draft.descriptor < 0)
+    struct replacement file = {.descriptor = -1};
+    int code = replacement_open(&file, path);
+    if (file.descriptor < 0)
         return code;
-    code = output_write_all(draft.descriptor, contents);
-    if (code == 0 && !is_rehearsal && fsync(draft.descriptor) != 0 && errno != EINVAL)
+    code = output_write_all(file.descriptor, contents);
+    if (code == 0 && !is_dry_run && fsync(file.descriptor) != 0 && errno != EINVAL)
         code = errno;
-    if (close(draft.descriptor) != 0 && code == 0)
+    if (close(file.descriptor) != 0 && code == 0)
         code = errno;
-    if (code == 0 && !is_rehearsal && rename(draft.path, draft.target) != 0)
+    if (code == 0 && !is_dry_run && rename(file.path, file.target) != 0)
         code = errno;
-    if (code != 0 || is_rehearsal)
-        unlink(draft.path);
+    if (code != 0 || is_dry_run)
+        unlink(file.path);
     return code;
 }
 
@@ -160,10 +160,10 @@ static sigset_t signals_hold(void)
     return before;
 }
 
-static int output_write_file(const char *path, const struct text *contents, bool is_rehearsal)
+static int output_write_file(const char *path, const struct text *contents, bool is_dry_run)
 {
     sigset_t before = signals_hold();
-    int code = draft_write(path, contents, is_rehearsal);
+    int code = replacement_write(path, contents, is_dry_run);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return code;
 }
@@ -208,23 +208,23 @@ static int output_check_stream(const char *path)
 }
 
 /* The folder of the file behind `path`, which need not exist yet, and the file's name there. */
-static const char *output_locate(const char *path, struct draft *draft, struct stat *folder)
+static const char *output_locate(const char *path, struct replacement *file, struct stat *folder)
 {
-    if (output_is_stream(path) || draft_find_target(draft, path) != 0)
+    if (output_is_stream(path) || replacement_find_target(file, path) != 0)
         return NULL;
-    memcpy(draft->path, draft->target, sizeof draft->target);
-    const char *slash = strrchr(draft->target, '/');
-    if (stat(dirname(draft->path), folder) != 0)
+    memcpy(file->path, file->target, sizeof file->target);
+    const char *slash = strrchr(file->target, '/');
+    if (stat(dirname(file->path), folder) != 0)
         return NULL;
-    return slash ? slash + 1 : draft->target;
+    return slash ? slash + 1 : file->target;
 }
 
 bool output_is_same_file(const char *one, const char *other)
 {
-    struct draft drafts[2];
+    struct replacement files[2];
     struct stat folders[2];
-    const char *name = output_locate(one, &drafts[0], &folders[0]);
-    const char *other_name = output_locate(other, &drafts[1], &folders[1]);
+    const char *name = output_locate(one, &files[0], &folders[0]);
+    const char *other_name = output_locate(other, &files[1], &folders[1]);
     return name && other_name && strcmp(name, other_name) == 0 &&
            folders[0].st_dev == folders[1].st_dev && folders[0].st_ino == folders[1].st_ino;
 }

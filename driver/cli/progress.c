@@ -26,7 +26,7 @@ static size_t progress_width(void)
     return size.ws_col > 0 ? size.ws_col : WIDTH_IF_UNKNOWN;
 }
 
-void progress_end(void)
+void progress_clear(void)
 {
     if (progress_width() > 0)
         fputs("\r\033[K", stderr);
@@ -36,18 +36,18 @@ static void progress_on_plan(const struct result *result, size_t index)
 {
     struct text plan = {0};
     report_plan(result, index, &plan);
-    progress_end();
+    progress_clear();
     fputs(text_string(&plan), stderr);
     text_free(&plan);
 }
 
-static void progress_on_round(const struct result *result, size_t index, struct text *standing)
+static void progress_on_round(const struct result *result, size_t index, struct text *summary)
 {
     if (result->cases[index].plan.rounds != 1)
-        report_progress(result, index, standing);
+        report_progress(result, index, summary);
 }
 
-/* The most telling parts come first, since a narrow terminal cuts the line. */
+/* The most useful parts come first, since a narrow terminal cuts the line. */
 static void progress_describe(const struct tick *tick, struct text *line)
 {
     uint64_t left_s = (tick->left_ns + NS_PER_S - 1) / NS_PER_S;
@@ -80,17 +80,22 @@ static void progress_on_tick(const struct tick *tick)
 
 static void progress_on_build(const struct arm *arm)
 {
-    progress_end();
+    progress_clear();
     fprintf(stderr, "building the %s\n", arm->name);
 }
 
 static void progress_on_warning(const char *message)
 {
-    progress_end();
+    progress_clear();
     fprintf(stderr, "abload: warning: %s\n", message);
 }
 
-const struct observer progress_observer = {
+static void progress_on_step(const char *line)
+{
+    fprintf(stderr, "%s\n", line);
+}
+
+static const struct observer case_observer = {
     .on_warning = progress_on_warning,
     .on_build = progress_on_build,
     .on_plan = progress_on_plan,
@@ -98,4 +103,7 @@ const struct observer progress_observer = {
     .on_tick = progress_on_tick,
 };
 
-const struct observer progress_quiet_observer = {.on_warning = progress_on_warning};
+static const struct observer warning_observer = {.on_warning = progress_on_warning};
+
+const struct study_observer progress_observer = {&case_observer, progress_on_step};
+const struct study_observer progress_quiet_observer = {&warning_observer, NULL};

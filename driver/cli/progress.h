@@ -1,10 +1,10 @@
-/* Tells on standard error how an experiment is going, between its rounds. */
+/* Tells on standard error how a study is going. */
 #pragma once
 
-#include "driver/experiment/experiment.h"
+#include "driver/study/run.h"
 
-extern const struct observer progress_observer;
-extern const struct observer progress_quiet_observer; /* warnings only */
+extern const struct study_observer progress_observer;
+extern const struct study_observer progress_quiet_observer; /* warnings only */
 
 /* Clears the line that a terminal was left with. */
-void progress_end(void);
+void progress_clear(void);

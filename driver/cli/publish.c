@@ -9,10 +9,12 @@
 
 #include "compare/report/report.h"
 #include "compare/result/redact.h"
+#include "compare/result/upgrade.h"
 #include "driver/cli/command_line.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/message.h"
 #include "driver/cli/output.h"
+#include "driver/cli/stop.h"
 
 static bool publish_check_format(const char *const *paths, enum output_format format,
                                  struct error *error)
@@ -70,6 +72,7 @@ void publish_redact(const struct invocation *invocation, struct result *result)
     mask_add_invocation(&mask, invocation);
     publish_mask_machine(&mask);
     redact_result(result, &mask);
+    result_add_old_params(result);
     result->command_line = command_line_make(invocation, &mask, result);
     mask_free(&mask);
 }
@@ -97,10 +100,11 @@ static bool publish_format(const struct invocation *invocation, const struct ass
     return is_written;
 }
 
-bool publish_write(const struct invocation *invocation, const struct assessment *assessment,
-                   bool streams)
+/* Writes the files, or the streams. False, with a complaint, if one could not be written. */
+static bool publish_write(const struct invocation *invocation, const struct assessment *assessment,
+                          bool streams)
 {
-    /* A program reads standard output then, so the text for people moves out of its way. */
+    /* If another format goes to standard output, the text goes to standard error. */
     bool text_moves = publish_takes_standard_output(invocation);
     if (text_moves && streams && !invocation->quiet) {
         struct text text = {0};
@@ -117,7 +121,8 @@ bool publish_write(const struct invocation *invocation, const struct assessment 
     return all_written;
 }
 
-int publish_status(const struct invocation *invocation, const struct assessment *assessment)
+/* The verdict's exit status, as far as --fail-on lets it fail. */
+static int publish_status(const struct invocation *invocation, enum verdict verdict)
 {
     static const struct {
         unsigned flag;
@@ -128,6 +133,25 @@ int publish_status(const struct invocation *invocation, const struct assessment 
         [VERDICT_INVALID] = {FAIL_ON_INVALID, EXIT_INVALID},
         [VERDICT_REGRESSION] = {FAIL_ON_REGRESSION, EXIT_REGRESSION},
     };
-    enum verdict verdict = assessment->verdict;
     return invocation->fail_on & exits[verdict].flag ? exits[verdict].status : EXIT_PASS;
+}
+
+int publish_result(const struct invocation *invocation, const struct result *result,
+                   int stop_descriptor)
+{
+    struct assessment assessment = assessment_make(result);
+    /* Files are written while signals are held back. A pipe may block, so a signal must be able to
+     * end the program then. */
+    bool is_written = publish_write(invocation, &assessment, false);
+    int signal_number = 0;
+    if (stop_descriptor >= 0) {
+        signal_number = stop_signal();
+        stop_close(stop_descriptor);
+    }
+    is_written &= publish_write(invocation, &assessment, true);
+    int status = publish_status(invocation, assessment.conclusion.verdict);
+    assessment_free(&assessment);
+    if (signal_number != 0)
+        return EXIT_SIGNALLED + signal_number;
+    return status == EXIT_PASS && !is_written ? EXIT_INVALID : status;
 }

@@ -1,7 +1,7 @@
 /* Sends a result to every output that was asked for. */
 #pragma once
 
-#include "compare/judge/assessment.h"
+#include "compare/result/result.h"
 #include "scenarios/invocation.h"
 
 /* Complains of each output that cannot be written. */
@@ -11,9 +11,7 @@ MUST_CHECK bool publish_check(const struct invocation *invocation);
  * and gives it its command line. */
 void publish_redact(const struct invocation *invocation, struct result *result);
 
-/* Writes the files, or the streams. False, with a complaint, if one could not be written. */
-MUST_CHECK bool publish_write(const struct invocation *invocation,
-                              const struct assessment *assessment, bool streams);
-
-/* The verdict's exit status, as far as --fail-on lets it fail. */
-int publish_status(const struct invocation *invocation, const struct assessment *assessment);
+/* Writes every output, and returns the exit status. `stop_descriptor` is that of stop_open(), which
+ * this closes, or -1. */
+int publish_result(const struct invocation *invocation, const struct result *result,
+                   int stop_descriptor);

@@ -1,16 +1,18 @@
-#include "driver/cli/stored.h"
-
+/* The commands that read stored results. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "compare/result/record.h"
+#include "compare/study/studies.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/message.h"
 #include "driver/cli/publish.h"
 #include "scenarios/input/file.h"
+#include "scenarios/reader/stored.h"
 
 /* The load generator that printed this, or NULL. */
-static const char *driver_recognise(const char *output)
+static const char *generator_recognise(const char *output)
 {
     if (output[strspn(output, " \t\r\n")] == '{')
         return NULL;
@@ -26,27 +28,23 @@ static bool size_check(const char *path, struct error *error)
     return stat(path, &status) != 0 || result_check_size((uint64_t)status.st_size, error);
 }
 
-bool stored_load(const struct invocation *invocation, struct result *result, const char *path)
+/* The error names the file. */
+static bool stored_load(struct result *result, const char *path, struct error *error)
 {
     struct text contents = {0};
-    struct error error;
-    bool is_read = size_check(path, &error) &&
-                   file_read(path, RESULT_BYTES_MAX >> 20, &contents, &error) &&
-                   result_read(result, text_string(&contents), contents.length, &error);
-    const char *driver = is_read ? NULL : driver_recognise(text_string(&contents));
-    if (driver)
-        error_set(&error,
+    bool is_read = size_check(path, error) &&
+                   file_read(path, RESULT_BYTES_MAX >> 20, &contents, error) &&
+                   studies_read_result(result, text_string(&contents), contents.length, error);
+    const char *generator = is_read ? NULL : generator_recognise(text_string(&contents));
+    if (generator)
+        error_set(error,
                   "it is the output of %s, and there is no comparison across drivers: each has its "
                   "own cost, pacing, and idea of latency and success, so a difference would be the "
                   "drivers' as much as the servers'. Measure both servers with `abload compare`, "
                   "or each with `abload run --json FILE`",
-                  driver);
-    if (!is_read) {
-        error_prefix(&error, "cannot read %s", path);
-        message_complain(invocation, &error);
-    }
+                  generator);
     text_free(&contents);
-    return is_read;
+    return is_read || error_prefix(error, "cannot read %s", path);
 }
 
 static void labels_merge(struct pairs *labels, const struct pairs *given, struct arena *arena)
@@ -60,7 +58,9 @@ static void labels_merge(struct pairs *labels, const struct pairs *given, struct
     *labels = merged;
 }
 
-const char *stored_annotate(const struct invocation *invocation, struct result *result)
+/* Gives a result the labels of the command line, and returns what command_line_make() does. Only
+ * these are masked: the rest was when it was stored. */
+static const char *stored_annotate(const struct invocation *invocation, struct result *result)
 {
     struct result given = {.labels = invocation->scenarios->labels};
     publish_redact(invocation, &given);
@@ -72,14 +72,83 @@ const char *stored_annotate(const struct invocation *invocation, struct result *
     return command_line;
 }
 
-int stored_publish(const struct invocation *invocation, const struct result *result)
+static int stored_publish(const struct invocation *invocation, const struct result *result)
 {
-    if (!publish_check(invocation))
-        return EXIT_USAGE;
-    struct assessment assessment = assessment_make(result);
-    bool is_written = publish_write(invocation, &assessment, false);
-    is_written &= publish_write(invocation, &assessment, true);
-    int status = publish_status(invocation, &assessment);
-    assessment_free(&assessment);
-    return status == EXIT_PASS && !is_written ? EXIT_INVALID : status;
+    return publish_check(invocation) ? publish_result(invocation, result, -1) : EXIT_USAGE;
+}
+
+static bool rules_need_baseline(const struct rules *flagged)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (flagged->gates[metric].origin != GATE_DEFAULT)
+            return true;
+    for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
+        if (flagged->may_differ[trait])
+            return true;
+    return false;
+}
+
+/* Gives a result the rules and labels of the command line. */
+static bool report_apply_flags(const struct invocation *invocation, struct result *result,
+                               struct error *error)
+{
+    const struct rules *flagged = &invocation->scenarios->rules;
+    if (result->cases->arm_count == 1 && rules_need_baseline(flagged))
+        return error_set(error,
+                         "%s holds one server, and --gate and --may-differ need a baseline: use "
+                         "--limit, or `abload diff`",
+                         invocation->result_paths.items[0]);
+    const char *rule_flags = stored_annotate(invocation, result);
+    if (!*rule_flags)
+        return true;
+    result->is_rejudged = true;
+    for (size_t i = 0; i < result->case_count; i++)
+        stored_amend_rules(&result->cases[i].rules, flagged);
+    if (result->command_line)
+        result->command_line =
+            arena_format(&result->arena, "%s%s", result->command_line, rule_flags);
+    return true;
+}
+
+int command_report(const struct invocation *invocation)
+{
+    struct result result = {0};
+    struct error error;
+    int status = EXIT_USAGE;
+    if (stored_load(&result, invocation->result_paths.items[0], &error) &&
+        report_apply_flags(invocation, &result, &error))
+        status = stored_publish(invocation, &result);
+    else
+        message_complain(invocation, &error);
+    result_free(&result);
+    return status;
+}
+
+int command_combine(const struct invocation *invocation)
+{
+    const struct study *study = studies_find(command_name(invocation->command));
+    const struct strings *paths = &invocation->result_paths;
+    struct result *stored = memory_allocate(paths->count, sizeof *stored);
+    struct error error;
+    bool are_usable = true;
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!stored_load(&stored[i], paths->items[i], &error) ||
+            !study->accept(&stored[i], paths->items[i], &error)) {
+            message_complain(invocation, &error);
+            are_usable = false;
+        }
+    }
+    struct result combined = {0};
+    int status = EXIT_USAGE;
+    if (are_usable && study->combine(&combined, stored, invocation, &error)) {
+        combined.command_line = stored_annotate(invocation, &combined);
+        status = stored_publish(invocation, &combined);
+    } else if (are_usable) {
+        message_complain(invocation, &error);
+    }
+    result_free(&combined);
+    for (size_t i = 0; i < paths->count; i++)
+        result_free(&stored[i]);
+    free(stored);
+    return status;
 }

@@ -105,6 +105,7 @@ static void case_from_sweep(struct builder blank, const char *path, enum command
     const struct entry *exceptions = node_entry(root, "exceptions");
     if (exceptions)
         exceptions_read(&builder, exceptions);
+    builder.scenario->own_name = builder.scenario->name;
     builder.scenario->name = sweep_name(builder.scenario->name, &builder.scenario->params, arena);
 }
 

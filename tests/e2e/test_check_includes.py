@@ -23,7 +23,6 @@ from harness.paths import ROOT
     ("driver/server/a.c", '"compare/judge/verdict.h"', False),
     ("driver/experiment/a.c", '"compare/judge/verdict.h"', True),
     ("driver/experiment/a.c", '"compare/report/report.h"', False),
-    ("driver/experiment/a.c", '"compare/judge/capacity/capacity.h"', True),
     ("driver/os/a.c", '"compare/result/result.h"', False),
     ("driver/load/a.c", '"driver/os/clock.h"', True),
     ("driver/engine/a.c", '"driver/load/load.h"', False),

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "compare/judge/verdict.h"
-#include "compare/result/record.h"
+#include "compare/study/studies.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tests/fuzz/support/json_mutate.h"
 #include "tests/unit/compare/render.h"
@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     struct result first;
     struct error error = {0};
-    if (!result_read(&first, (const char *)bytes, length, &error)) {
+    if (!studies_read_result(&first, (const char *)bytes, length, &error)) {
         fuzz_require(error.message[0] != '\0');
         fuzz_require_printable(error.message, strlen(error.message));
         return 0;
@@ -48,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     struct text json = {0};
     struct result second;
     render(&first, OUTPUT_JSON, &json);
-    if (!result_read(&second, json.bytes, json.length, &error))
+    if (!studies_read_result(&second, json.bytes, json.length, &error))
         fuzz_fail("what was written cannot be read: %s", error.message);
     results_compare(&first, &json, &second);
     result_free(&second);

@@ -17,7 +17,7 @@ static bool metric_has_column(const struct subject *subjects, size_t count, enum
     return false;
 }
 
-static void case_row(struct grid *grid, const struct subject *subject, size_t number,
+static void case_row(struct rows *grid, const struct subject *subject, size_t number,
                      const enum metric *metrics)
 {
     grid_next(grid);
@@ -137,7 +137,7 @@ void html_cases(const struct subject *subjects, size_t count, struct text *out)
     }
     headings[columns + 1] = "verdict";
     struct text body = {0};
-    struct grid grid = {.out = &body, .headings = headings, .count = columns + 2};
+    struct rows grid = {.out = &body, .headings = headings, .count = columns + 2};
     for (size_t i = 0; i < count; i++)
         case_row(&grid, &subjects[i], i + 1, metrics);
     grid_end(&grid);

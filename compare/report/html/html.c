@@ -114,7 +114,7 @@ void report_html(const struct assessment *assessment, struct text *out)
         subjects[i] = (struct subject){&result->cases[i], &judgements[i],
                                        evidence_gather(&result->cases[i], &arena), &arena};
     }
-    enum verdict verdict = assessment->verdict;
+    enum verdict verdict = assessment->conclusion.verdict;
     head_write(result, verdict, out);
     if (count == 1)
         answer_write(subjects, "h1", out);

@@ -19,7 +19,7 @@ static void curve_add(struct chart *chart, size_t series, const struct distribut
     }
 }
 
-static void times_row(struct grid *grid, const char *label, const struct distribution *times,
+static void times_row(struct rows *grid, const char *label, const struct distribution *times,
                       uint64_t timeouts)
 {
     static const double quantiles[] = {0.5, 0.9, 0.99, 0.999, 1};
@@ -40,7 +40,7 @@ static void times_write(const struct subject *subject, struct text *out)
     static const char *const headings[] = {"", "mean", "p50", "p90", "p99", "p99.9", "max"};
     const struct result_case *source = subject->source;
     const struct arm_summary *arms = subject->judgement->arms;
-    struct grid grid = {.out = out, .headings = headings, .count = COUNT_OF(headings)};
+    struct rows grid = {.out = out, .headings = headings, .count = COUNT_OF(headings)};
     for (size_t arm = 0; arm < source->arm_count; arm++)
         times_row(&grid, source->arm_count > 1 ? source->arms[arm].name : "latency",
                   &arms[arm].latency, arms[arm].latency_timeouts);

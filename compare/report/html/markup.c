@@ -82,13 +82,13 @@ void markup_badge(struct text *out, enum tone tone, const char *word)
            tone_class(tone), signs[tone], word);
 }
 
-static void cell_close(const struct grid *grid)
+static void cell_close(const struct rows *grid)
 {
     text_add(grid->out, grid->column ? "</td>" : "</th>");
     text_add(grid->out, grid->column + 1 == grid->count ? "</tr>\n" : "");
 }
 
-void grid_next(struct grid *grid)
+void grid_next(struct rows *grid)
 {
     if (grid->cells) {
         cell_close(grid);
@@ -107,13 +107,13 @@ void grid_next(struct grid *grid)
     }
 }
 
-void grid_cell(struct grid *grid, const char *text)
+void grid_cell(struct rows *grid, const char *text)
 {
     grid_next(grid);
     markup(grid->out, "%s", text);
 }
 
-void grid_end(struct grid *grid)
+void grid_end(struct rows *grid)
 {
     if (grid->cells == 0)
         return;

@@ -29,7 +29,7 @@ const char *tone_class(enum tone tone);
 void markup_badge(struct text *out, enum tone tone, const char *word);
 
 /* On a narrow screen each row folds into a block, so every cell carries its column's heading. */
-struct grid {
+struct rows {
     struct text *out;
     const char *const *headings;
     size_t count;
@@ -38,6 +38,6 @@ struct grid {
 };
 
 /* Begins the next cell, in a new row if need be, for the caller to fill with markup. */
-void grid_next(struct grid *grid);
-void grid_cell(struct grid *grid, const char *text);
-void grid_end(struct grid *grid);
+void grid_next(struct rows *grid);
+void grid_cell(struct rows *grid, const char *text);
+void grid_end(struct rows *grid);

@@ -8,7 +8,7 @@ static void changes_write(const struct breakdown *breakdown, bool has_unequal_wo
 {
     static const char *const headings[] = {"", "baseline", "candidate", "change", "95% interval"};
     struct text body = {0};
-    struct grid grid = {.out = &body, .headings = headings, .count = COUNT_OF(headings)};
+    struct rows grid = {.out = &body, .headings = headings, .count = COUNT_OF(headings)};
     for (size_t i = 0; i < breakdown->row_count; i++) {
         const struct breakdown_row *row = &breakdown->rows[i];
         bool is_by_request =
@@ -36,7 +36,7 @@ static void changes_write(const struct breakdown *breakdown, bool has_unequal_wo
                    &body);
 }
 
-static void portion_row(struct grid *grid, const struct portion *portion, const char *arm_name)
+static void portion_row(struct rows *grid, const struct portion *portion, const char *arm_name)
 {
     static const double quantiles[] = {0.5, 0.99, 1};
     const double times_ns[] = {portion->p50_ns, portion->p99_ns, portion->max_ns};
@@ -62,7 +62,7 @@ static void portions_write(const struct result_case *source, const char *title,
 {
     static const char *const headings[] = {"", "ok", "failed", "error rate", "p50", "p99", "max"};
     struct text body = {0};
-    struct grid grid = {.out = &body, .headings = headings, .count = COUNT_OF(headings)};
+    struct rows grid = {.out = &body, .headings = headings, .count = COUNT_OF(headings)};
     for (size_t i = 0; i < count; i++)
         for (size_t arm = 0; arm < source->arm_count; arm++)
             portion_row(&grid, &portions[arm][i],

@@ -18,7 +18,7 @@ void html_findings(const struct subject *subject, struct text *out)
     markup_section(out, "Findings", NULL, &body);
 }
 
-static void outcomes_row(struct grid *grid, const char *name, const struct arm_summary *summary)
+static void outcomes_row(struct rows *grid, const char *name, const struct arm_summary *summary)
 {
     const struct outcomes *outcomes = &summary->counts.outcomes;
     if (outcomes_scheduled(outcomes) == 0)
@@ -53,7 +53,7 @@ void html_errors(const struct subject *subject, struct text *out)
     static const char *const headings[] = {"", "ok", "failed", "unsent", "error rate", "statuses"};
     const struct result_case *source = subject->source;
     struct text body = {0};
-    struct grid grid = {.out = &body, .headings = headings, .count = COUNT_OF(headings)};
+    struct rows grid = {.out = &body, .headings = headings, .count = COUNT_OF(headings)};
     for (size_t arm = 0; arm < source->arm_count; arm++)
         outcomes_row(&grid, source->arms[arm].name, &subject->judgement->arms[arm]);
     grid_end(&grid);

@@ -9,5 +9,5 @@ static inline enum verdict render(const struct result *result, enum output_forma
     struct assessment assessment = assessment_make(result);
     report_render(&assessment, format, out);
     assessment_free(&assessment);
-    return assessment.verdict;
+    return assessment.conclusion.verdict;
 }

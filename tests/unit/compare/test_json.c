@@ -36,6 +36,7 @@ static struct result result_make(size_t arm_count, uint32_t rounds, uint64_t req
     struct result_case *made = result.cases = arena_allocate(&result.arena, 1, sizeof *made);
     *made = (struct result_case){
         .name = "caf\xe9",
+        .scenario = "caf\xe9",
         .plan = {.connections = 64, .streams = 1, .threads = 1, .rounds = rounds},
         .arms = {{.name = arm_count == 1 ? "target" : "baseline"}, {.name = "candidate"}},
         .arm_count = arm_count,

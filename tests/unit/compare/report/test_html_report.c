@@ -70,6 +70,7 @@ static void a_regression_is_drawn_beyond_its_margin(void **state)
 static void odd_results_make_whole_pages(void **state)
 {
     struct bench *bench = *state;
+    bench->result.command = "run";
     assert_contains(bench_page(bench), "No case was measured");
     const struct behaviour odd[] = {healthy,
                                     {0, NAN, 0, {0, 0}, 0},

@@ -87,6 +87,7 @@ static struct result result_invent(uint64_t seed)
     struct result result = {.command = seed % 2 ? "run" : "compare", .case_count = 1};
     struct result_case *made = result.cases = arena_allocate(&result.arena, 1, sizeof *made);
     *made = (struct result_case){.name = "case",
+                                 .scenario = "case",
                                  .hypothesis = some_string(dice),
                                  .arms = {{.name = "one"}, {.name = "other"}},
                                  .arm_count = seed % 2 ? 1 : 2,

@@ -1,8 +1,10 @@
-#include "compare/result/join.h"
+#include "compare/study/diff.h"
 
 #include <string.h>
 
 #include "compare/result/schema.h"
+#include "compare/study/sweep.h"
+#include "scenarios/options/held_fixed.h"
 
 static void difference_note(const char *name, const char *baseline, const char *candidate,
                             struct text *out)
@@ -38,7 +40,7 @@ static void settings_note(const struct result_case *baseline, const struct resul
     for (size_t i = 0; i < baseline->held_fixed.count; i++) {
         struct pair setting = baseline->held_fixed.items[i];
         /* Masking a host's name, say, can make one path read differently in the two. */
-        if (has_one_fingerprint && strstr(setting.key, "].path"))
+        if (has_one_fingerprint && held_fixed_is_path(setting.key))
             continue;
         const char *other = pairs_find(&candidate->held_fixed, setting.key);
         if (other || strcmp(setting.key, groups_key) != 0)
@@ -138,6 +140,7 @@ static struct result_case case_join(const struct result *runs, const struct resu
     const struct result_case *candidate = sides[ARM_CANDIDATE];
     struct result_case joined = {
         .name = candidate->name,
+        .scenario = candidate->scenario,
         .hypothesis = candidate->hypothesis,
         .params = candidate->params,
         .labels = candidate->labels,
@@ -166,7 +169,18 @@ static const struct result_case *case_find(const struct result *run, const char 
     return NULL;
 }
 
-bool result_join(struct result *joined, const struct result runs[ARMS_MAX], struct error *error)
+static bool diff_accept(const struct result *stored, const char *path, struct error *error)
+{
+    return strcmp(stored->command, "run") == 0 ||
+           error_set(error,
+                     "%s is a result of `%s`, and diff takes two of `run`. It has its own verdict: "
+                     "see that with `abload report`. To set two builds against each other, use "
+                     "`abload compare`",
+                     path, stored->command);
+}
+
+static bool diff_combine(struct result *joined, const struct result *runs,
+                         const struct invocation *invocation, struct error *error)
 {
     const struct result *candidate = &runs[ARM_CANDIDATE];
     *joined = (struct result){.command = "diff",
@@ -177,18 +191,32 @@ bool result_join(struct result *joined, const struct result runs[ARMS_MAX], stru
                               .host = candidate->host,
                               .labels = candidate->labels,
                               .planned_cases = (uint32_t)candidate->case_count};
+    const char *const *paths = invocation->result_paths.items;
     bool is_single = runs[ARM_BASELINE].case_count == 1 && candidate->case_count == 1;
     for (size_t arm = 0; !is_single && arm < ARMS_MAX; arm++)
         for (size_t i = 0; i < runs[arm].case_count; i++)
             if (!case_find(&runs[1 - arm], runs[arm].cases[i].name))
-                return error_set(error, "cases are matched by name, and only the %s has \"%s\"",
-                                 arm == ARM_BASELINE ? "first" : "second", runs[arm].cases[i].name);
+                return error_set(error,
+                                 "cannot compare %s with %s: cases are matched by name, and only "
+                                 "the %s has \"%s\"",
+                                 paths[0], paths[1], arm == ARM_BASELINE ? "first" : "second",
+                                 runs[arm].cases[i].name);
     joined->cases = arena_allocate(&joined->arena, candidate->case_count, sizeof *joined->cases);
     for (size_t i = 0; i < candidate->case_count; i++) {
         const struct result_case *sides[ARMS_MAX] = {
             is_single ? runs->cases : case_find(runs, candidate->cases[i].name),
             &candidate->cases[i]};
-        joined->cases[joined->case_count++] = case_join(runs, sides, &joined->arena);
+        struct result_case *made = &joined->cases[joined->case_count++];
+        *made = case_join(runs, sides, &joined->arena);
+        made->rules = invocation->scenarios->rules;
+        made->diff.has_drift = invocation->drift_text != NULL;
+        made->diff.drift = invocation->drift;
     }
     return true;
 }
+
+const struct study diff_study = {
+    .accept = diff_accept,
+    .combine = diff_combine,
+    .conclude = sweep_conclude,
+};

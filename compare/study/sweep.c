@@ -1,16 +1,18 @@
-/* At which load the arms of a sweep over rates part. */
+#include "compare/study/sweep.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "compare/judge/breakdown.h"
 #include "compare/judge/evidence.h"
 #include "compare/judge/figure.h"
 #include "compare/judge/look.h"
 #include "compare/judge/strain.h"
+#include "compare/result/json.h"
 
 #define NOTABLE_CHANGE 0.05
 
+/* A comparison at a rate that the user gave. */
 struct load {
     const char *series; /* what the case is, apart from its rate */
     const char *difference;
@@ -20,10 +22,7 @@ struct load {
 /* The case's name without the parameter that gave its rate. */
 static const char *series_name(const struct result_case *source, struct arena *arena)
 {
-    const char *bracket = source->params.count ? strstr(source->name, " [") : NULL;
-    const char *name =
-        bracket ? arena_format(arena, "%.*s", (int)(bracket - source->name), source->name)
-                : source->name;
+    const char *name = source->params.count ? source->scenario : source->name;
     bool has_rate = false;
     for (size_t i = 0; i < source->params.count; i++) {
         const struct pair *param = &source->params.items[i];
@@ -92,14 +91,14 @@ static void series_describe(const struct load *loads, size_t count, struct text 
         if (loads[i].difference)
             text_format(out, "; they differ at %s (%s)", load_rate(&loads[i]).text,
                         loads[i].difference);
-    text_add(out, ".\n");
+    text_add(out, ".");
 }
 
-void breakdown_describe_loads(const struct result *result, const struct judgement *judgements,
-                              struct text *out)
+/* For each series of cases that differ only in their rate, the rate from which the arms differ. */
+static struct strings loads_describe(const struct result *result,
+                                     const struct judgement *judgements, struct arena *arena)
 {
-    struct arena arena = {0};
-    struct load *loads = arena_allocate(&arena, result->case_count + 1, sizeof *loads);
+    struct load *loads = arena_allocate(arena, result->case_count + 1, sizeof *loads);
     size_t count = 0;
     for (size_t i = 0; i < result->case_count; i++) {
         const struct result_case *source = &result->cases[i];
@@ -107,16 +106,88 @@ void breakdown_describe_loads(const struct result *result, const struct judgemen
         if (source->arm_count < 2 || !plan->phases[PHASE_EQUAL_LOAD].is_run ||
             plan->rate_from_pilot || judgements[i].rounds < ROUNDS_MIN)
             continue;
-        const char *difference = difference_find(source, &judgements[i], &arena);
+        const char *difference = difference_find(source, &judgements[i], arena);
         if (difference || judgements[i].verdict != VERDICT_INVALID)
-            loads[count++] = (struct load){series_name(source, &arena), difference, plan->rate};
+            loads[count++] = (struct load){series_name(source, arena), difference, plan->rate};
     }
     qsort(loads, count, sizeof *loads, load_order);
+    struct strings sentences = {0};
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && strcmp(loads[end].series, loads[first].series) == 0)
             end++;
-        if (loads[first].rate < loads[end - 1].rate)
-            series_describe(loads + first, end - first, out);
+        if (!(loads[first].rate < loads[end - 1].rate))
+            continue;
+        struct text sentence = {0};
+        series_describe(loads + first, end - first, &sentence);
+        strings_add(&sentences, arena, text_string(&sentence));
+        text_free(&sentence);
     }
-    arena_free(&arena);
+    return sentences;
 }
+
+/* Sets the verdict, the completeness and the headline. */
+static void cases_tally(struct conclusion *made, const struct judgement *judgements, size_t count,
+                        struct arena *arena)
+{
+    size_t verdicts[VERDICT_REGRESSION + 1] = {0};
+    size_t cautions[CAUTION_MANY_ERRORS + 1] = {0};
+    made->verdict = count ? VERDICT_PASS : VERDICT_INVALID;
+    made->is_complete = true;
+    for (size_t i = 0; i < count; i++) {
+        verdicts[judgements[i].verdict]++;
+        cautions[judgements[i].caution]++;
+        made->is_complete &= judgements[i].is_complete;
+        if (judgements[i].verdict > made->verdict)
+            made->verdict = judgements[i].verdict;
+    }
+    made->has_many_errors = made->verdict == VERDICT_PASS && cautions[CAUTION_MANY_ERRORS];
+
+    struct text tally = {0};
+    text_format(&tally, "the worst of %zu cases (", count);
+    for (size_t verdict = COUNT_OF(verdicts); verdict-- > 0;)
+        if (verdicts[verdict])
+            text_format(&tally, "%s%zu %s", verdict == made->verdict ? "" : ", ", verdicts[verdict],
+                        verdict_name((enum verdict)verdict));
+    text_add(&tally, ")");
+    if (cautions[CAUTION_MANY_ERRORS])
+        text_format(&tally, "; many requests failed in %zu", cautions[CAUTION_MANY_ERRORS]);
+    if (cautions[CAUTION_LARGE_CHANGE])
+        text_format(&tally, "; something without a gate is much worse in %zu",
+                    cautions[CAUTION_LARGE_CHANGE]);
+    made->headline = count == 1 ? judgements->headline : arena_string(arena, text_string(&tally));
+    text_free(&tally);
+}
+
+struct conclusion sweep_conclude(const struct result *result, const struct judgement *judgements,
+                                 struct arena *arena)
+{
+    struct conclusion made = {.notes = loads_describe(result, judgements, arena),
+                              .notes_title = "Where (descriptive)"};
+    cases_tally(&made, judgements, result->case_count, arena);
+    struct text lines = {0};
+    for (size_t i = 0; i < made.notes.count; i++)
+        text_format(&lines, "%s\n", made.notes.items[i]);
+    made.json = json_pack("{so}", "loads", json_from_string(lines.bytes));
+    text_free(&lines);
+    return made;
+}
+
+static size_t sweep_cases_max(const struct scenario *scenario)
+{
+    (void)scenario;
+    return 1;
+}
+
+static bool sweep_propose(const struct study_state *state, struct proposal *next,
+                          struct arena *arena)
+{
+    (void)arena;
+    *next = (struct proposal){.scenario = *state->scenario};
+    return state->result->case_count == state->first_case;
+}
+
+const struct study sweep_study = {
+    .cases_max = sweep_cases_max,
+    .propose = sweep_propose,
+    .conclude = sweep_conclude,
+};

@@ -1,4 +1,4 @@
-#include "compare/judge/capacity/search.h"
+#include "compare/study/capacity_search.h"
 
 #include <math.h>
 
@@ -25,22 +25,22 @@ static double stride_after(double distance)
 struct bracket search_bracket(const struct search *search)
 {
     struct bracket bracket = {0};
-    const struct rung *end = search->rungs + search->rung_count;
-    for (const struct rung *rung = search->rungs; rung < end; rung++)
-        if (rung->streak == 0 && (!bracket.missed || rung->rate < bracket.missed->rate))
-            bracket.missed = rung;
-    for (const struct rung *rung = search->rungs; rung < end; rung++)
-        if ((!bracket.missed || rung->rate < bracket.missed->rate) &&
-            (!bracket.met || rung->rate > bracket.met->rate))
-            bracket.met = rung;
+    const struct tried_rate *end = search->rates + search->rate_count;
+    for (const struct tried_rate *tried = search->rates; tried < end; tried++)
+        if (tried->streak == 0 && (!bracket.missed || tried->rate < bracket.missed->rate))
+            bracket.missed = tried;
+    for (const struct tried_rate *tried = search->rates; tried < end; tried++)
+        if ((!bracket.missed || tried->rate < bracket.missed->rate) &&
+            (!bracket.met || tried->rate > bracket.met->rate))
+            bracket.met = tried;
     return bracket;
 }
 
 double search_next(const struct search *search)
 {
     struct bracket bracket = search_bracket(search);
-    const struct rung *met = bracket.met;
-    const struct rung *missed = bracket.missed;
+    const struct tried_rate *met = bracket.met;
+    const struct tried_rate *missed = bracket.missed;
     double first = search->ceiling * OVERSHOOT;
     double lowest = rate_round(search->floor);
     if (!missed)
@@ -58,25 +58,25 @@ double search_next(const struct search *search)
 void search_note(struct search *search, double rate, bool is_met, size_t trial)
 {
     size_t index = 0;
-    while (index < search->rung_count && search->rungs[index].rate != rate)
+    while (index < search->rate_count && search->rates[index].rate != rate)
         index++;
-    if (index == SEARCH_RUNGS_MAX)
+    if (index == SEARCH_RATES_MAX)
         return;
-    search->rung_count += index == search->rung_count;
-    struct rung *rung = &search->rungs[index];
-    rung->rate = rate;
-    rung->trials++;
-    rung->met += is_met;
-    rung->streak = is_met ? rung->streak + 1 : 0;
-    rung->latest = trial;
+    search->rate_count += index == search->rate_count;
+    struct tried_rate *tried = &search->rates[index];
+    tried->rate = rate;
+    tried->trials++;
+    tried->met += is_met;
+    tried->streak = is_met ? tried->streak + 1 : 0;
+    tried->latest = trial;
 }
 
 bool search_is_full(const struct search *search)
 {
-    return search->rung_count == SEARCH_RUNGS_MAX;
+    return search->rate_count == SEARCH_RATES_MAX;
 }
 
 size_t search_trials_max(uint32_t repetitions)
 {
-    return SEARCH_RUNGS_MAX * ((size_t)repetitions + 1);
+    return SEARCH_RATES_MAX * ((size_t)repetitions + 1);
 }

@@ -1,4 +1,4 @@
-#include "compare/judge/capacity/search.h"
+#include "compare/study/capacity_search.h"
 #include "scenarios/base/random.h"
 #include "tests/unit/unit.h"
 
@@ -44,7 +44,7 @@ static void test_noise_moves_the_answer_no_further_than_itself(void **state)
     for (uint64_t seed = 0; seed < 1000; seed++) {
         struct search search = {.ceiling = 1000, .floor = 20, .repetitions = 3};
         search_play(&search, (struct made_up){.capacity = 700, .noise = 0.1, .seed = seed});
-        const struct rung *met = search_bracket(&search).met;
+        const struct tried_rate *met = search_bracket(&search).met;
         assert_true(met->rate >= 630 / SEARCH_PRECISION && met->rate <= 770);
         assert_true(met->streak >= 3);
     }
@@ -56,7 +56,7 @@ static void test_one_stall_costs_one_step_at_most(void **state)
     for (size_t stalled = 1; stalled < 16; stalled++) {
         struct search search = {.ceiling = 1000, .floor = 20, .repetitions = 3};
         search_play(&search, (struct made_up){.capacity = 400, .stalled_trial = stalled});
-        const struct rung *met = search_bracket(&search).met;
+        const struct tried_rate *met = search_bracket(&search).met;
         assert_true(met->rate >= 400 / SEARCH_PRECISION / SEARCH_PRECISION && met->rate <= 400);
     }
 }

@@ -1,0 +1,23 @@
+#include "compare/study/describe.h"
+
+#include "compare/judge/figure.h"
+
+void describe_load(const struct plan *plan, struct text *out)
+{
+    text_format(out, "%s%s, %s connection%s", protocol_name(plan->protocol),
+                plan->is_tls ? " over TLS" : "", units_count(plan->connections).text,
+                figure_plural(plan->connections));
+    if (plan->protocol != PROTOCOL_H1)
+        text_format(out, " of %u stream%s", plan->streams, figure_plural(plan->streams));
+    if (plan->threads)
+        text_format(out, ", %u thread%s", plan->threads, figure_plural(plan->threads));
+}
+
+void describe_limit(const struct limit *limit, enum metric metric, struct text *out)
+{
+    if (limit->has_min)
+        text_format(out, "over %s%s", figure_value(metric, limit->min).text,
+                    limit->has_max ? " and " : "");
+    if (limit->has_max)
+        text_format(out, "under %s", figure_value(metric, limit->max).text);
+}

@@ -1,0 +1,80 @@
+#include "driver/study/run.h"
+
+#include <stdlib.h>
+
+#include "compare/study/studies.h"
+#include "driver/experiment/experiment.h"
+#include "driver/load/clock.h"
+
+struct run {
+    const struct study *study;
+    const struct study_observer *observer;
+    int stop_descriptor;
+    struct builds builds;
+    struct result result;
+    struct judgement *judgements; /* zeroed, unless the study is adaptive */
+};
+
+/* Adds what the experiment does not know: where the case came from. */
+static void case_note_origin(struct result *result, const struct scenario *scenario,
+                             const struct proposal *proposal)
+{
+    struct result_case *record = &result->cases[result->case_count - 1];
+    record->scenario =
+        arena_string(&result->arena, scenario->params.count ? scenario->own_name : scenario->name);
+    record->capacity = proposal->capacity;
+    record->capacity.scenario = arena_string(&result->arena, proposal->capacity.scenario);
+}
+
+static void run_finish_step(struct run *run, const struct study_state *state)
+{
+    size_t latest = run->result.case_count - 1;
+    judgement_make(&run->judgements[latest], &run->result, latest);
+    if (!run->observer->on_step)
+        return;
+    struct text line = {0};
+    run->study->describe_latest(state, &line);
+    run->observer->on_step(text_string(&line));
+    text_free(&line);
+}
+
+static void run_scenario(struct run *run, const struct scenario *scenario)
+{
+    bool is_adaptive = run->study->describe_latest != NULL;
+    const struct observer only_warnings = {.on_warning = run->observer->cases->on_warning};
+    struct study_state state = {scenario, &run->result, run->result.case_count, run->judgements, 0};
+    uint64_t start_ns = clock_now_ns();
+    struct arena arena = {0};
+    struct proposal next;
+    while (run->study->propose(&state, &next, &arena)) {
+        experiment_run(&next.scenario, &run->builds, &run->result, run->stop_descriptor,
+                       is_adaptive ? &only_warnings : run->observer->cases);
+        case_note_origin(&run->result, scenario, &next);
+        arena_free(&arena);
+        if (is_adaptive)
+            run_finish_step(run, &state);
+        state.elapsed_ns = clock_now_ns() - start_ns;
+    }
+    arena_free(&arena);
+}
+
+struct result study_run(const char *command, const struct scenario *scenarios, size_t count,
+                        int stop_descriptor, const struct study_observer *observer)
+{
+    struct run run = {studies_find(command), observer, .stop_descriptor = stop_descriptor};
+    size_t cases_max = 0;
+    for (size_t i = 0; i < count; i++)
+        cases_max += run.study->cases_max(&scenarios[i]);
+    experiment_open_result(&run.result, command, cases_max);
+    run.judgements = memory_allocate(cases_max, sizeof *run.judgements);
+    for (size_t i = 0; i < count; i++)
+        builds_run(&run.builds, &scenarios[i], stop_descriptor, observer->cases);
+    for (size_t i = 0; i < count; i++)
+        run_scenario(&run, &scenarios[i]);
+    run.result.planned_cases = (uint32_t)run.result.case_count;
+    for (size_t i = 0; i < run.result.case_count; i++)
+        judgement_free(&run.judgements[i]);
+    free(run.judgements);
+    builds_free(&run.builds);
+    return run.result;
+}
