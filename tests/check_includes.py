@@ -1,5 +1,5 @@
-"""Checks that each folder includes only what its place in the architecture allows, and finds
-circles of includes among modules and among folders.
+"""Checks that each folder includes only what its place in the architecture allows, and that
+no modules or folders include one another in a circle.
 
 A module is a header with its C files. A C file belongs to the header of the same name or, if there
 is none, to the header that declares what it defines. A folder does not count with its parent.
@@ -180,10 +180,10 @@ def main() -> int:
     arguments = parser.parse_args()
     tree = tree_read(arguments.root)
     faults = list(tree_faults(arguments.root, tree))
-    circles = list(tree_circles(tree)) if arguments.list_circles else []
+    circles = list(tree_circles(tree))
     for line in faults + circles:
         print(line)
-    return 1 if faults else 0
+    return 1 if faults or (circles and not arguments.list_circles) else 0
 
 
 if __name__ == "__main__":

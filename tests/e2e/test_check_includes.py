@@ -78,6 +78,8 @@ def test_circles(tmp_path, files, circles):
     lines = listed.stdout.replace("scenarios/", "").splitlines()
     assert [line for line in lines if line[0] != " "] == [f"circle among {c}" for c in circles]
     assert listed.returncode == 0
+    checked = check_run(tmp_path, files)
+    assert (checked.returncode, checked.stdout) == (1 if circles else 0, listed.stdout)
 
 
 def test_a_circle_is_printed_with_its_lines(tmp_path):
