@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "compare/judge/figure.h"
-#include "compare/judge/gates.h"
+#include "compare/judge/missing.h"
 #include "compare/judge/strain.h"
 
-#define ROOMY_SHARE 0.7 /* of one core: well short of full */
+#define SPARE_SHARE 0.7 /* of one core: at which there is CPU to spare */
 #define LOST_SHARE_MAX 0.9
 #define LAG_NS 1e6
 #define LAG_SHARE 0.25 /* of the latency */
@@ -14,14 +14,14 @@
 
 static bool fate_detect(const struct inquiry *inquiry, enum fate fate, struct text *out)
 {
-    const struct round_arm *mishap = evidence_mishap(inquiry->evidence, inquiry->arm);
-    if (!mishap || mishap->fate != fate)
+    const struct round_arm *failure = evidence_failure(inquiry->evidence, inquiry->arm);
+    if (!failure || failure->fate != fate)
         return false;
-    text_add(out, mishap->fate_detail ? mishap->fate_detail : "cause unknown");
+    text_add(out, failure->fate_detail ? failure->fate_detail : "cause unknown");
     const struct result_case *source = inquiry->evidence->source;
     bool has_rounds = source->arm_count > 1 || source->round_count > 1;
     for (size_t i = 0; has_rounds && i < source->round_count; i++)
-        if (mishap == &source->rounds[i].arms[inquiry->arm] && !source->rounds[i].is_pilot)
+        if (failure == &source->rounds[i].arms[inquiry->arm] && !source->rounds[i].is_pilot)
             text_format(out, " in round %zu", result_round_number(source, i));
     return true;
 }
@@ -33,8 +33,8 @@ bool detect_crash(const struct inquiry *inquiry, struct text *out)
 
 static bool build_has_failed(const struct inquiry *inquiry)
 {
-    const struct round_arm *mishap = evidence_mishap(inquiry->evidence, inquiry->arm);
-    return mishap && mishap->has_failed_build;
+    const struct round_arm *failure = evidence_failure(inquiry->evidence, inquiry->arm);
+    return failure && failure->has_failed_build;
 }
 
 bool detect_no_build(const struct inquiry *inquiry, struct text *out)
@@ -144,17 +144,17 @@ bool detect_stage_backlog(const struct inquiry *inquiry, struct text *out)
 }
 
 /* One core is the yardstick, since a server with one thread is full whatever else it is given. */
-static bool sample_has_room(const struct sample *sample, const struct plan *plan)
+static bool sample_has_cpu_to_spare(const struct sample *sample, const struct plan *plan)
 {
     (void)plan;
     const struct counts *counts = &sample->counts;
     const struct machine_time *machine = &sample->machine;
-    /* Others fill whatever a waiting server leaves, but one that had work would get its share. */
+    /* A server with work to do would get its share of the core, less what others took. */
     double lost = fmin(fmax(0, (machine->stolen_ns + machine->foreign_ns) / machine->total_ns),
                        LOST_SHARE_MAX);
     return outcomes_error_rate(&counts->outcomes) < 0.5 &&
-           driver_busy_share(counts) + driver_starved_share(counts) < ROOMY_SHARE &&
-           sample->usage.cpu_ns / (double)sample->measured_ns < ROOMY_SHARE * (1 - lost);
+           driver_busy_share(counts) + driver_starved_share(counts) < SPARE_SHARE &&
+           sample->usage.cpu_ns / (double)sample->measured_ns < SPARE_SHARE * (1 - lost);
 }
 
 bool detect_concurrency_bound(const struct inquiry *inquiry, struct text *out)
@@ -164,7 +164,8 @@ bool detect_concurrency_bound(const struct inquiry *inquiry, struct text *out)
     uint64_t slots = (uint64_t)plan->connections * (streams ? streams : 1);
     text_format(out, "%s request%s in flight", units_count(slots).text, figure_plural(slots));
     return !isnan(inquiry->summary->cpu_per_request_ns) &&
-           evidence_mostly(inquiry->evidence, inquiry->arm, PHASE_SATURATION, sample_has_room);
+           evidence_mostly(inquiry->evidence, inquiry->arm, PHASE_SATURATION,
+                           sample_has_cpu_to_spare);
 }
 
 bool detect_cpu_at_rest(const struct inquiry *inquiry, struct text *out)
@@ -182,7 +183,7 @@ bool detect_cpu_at_rest(const struct inquiry *inquiry, struct text *out)
 
 bool detect_cpu_missing(const struct inquiry *inquiry, struct text *out)
 {
-    const char *reason = gates_cpu_missing(inquiry->judgement, inquiry->evidence, inquiry->arm);
+    const char *reason = missing_cpu_explain(inquiry->judgement, inquiry->evidence, inquiry->arm);
     if (reason)
         text_add(out, reason);
     return reason != NULL;
@@ -211,7 +212,7 @@ bool detect_failed_connects(const struct inquiry *inquiry, struct text *out)
     text_format(out, "%s attempt%s", units_count(counts->connects_failed).text,
                 figure_plural(counts->connects_failed));
     return counts->connects_failed > 0 && counts->outcomes.ok > 0 &&
-           !evidence_mishap(inquiry->evidence, inquiry->arm) &&
+           !evidence_failure(inquiry->evidence, inquiry->arm) &&
            !inquiry->judgement->failures[inquiry->arm].longest_outage_ns;
 }
 

@@ -1,4 +1,4 @@
-/* A metric's change between the arms, from paired rounds. */
+/* What the rounds say of a metric's change, before it is judged. */
 #pragma once
 
 #include "compare/judge/evidence.h"
@@ -19,15 +19,9 @@ struct estimate {
     double drift; /* widens both ends; NaN if unpaired and nothing allows for it */
 };
 
-/* Any metric. With one arm, only `arms[0]` and the mean's count are filled in. */
-struct estimate estimate_metric(const struct evidence *evidence, enum metric metric);
-
-/* The difference in error rate in one phase, or for PHASE_COUNT in all together. */
-struct estimate estimate_errors(const struct evidence *evidence, enum phase phase);
-
 /* One arm's figures over its rounds; with `is_log`, its value is the geometric mean. */
-struct metric_arm estimate_describe(const struct evidence *evidence, double *values, size_t count,
-                                    bool is_log);
+struct metric_arm estimate_describe(const struct evidence *evidence, const double *values,
+                                    size_t count, bool is_log);
 
 /* What a change in a metric is a fraction of. */
 double estimate_scale(enum metric metric, double baseline);
@@ -35,12 +29,3 @@ double estimate_scale(enum metric metric, double baseline);
 /* `change`, or -1 if it is lower and the metric cannot be negative: an interval that is not made
  * from logarithms may reach further down than the figure can. */
 double estimate_floor(enum metric metric, double change);
-
-/* One-sided chances of error, for the end that can show a regression and the end that can pass. */
-struct alphas {
-    double regression, pass;
-};
-
-/* Sets the figures, change, interval, verdict and rounds of `judged`. */
-void estimate_judge(const struct estimate *estimate, enum metric metric, double margin,
-                    struct alphas alphas, struct metric_judgement *judged);

@@ -64,7 +64,7 @@ bool evidence_mostly(const struct evidence *evidence, size_t arm, enum phase pha
     return holding * 2 > present;
 }
 
-const struct round_arm *evidence_mishap(const struct evidence *evidence, size_t arm)
+const struct round_arm *evidence_failure(const struct evidence *evidence, size_t arm)
 {
     for (size_t i = 0; i < evidence->source->round_count; i++)
         if (evidence->source->rounds[i].arms[arm].fate != FATE_RAN)

@@ -33,7 +33,7 @@ bool evidence_mostly(const struct evidence *evidence, size_t arm, enum phase pha
                      sample_test *test);
 
 /* The first round in which this arm met a fate other than FATE_RAN, or NULL. */
-const struct round_arm *evidence_mishap(const struct evidence *evidence, size_t arm);
+const struct round_arm *evidence_failure(const struct evidence *evidence, size_t arm);
 
 struct reading {
     double value;      /* NaN if the round gives none */

@@ -41,11 +41,11 @@ static const char *terms_unmet(const struct exception *exception, const struct e
 
 /* Why the measurement is nothing that may be waived, or NULL. */
 static const char *measurement_unfit(const struct metric_judgement *judged, enum metric metric,
-                                     bool has_obstacle)
+                                     bool has_failure)
 {
     if (metric == METRIC_ERROR_RATE)
         return "errors are never waived";
-    if (has_obstacle)
+    if (has_failure)
         return "a failure or an invalid measurement is never waived";
     if (isnan(judged->low))
         return "the change was not measured";
@@ -91,7 +91,7 @@ static struct waiver exception_judge(const struct exception *exception,
                                judged->is_gated ? "the gate holds" : "there is no such gate"};
     const char *refusal = terms_unmet(exception, evidence, circumstances.started);
     if (!refusal)
-        refusal = measurement_unfit(judged, exception->metric, circumstances.has_obstacle);
+        refusal = measurement_unfit(judged, exception->metric, circumstances.has_failure);
     if (refusal)
         return (struct waiver){WAIVER_REFUSED, exception, refusal};
     return ceilings_judge(exception, judged, circumstances.is_last_look, evidence->arena);
@@ -110,16 +110,4 @@ void exceptions_judge(struct judgement *judgement, const struct evidence *eviden
         if (waiver.state == WAIVER_APPLIED)
             judged->target_met = TARGET_MISSED;
     }
-}
-
-bool metric_fails_gate(const struct metric_judgement *judged)
-{
-    return judged->target_met == TARGET_MISSED && judged->waiver.state < WAIVER_UNDECIDED;
-}
-
-bool metric_is_open(const struct metric_judgement *judged)
-{
-    if (judged->waiver.state >= WAIVER_UNDECIDED)
-        return judged->waiver.state == WAIVER_UNDECIDED;
-    return judged->is_gated && judged->verdict == METRIC_INCONCLUSIVE;
 }

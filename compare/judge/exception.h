@@ -7,7 +7,7 @@
 struct circumstances {
     const char *started; /* the result's time, or NULL */
     bool is_last_look;
-    bool has_obstacle;
+    bool has_failure;
 };
 
 /* Sets the waiver of each metric that has an exception, once the gates are judged. Of several

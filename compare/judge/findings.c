@@ -154,7 +154,7 @@ static void kind_collect(const struct kind *kind, struct judgement *judgement,
                 arena_format(evidence->arena, "%s: %s", source->arms[arm].name, found[arm]);
         const char *log_tail = kind->reach == OF_HOOK ? source->hook_output : NULL;
         if (kind->reach == OF_ARM_WITH_LOG)
-            log_tail = evidence_mishap(evidence, arm)->log_tail;
+            log_tail = evidence_failure(evidence, arm)->log_tail;
         finding_add(judgement, kind, found[arm], log_tail);
     }
 }

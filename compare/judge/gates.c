@@ -3,109 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-#include "compare/judge/estimate.h"
-#include "compare/judge/look.h"
+#include "compare/judge/change.h"
+#include "compare/judge/interval.h"
+#include "compare/judge/missing.h"
 #include "compare/judge/strain.h"
 
 #define ALPHA 0.05
-/* What a metric without a gate is described against. */
-#define NOMINAL_MARGIN 0.05
-#define NOMINAL_ERROR_MARGIN 0.001
-
-static bool metric_is_cpu(enum metric metric)
-{
-    return metric == METRIC_CPU_PER_REQUEST || metric == METRIC_CPU_TOTAL;
-}
-
-static bool metric_is_memory(enum metric metric)
-{
-    return metric_info(metric)->unit == UNIT_BYTES;
-}
-
-static bool metric_is_startup(enum metric metric)
-{
-    return metric == METRIC_STARTUP_TIME || metric == METRIC_STARTUP_CPU;
-}
 
 static bool metric_needs_equal_work(enum metric metric)
 {
-    return metric == METRIC_THROUGHPUT || metric_is_cpu(metric) ||
-           metric_info(metric)->quantile > 0;
-}
-
-double metric_margin(const struct rules *rules, enum metric metric)
-{
-    if (rules->gates[metric].origin != GATE_OFF)
-        return rules->gates[metric].margin;
-    return metric == METRIC_ERROR_RATE ? NOMINAL_ERROR_MARGIN : NOMINAL_MARGIN;
-}
-
-/* ---- What is missing ---- */
-
-static enum gap arm_cpu_gap(const struct arm_summary *summary)
-{
-    if (summary->is_wrong_process)
-        return GAP_WRONG_PROCESS;
-    return isnan(summary->cpu_per_request_ns) && summary->throughput > 0 ? GAP_NO_CPU : GAP_NONE;
-}
-
-const char *gates_cpu_missing(const struct judgement *judgement, const struct evidence *evidence,
-                              size_t arm)
-{
-    enum gap gap = arm_cpu_gap(&judgement->arms[arm]);
-    const char *cause = evidence->source->arms[arm].cpu_missing;
-    return gap == GAP_NO_CPU && cause ? cause : gap_explain(gap);
-}
-
-static enum gap cpu_gap(const struct judgement *judgement, const struct evidence *evidence)
-{
-    const struct identity *arms = evidence->source->arms;
-    for (size_t arm = 0; arm < evidence->source->arm_count; arm++) {
-        if (arm_cpu_gap(&judgement->arms[arm]))
-            return arm_cpu_gap(&judgement->arms[arm]);
-        if (arms[arm].cpu_source && arms[0].cpu_source &&
-            strcmp(arms[arm].cpu_source, arms[0].cpu_source) != 0)
-            return GAP_UNLIKE_METERS;
-    }
-    return GAP_NONE;
-}
-
-static enum gap meter_gap(const struct judgement *judgement, const struct evidence *evidence,
-                          enum metric metric)
-{
-    for (size_t arm = 0; arm < evidence->source->arm_count && metric_is_memory(metric); arm++)
-        if (judgement->arms[arm].is_wrong_process)
-            return GAP_WRONG_PROCESS;
-    return metric_is_cpu(metric) ? cpu_gap(judgement, evidence) : GAP_NONE;
-}
-
-/* Why a metric has no figures. */
-static enum gap figures_gap(const struct evidence *evidence, enum metric metric,
-                            const struct estimate *estimate)
-{
-    if (estimate->mean.count > 0)
-        return GAP_NONE;
-    if (evidence->source->diff.mismatch)
-        return GAP_UNLIKE_RUNS;
-    if (evidence->count == 0)
-        return GAP_NO_ROUNDS;
-    if (metric_is_startup(metric))
-        return GAP_NO_START;
-    if (metric_is_memory(metric))
-        return GAP_NO_MEMORY;
-    return metric == METRIC_ERROR_RATE ? GAP_NO_REQUESTS : GAP_NO_SUCCESSES;
-}
-
-/* Why figures that exist say nothing about a change. */
-static enum gap change_gap(const struct evidence *evidence, enum metric metric,
-                           const struct estimate *estimate)
-{
-    if (metric == METRIC_THROUGHPUT && evidence->throughput_phase != PHASE_SATURATION)
-        return GAP_FIXED_RATE;
-    if (!estimate->is_unpaired && estimate->mean.count < ROUNDS_MIN &&
-        estimate->mean.count < evidence->count)
-        return GAP_FEW_FIGURES;
-    return isnan(estimate->mean.value) ? GAP_ZERO_BASELINE : GAP_NONE;
+    return metric == METRIC_THROUGHPUT || metric == METRIC_CPU_PER_REQUEST ||
+           metric == METRIC_CPU_TOTAL || metric_info(metric)->quantile > 0;
 }
 
 /* Estimates a metric, and says in `judged->gap` if it cannot be judged. */
@@ -114,16 +22,16 @@ static struct estimate metric_prepare(struct judgement *judgement, const struct 
 {
     struct metric_judgement *judged = &judgement->metrics[metric];
     size_t arm_count = evidence->source->arm_count;
-    judged->gap = meter_gap(judgement, evidence, metric);
+    judged->gap = missing_meter(judgement, evidence, metric);
     if (judged->gap) {
-        judged->is_lost = arm_count > 1 && !arm_cpu_gap(&judgement->arms[ARM_BASELINE]) &&
-                          arm_cpu_gap(&judgement->arms[ARM_CANDIDATE]);
+        judged->is_lost = arm_count > 1 && !missing_arm_cpu(&judgement->arms[ARM_BASELINE]) &&
+                          missing_arm_cpu(&judgement->arms[ARM_CANDIDATE]);
         return (struct estimate){0};
     }
 
     struct estimate estimate = arm_count > 1 && metric == METRIC_ERROR_RATE
-                                   ? estimate_errors(evidence, PHASE_COUNT)
-                                   : estimate_metric(evidence, metric);
+                                   ? change_estimate_errors(evidence, PHASE_COUNT)
+                                   : change_estimate(evidence, metric);
     for (size_t arm = 0; arm < arm_count; arm++) {
         if (metric == METRIC_THROUGHPUT)
             estimate.arms[arm].is_lower_bound = strain_driver_bound(evidence, arm);
@@ -131,9 +39,7 @@ static struct estimate metric_prepare(struct judgement *judgement, const struct 
     }
     judged->rounds = estimate.mean.count;
     judged->is_lost = estimate.has_lost_rounds;
-    judged->gap = figures_gap(evidence, metric, &estimate);
-    if (!judged->gap && arm_count > 1)
-        judged->gap = change_gap(evidence, metric, &estimate);
+    judged->gap = missing_estimate(evidence, metric, &estimate);
     return estimate;
 }
 
@@ -146,8 +52,6 @@ static void metric_withhold(struct metric_judgement *judged, enum gap gap)
     judged->rounds_needed = 0;
     judged->far_rounds = 0;
 }
-
-/* ---- Judging ---- */
 
 static bool metric_holds(const struct metric_judgement *judged)
 {
@@ -199,9 +103,9 @@ static void throughput_judge_by_cpu(struct metric_judgement *judged,
     }
     struct evidence per_cpu = *evidence;
     per_cpu.throughput_is_by_cpu = true;
-    struct estimate estimate = estimate_metric(&per_cpu, METRIC_THROUGHPUT);
+    struct estimate estimate = change_estimate(&per_cpu, METRIC_THROUGHPUT);
     judged->is_lost |= estimate.has_lost_rounds;
-    if (cpu_gap(judgement, evidence) || isnan(estimate.mean.value)) {
+    if (missing_meter(judgement, evidence, METRIC_CPU_PER_REQUEST) || isnan(estimate.mean.value)) {
         if (is_bound && metric_holds(judged))
             metric_withhold(judged, GAP_DRIVER_BOUND);
         return;
@@ -209,7 +113,7 @@ static void throughput_judge_by_cpu(struct metric_judgement *judged,
     struct metric_judgement by_cpu = *judged;
     by_cpu.gap = GAP_NONE;
     by_cpu.is_by_cpu = true;
-    estimate_judge(&estimate, METRIC_THROUGHPUT,
+    interval_judge(&estimate, METRIC_THROUGHPUT,
                    metric_margin(&evidence->source->rules, METRIC_THROUGHPUT), alphas, &by_cpu);
     memcpy(by_cpu.arms, judged->arms, sizeof by_cpu.arms);
     if ((is_bound && metric_holds(judged)) || metric_gravity(&by_cpu) >= metric_gravity(judged))
@@ -224,7 +128,7 @@ static void errors_judge(struct metric_judgement *judged, const struct evidence 
     static const char *const scopes[] = {"at saturation", "at equal load"};
     double margin = metric_margin(&evidence->source->rules, METRIC_ERROR_RATE);
     if (!overall->has_errors) {
-        estimate_judge(overall, METRIC_ERROR_RATE, margin, alphas, judged);
+        interval_judge(overall, METRIC_ERROR_RATE, margin, alphas, judged);
         bool is_users = evidence->source->rules.gates[METRIC_ERROR_RATE].origin == GATE_USER;
         if (judged->verdict == METRIC_INCONCLUSIVE && !isnan(judged->low) && !is_users)
             metric_withhold(judged, GAP_FEW_REQUESTS);
@@ -234,11 +138,11 @@ static void errors_judge(struct metric_judgement *judged, const struct evidence 
     alphas.regression /= has_two_phases ? 2 : 1;
     const struct metric_judgement blank = *judged;
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
-        struct estimate estimate = estimate_errors(evidence, phase);
+        struct estimate estimate = change_estimate_errors(evidence, phase);
         if (!estimate.has_errors)
             continue;
         struct metric_judgement in_phase = blank;
-        estimate_judge(&estimate, METRIC_ERROR_RATE, margin, alphas, &in_phase);
+        interval_judge(&estimate, METRIC_ERROR_RATE, margin, alphas, &in_phase);
         double apart = fabs(estimate.arms[1].value - overall->arms[1].value);
         if (has_two_phases && apart > overall->arms[1].value / 10)
             in_phase.scope = scopes[phase];
@@ -252,7 +156,7 @@ static double errors_apart(const struct evidence *evidence)
 {
     double apart = 0;
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
-        double difference = estimate_errors(evidence, phase).mean.value;
+        double difference = change_estimate_errors(evidence, phase).mean.value;
         if (fabs(difference) > fabs(apart))
             apart = difference;
     }
@@ -267,7 +171,7 @@ static void metric_compare(struct metric_judgement *judged, const struct judgeme
         errors_judge(judged, evidence, estimate, alphas);
         return;
     }
-    estimate_judge(estimate, metric, metric_margin(&evidence->source->rules, metric), alphas,
+    interval_judge(estimate, metric, metric_margin(&evidence->source->rules, metric), alphas,
                    judged);
     if (metric == METRIC_THROUGHPUT)
         throughput_judge_by_cpu(judged, judgement, evidence, alphas);
@@ -283,8 +187,9 @@ static void unfinished_apply(struct metric_judgement *judged, const struct judge
     struct evidence all = evidence_with_unfinished(evidence);
     if (all.count == evidence->count)
         return;
-    struct estimate estimate = metric == METRIC_ERROR_RATE ? estimate_errors(&all, PHASE_COUNT)
-                                                           : estimate_metric(&all, metric);
+    struct estimate estimate = metric == METRIC_ERROR_RATE
+                                   ? change_estimate_errors(&all, PHASE_COUNT)
+                                   : change_estimate(&all, metric);
     struct metric_judgement with_all = *judged;
     with_all.verdict = METRIC_NOT_MEASURED;
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
@@ -346,8 +251,8 @@ static void metric_conclude(struct judgement *judgement, const struct evidence *
         judged->reason = "the driver was the limit, so this is judged by the server's CPU per "
                          "request at saturation";
     for (size_t arm = evidence->source->arm_count; judged->gap == GAP_NO_CPU && arm-- > 0;)
-        if (gates_cpu_missing(judgement, evidence, arm))
-            judged->reason = gates_cpu_missing(judgement, evidence, arm);
+        if (missing_cpu_explain(judgement, evidence, arm))
+            judged->reason = missing_cpu_explain(judgement, evidence, arm);
 }
 
 static struct metric_judgement metric_blank(const struct result_case *source, enum metric metric)

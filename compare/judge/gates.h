@@ -10,7 +10,3 @@
  * Without `describe_all`, metrics that cannot affect the verdict are left as not measured. */
 void gates_judge(struct judgement *judgement, const struct evidence *evidence, double weight,
                  size_t cases, bool describe_all);
-
-/* Why an arm that had successes has no CPU per request, in words; otherwise NULL. */
-const char *gates_cpu_missing(const struct judgement *judgement, const struct evidence *evidence,
-                              size_t arm);

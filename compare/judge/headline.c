@@ -75,8 +75,8 @@ static void errors_describe(const struct judgement *judgement, struct text *out)
         return;
     }
     if (baseline == 0 && candidate == 0) {
-        bool is_settled = !judged->is_gated || judged->target_met == TARGET_MET;
-        text_add(clause(out), is_settled ? "no errors" : "no errors (too few requests to be sure)");
+        bool is_sure = !judged->is_gated || judged->target_met == TARGET_MET;
+        text_add(clause(out), is_sure ? "no errors" : "no errors (too few requests to be sure)");
         return;
     }
     text_format(clause(out), "fails %s of requests", figure_percent(candidate).text);
@@ -240,12 +240,12 @@ static void fate_describe(const struct judgement *judgement, const struct eviden
     static const char *const fates[] = {[FATE_NOT_STARTED] = "did not start",
                                         [FATE_CRASHED] = "crashed",
                                         [FATE_UNREACHABLE] = "could not be reached"};
-    const struct round_arm *mishap = evidence_mishap(evidence, arm);
-    text_format(out, "the %s %s", evidence->source->arms[arm].name, fates[mishap->fate]);
-    if (mishap->excuse)
-        text_format(out, ", but %s", mishap->excuse);
-    else if (mishap->fate == FATE_UNREACHABLE && mishap->fate_detail)
-        text_format(out, ": %s", mishap->fate_detail);
+    const struct round_arm *failure = evidence_failure(evidence, arm);
+    text_format(out, "the %s %s", evidence->source->arms[arm].name, fates[failure->fate]);
+    if (failure->excuse)
+        text_format(out, ", but %s", failure->excuse);
+    else if (failure->fate == FATE_UNREACHABLE && failure->fate_detail)
+        text_format(out, ": %s", failure->fate_detail);
     if (judgement->failures[arm].longest_outage_ns)
         text_format(out, " (an outage of %s)",
                     units_time((double)judgement->failures[arm].longest_outage_ns).text);
@@ -298,7 +298,7 @@ static void reason_describe(const struct judgement *judgement, const struct evid
         text_add(out, source->diff.mismatch);
         break;
     case REASON_MACHINE_TROUBLE: {
-        const struct round_arm *first = evidence_mishap(evidence, ARM_BASELINE);
+        const struct round_arm *first = evidence_failure(evidence, ARM_BASELINE);
         fate_describe(judgement, evidence, !first || !first->excuse, out);
         break;
     }

@@ -64,7 +64,7 @@ struct metric_judgement {
     size_t far_rounds;      /* far worse than the rest, and than the margin */
     enum target target_met; /* of the gate */
     size_t rounds;          /* that gave a figure */
-    uint32_t rounds_needed; /* if inconclusive: about how many in all would settle it; or 0 */
+    uint32_t rounds_needed; /* if inconclusive: about how many in all would decide it; or 0 */
     const char *scope;      /* "at saturation", if the error rate is that of one phase; or NULL */
     struct waiver waiver;
 
@@ -73,7 +73,7 @@ struct metric_judgement {
     double limit_value; /* what was held against the limit: all rounds of the last arm, pooled */
 };
 
-/* With its exception taken into account: the gate fails the case, or more rounds may settle it. */
+/* With its exception taken into account: the gate fails the case, or more rounds may decide it. */
 bool metric_fails_gate(const struct metric_judgement *judged);
 bool metric_is_open(const struct metric_judgement *judged);
 
@@ -98,6 +98,7 @@ struct judgement {
     struct arena arena; /* owns what is not borrowed from the result */
     enum verdict verdict;
     enum reason reason; /* the rule that gave it */
+    const char *rule;   /* that rule's name: "candidate_down" */
     enum caution caution;
     const char *headline;
     const char *next_step; /* NULL when there is nothing to do */
@@ -112,9 +113,4 @@ struct judgement {
     size_t finding_count;
 };
 
-/* Judges the case at `index`. The judgement must not outlive the result. */
-void judgement_make(struct judgement *judgement, const struct result *result, size_t index);
 void judgement_free(struct judgement *judgement);
-
-/* The same verdict for less work: only the metrics that bear on it, and no words or findings. */
-void judgement_sketch(struct judgement *judgement, const struct result *result, size_t index);

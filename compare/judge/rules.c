@@ -19,13 +19,13 @@ static bool runs_are_unlike(const struct facts *facts)
 
 static bool is_down(const struct facts *facts, size_t arm)
 {
-    return arm < facts->source->arm_count && evidence_mishap(facts->evidence, arm);
+    return arm < facts->source->arm_count && evidence_failure(facts->evidence, arm);
 }
 
 static bool machine_is_at_fault(const struct facts *facts)
 {
     for (size_t arm = 0; arm < facts->source->arm_count; arm++)
-        if (is_down(facts, arm) && evidence_mishap(facts->evidence, arm)->excuse)
+        if (is_down(facts, arm) && evidence_failure(facts->evidence, arm)->excuse)
             return true;
     return false;
 }
@@ -76,7 +76,7 @@ static bool candidate_is_unreached(const struct facts *facts)
 {
     const struct share *all = &facts->judgement->failures[ARM_CANDIDATE].all;
     return is_down(facts, ARM_CANDIDATE) && !facts->source->arms[ARM_CANDIDATE].start &&
-           evidence_mishap(facts->evidence, ARM_CANDIDATE)->fate == FATE_UNREACHABLE &&
+           evidence_failure(facts->evidence, ARM_CANDIDATE)->fate == FATE_UNREACHABLE &&
            all->failed == all->requests;
 }
 
@@ -370,7 +370,7 @@ enum reason rules_apply_to_servers(const struct facts *facts)
     return rules_try(facts, REASON_GATE_REGRESSED);
 }
 
-bool rules_are_settled(const struct facts *facts)
+bool rules_end_case(const struct facts *facts)
 {
     struct look look = facts->look;
     for (enum reason reason = 0; reason < REASON_GATE_REGRESSED; reason++) {

@@ -13,6 +13,10 @@ struct facts {
     struct look look;
 };
 
+/* "candidate_down" */
+const char *reason_name(enum reason reason);
+enum verdict reason_verdict(enum reason reason);
+
 /* The first rule that applies. */
 enum reason rules_apply(const struct facts *facts);
 
@@ -20,4 +24,4 @@ enum reason rules_apply(const struct facts *facts);
 enum reason rules_apply_to_servers(const struct facts *facts);
 
 /* Whether more rounds cannot change the verdict. Between looks, this reads no metric. */
-bool rules_are_settled(const struct facts *facts);
+bool rules_end_case(const struct facts *facts);

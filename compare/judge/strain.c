@@ -1,7 +1,9 @@
 #include "compare/judge/strain.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "compare/result/queue.h"
 #include "scenarios/base/units.h"
 
 #define SATURATED_SHARE 0.9
@@ -11,7 +13,6 @@
 #define BACKLOG_SHARE 0.02 /* of the phase */
 /* In a short phase that share is a request or two, which chance alone can add to a queue. */
 #define BACKLOG_REQUESTS 4
-#define REST_CORES 0.05
 
 static double driver_share(const struct counts *counts, uint64_t time_ns)
 {
@@ -91,21 +92,24 @@ bool strain_driver_holds_back(const struct evidence *evidence, size_t arm)
     return evidence_mostly(evidence, arm, evidence->throughput_phase, sample_is_held_back);
 }
 
+/* Whether the queue kept growing over a span in which `requests` were due at `rate`. */
+static bool queue_is_growing(const uint64_t floors_ns[QUARTERS], const struct plan *plan,
+                             double requests, double rate)
+{
+    /* Latency cannot rise past the timeout. */
+    if (floors_ns[0] > 0 && floors_ns[0] < plan->timeout_ns &&
+        floors_ns[QUARTERS - 1] >= plan->timeout_ns)
+        return true;
+    double queued = (double)queue_growth_ns(floors_ns) / (double)NS_PER_S * rate;
+    return queued > fmax(BACKLOG_SHARE * requests, BACKLOG_REQUESTS);
+}
+
 static bool sample_has_backlog(const struct sample *sample, const struct plan *plan)
 {
-    const uint64_t *floors_ns = sample->counts.latency_floor_ns;
-    uint64_t first_ns = floors_ns[0];
-    uint64_t last_ns = floors_ns[QUARTERS - 1];
-    if (first_ns == 0 || sample_is_driver_bound(sample, plan))
-        return false;
-    if (first_ns < plan->timeout_ns && last_ns >= plan->timeout_ns)
-        return sample->counts.outcomes.ok > 0;
-    for (size_t i = 1; i < QUARTERS; i++)
-        if (floors_ns[i] <= floors_ns[i - 1])
-            return false;
-    double queued = (double)(last_ns - first_ns) / (double)NS_PER_S * plan->rate;
-    double scheduled = (double)outcomes_scheduled(&sample->counts.outcomes);
-    return queued > fmax(BACKLOG_SHARE * scheduled, BACKLOG_REQUESTS);
+    const struct counts *counts = &sample->counts;
+    return !sample_is_driver_bound(sample, plan) && counts->outcomes.ok > 0 &&
+           queue_is_growing(counts->latency_floor_ns, plan,
+                            (double)outcomes_scheduled(&counts->outcomes), plan->rate);
 }
 
 bool strain_cannot_sustain(const struct evidence *evidence, size_t arm)
@@ -129,52 +133,56 @@ bool strain_backlog_is_candidates(const struct evidence *evidence)
     return lead >= fmin(rounds, 2 * sqrt(rounds));
 }
 
-/* The lowest mean latency of a moment in each quarter of the stage, so that a single stall does not
- * look like a queue. False if a quarter has none. */
-static bool stage_floors(const struct sample *sample, const struct plan *plan, size_t stage,
-                         double floors_ns[QUARTERS])
+/* The lowest mean latency of a moment in each quarter of a span. False if a quarter has none. */
+static bool timeline_floors(const struct sample *sample, uint64_t start_ns, uint64_t length_ns,
+                            uint64_t failure_ns, uint64_t floors_ns[QUARTERS])
 {
-    uint64_t start_ns = 0;
-    for (size_t i = 0; i < stage; i++)
-        start_ns += plan->ramp.stages[i].duration_ns;
-    uint64_t duration_ns = plan->ramp.stages[stage].duration_ns;
-    bool has_timeouts = sample->stages[stage].outcomes.errors[ERROR_TIMEOUT] > 0;
-    for (size_t i = 0; i < QUARTERS; i++)
-        floors_ns[i] = NAN;
+    memset(floors_ns, 0, QUARTERS * sizeof *floors_ns);
     for (size_t i = 0; i < sample->moment_count; i++) {
         const struct moment *moment = &sample->timeline[i];
         uint64_t middle_ns = i * sample->moment_ns + sample->moment_ns / 2;
-        if (middle_ns < start_ns || middle_ns - start_ns >= duration_ns)
+        if (middle_ns < start_ns || middle_ns - start_ns >= length_ns)
             continue;
-        double *floor_ns = &floors_ns[(middle_ns - start_ns) * QUARTERS / duration_ns];
-        if (moment->ok)
-            *floor_ns = fmin(*floor_ns, (double)moment->latency_sum_ns / (double)moment->ok);
-        else if (moment->failed && has_timeouts)
-            *floor_ns = fmin(*floor_ns, (double)plan->timeout_ns);
+        uint64_t *floor_ns = &floors_ns[(middle_ns - start_ns) * QUARTERS / length_ns];
+        uint64_t mean_ns = moment->ok       ? moment->latency_sum_ns / moment->ok
+                           : moment->failed ? failure_ns
+                                            : 0;
+        if (mean_ns && (!*floor_ns || mean_ns < *floor_ns))
+            *floor_ns = mean_ns;
     }
-    return !isnan(floors_ns[0] + floors_ns[1] + floors_ns[2] + floors_ns[3]);
+    return floors_ns[0] && floors_ns[1] && floors_ns[2] && floors_ns[3];
 }
 
 static bool stage_has_backlog(const struct sample *sample, const struct plan *plan, size_t stage)
 {
     const struct request_sample *part = &sample->stages[stage];
+    uint64_t timeouts = part->outcomes.errors[ERROR_TIMEOUT];
     if (sample_is_driver_bound(sample, plan) || sample->counts.outcomes.ok == 0)
         return false;
-    if (part->outcomes.errors[ERROR_TIMEOUT] > part->outcomes.ok)
+    if (timeouts > part->outcomes.ok)
         return true;
-    double growth_ns = BACKLOG_SHARE * (double)plan->ramp.stages[stage].duration_ns;
-    double floors_ns[QUARTERS];
-    if (stage_floors(sample, plan, stage, floors_ns)) {
-        bool rises_throughout = floors_ns[0] < floors_ns[1] && floors_ns[1] < floors_ns[2];
-        /* A rising rate may pass the server's capacity late in the stage. */
-        bool rises_late = floors_ns[3] > 2 * fmin(floors_ns[1], floors_ns[2]);
-        return floors_ns[3] >= floors_ns[2] && (rises_throughout || rises_late) &&
-               floors_ns[3] - fmin(floors_ns[0], floors_ns[1]) > growth_ns;
-    }
+    const struct ramp_stage *planned = &plan->ramp.stages[stage];
+    double rate = (planned->from_rate + planned->to_rate) / 2;
+    double requests = rate * (double)planned->duration_ns / (double)NS_PER_S;
+    uint64_t end_ns = 0;
+    for (size_t i = 0; i <= stage; i++)
+        end_ns += plan->ramp.stages[i].duration_ns;
+    /* A rising rate may pass the server's capacity late, so the stage's last half and its last
+     * quarter are tried too. */
+    uint64_t length_ns = planned->duration_ns;
+    uint64_t floors_ns[QUARTERS];
+    for (; length_ns >= planned->duration_ns / QUARTERS &&
+           timeline_floors(sample, end_ns - length_ns, length_ns, timeouts ? plan->timeout_ns : 0,
+                           floors_ns);
+         length_ns /= 2)
+        if (queue_is_growing(floors_ns, plan, requests, rate))
+            return true;
+    if (length_ns < planned->duration_ns || stage == 0)
+        return false;
     /* Too short for the timeline: it must have left far longer waits than the stage before it. */
-    double before_ns =
-        stage ? distribution_quantile(&sample->stages[stage - 1].latency, 0.99) : NAN;
-    return distribution_quantile(&part->latency, 0.5) > 2 * before_ns + growth_ns;
+    return distribution_quantile(&part->latency, 0.5) >
+           2 * distribution_quantile(&sample->stages[stage - 1].latency, 0.99) +
+               BACKLOG_SHARE * (double)planned->duration_ns;
 }
 
 bool strain_stage_unsustained(const struct evidence *evidence, size_t arm, size_t stage)
@@ -195,7 +203,7 @@ bool strain_burns_at_rest(const struct result_case *result_case, size_t arm)
 {
     const struct plan *plan = &result_case->plan;
     return result_case->arm_count > 1 && plan->had_pilot &&
-           plan->pilot[arm].rest_cores > REST_CORES;
+           plan->pilot[arm].rest_cores > REST_CORES_MAX;
 }
 
 bool strain_rest_is_unfair(const struct result_case *result_case, size_t arm)

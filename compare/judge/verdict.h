@@ -1,7 +1,5 @@
-/* What a result means. Judging is pure: it looks at nothing but the record. */
+/* The verdicts, and the reasons for them. */
 #pragma once
-
-#include "compare/result/result.h"
 
 /* From best to worst. */
 enum verdict {
@@ -46,14 +44,6 @@ enum reason {
     REASON_TOO_EARLY,
     REASON_COUNT
 };
-
-/* "candidate_down" */
-const char *reason_name(enum reason reason);
-enum verdict reason_verdict(enum reason reason);
-
-/* Asked after every round of the case at `index`: false means "go on". It is true at a planned
- * look that decides, after the last planned round, and as soon as more rounds cannot help. */
-bool verdict_is_reached(const struct result *result, size_t index);
 
 /* The rounds after which a comparison is judged, unless their number is given. */
 enum {

@@ -306,7 +306,7 @@ static json_t *case_json(const struct result_case *result_case, const struct jud
 {
     json_t *json = json_pack("{sn sn}", "name", "params");
     put_string(json, "verdict", verdict_name(judgement->verdict));
-    put_string(json, "rule", reason_name(judgement->reason));
+    put_string(json, "rule", judgement->rule);
     put_string(json, "headline", judgement->headline);
     put_string(json, "next_step", judgement->next_step);
     json_put(json, "findings", findings_json(judgement));

@@ -1,6 +1,7 @@
 #include "compare/report/report.h"
 
 #include "compare/judge/figure.h"
+#include "compare/judge/judge.h"
 #include "compare/judge/judgement.h"
 #include "compare/report/capacity.h"
 #include "compare/report/csv.h"

@@ -28,6 +28,9 @@ enum turns {
     TURNS_REFILLS,   /* the pilot found an arm faster in slices than under continuous load */
 };
 
+/* A resting server that uses more of a core than this takes CPU time from the other. */
+#define REST_CORES_MAX 0.05
+
 struct phase_plan {
     bool is_run;
     uint64_t duration_ns; /* per arm and round; with fixed work, an estimate or 0 */
@@ -74,3 +77,6 @@ struct plan {
     bool had_pilot;
     struct pilot_arm pilot[ARMS_MAX];
 };
+
+/* Whether the pilot found either arm using CPU with no requests. */
+bool plan_burns_at_rest(const struct plan *plan);

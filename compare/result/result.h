@@ -43,13 +43,14 @@ struct sample {
     uint64_t slices;
     double half_throughput[2]; /* of the earlier and the later slices of a closed loop */
 
-    struct usage usage;          /* over the whole phase, rests and settling included */
+    struct usage usage; /* over the whole phase, with its rests and the work that it put off */
     struct machine_time machine; /* over the same time */
 };
 
 /* Fills in what a tally holds, marks the sample present, and leaves the rest unknown. */
 void sample_pack(struct sample *sample, const struct tally *tally, struct arena *arena);
 
+/* What became of a server in a round. */
 enum fate {
     FATE_RAN,
     FATE_NOT_STARTED, /* it exited, or was not ready in time */

@@ -50,7 +50,7 @@ enum {
     QUARTERS = 4
 };
 
-/* What the connections settled on; empty or 0 where there was nothing to settle. */
+/* What the connections negotiated; empty or 0 where there was nothing to negotiate. */
 struct negotiated {
     char alpn[TRAIT_SIZE], tls_version[TRAIT_SIZE], tls_cipher[TRAIT_SIZE], tls_group[TRAIT_SIZE];
     uint32_t streams;      /* in effect on a connection; the lowest seen */

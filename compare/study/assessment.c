@@ -1,5 +1,6 @@
 #include "compare/study/assessment.h"
 
+#include "compare/judge/judge.h"
 #include "compare/study/studies.h"
 
 struct assessment assessment_make(const struct result *result)

@@ -35,7 +35,7 @@ static void trial_set(struct trial *trial, enum trial_outcome outcome, const cha
 static const char *trial_why_invalid(const struct judgement *judgement,
                                      const struct evidence *evidence, bool is_closed_loop)
 {
-    const struct round_arm *failed = evidence_mishap(evidence, 0);
+    const struct round_arm *failed = evidence_failure(evidence, 0);
     bool has_served = judgement->arms[0].counts.outcomes.ok > 0;
     if (evidence->source->ending == ENDING_FAILED || (failed && failed->fate == FATE_NOT_STARTED) ||
         (failed && failed->fate == FATE_UNREACHABLE && !has_served) ||
@@ -99,7 +99,7 @@ static void trial_judge_rate(struct trial *trial, const struct evidence *evidenc
     const struct arm_summary *summary = &trial->judgement->arms[0];
     const struct outcomes *outcomes = &summary->counts.outcomes;
     const struct limit *error_limit = &trial->source->rules.limits[METRIC_ERROR_RATE];
-    if (evidence_mishap(evidence, 0) || (!outcomes->ok && outcomes_failed(outcomes))) {
+    if (evidence_failure(evidence, 0) || (!outcomes->ok && outcomes_failed(outcomes))) {
         trial_set(trial, TRIAL_MISSED, trial->judgement->headline);
         return;
     }
@@ -135,7 +135,7 @@ struct trial trial_judge(const struct result_case *source, const struct judgemen
         trial_set(&trial, TRIAL_INVALID, why_invalid);
     else if (is_closed_loop)
         trial_set(&trial, TRIAL_CEILING,
-                  evidence_mishap(&evidence, 0) ? judgement->headline : NULL);
+                  evidence_failure(&evidence, 0) ? judgement->headline : NULL);
     else
         trial_judge_rate(&trial, &evidence);
     return trial;

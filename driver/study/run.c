@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "compare/study/studies.h"
+#include "compare/judge/judge.h"
 #include "driver/experiment/experiment.h"
 #include "driver/load/clock.h"
 

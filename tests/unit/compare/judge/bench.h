@@ -56,7 +56,7 @@ static inline enum verdict bench_judge(struct bench *bench)
 static inline const char *bench_rule(struct bench *bench)
 {
     bench_judge(bench);
-    return reason_name(bench->judgement.reason);
+    return bench->judgement.rule;
 }
 
 /* Changes one arm's sample in every round. */

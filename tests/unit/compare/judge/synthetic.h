@@ -1,7 +1,7 @@
 /* Results made up from a few figures, for the tests of the judge and of the reports. */
 #pragma once
 
-#include "compare/judge/judgement.h"
+#include "compare/judge/judge.h"
 #include "scenarios/base/random.h"
 #include "scenarios/base/units.h"
 #include "tests/unit/unit.h"

@@ -1,5 +1,5 @@
 #include "compare/judge/breakdown.h"
-#include "compare/judge/estimate.h"
+#include "compare/judge/interval.h"
 #include "tests/unit/compare/judge/bench.h"
 
 enum {
@@ -224,9 +224,9 @@ static void no_interval_falls_by_more_than_everything(void **state)
 
     struct estimate wide = {.mean = {0, 2, 8}};
     struct metric_judgement judged = {.is_gated = true};
-    estimate_judge(&wide, METRIC_STARTUP_CPU, 0.05, (struct alphas){0.025, 0.025}, &judged);
+    interval_judge(&wide, METRIC_STARTUP_CPU, 0.05, (struct alphas){0.025, 0.025}, &judged);
     assert_true(judged.low == -1 && judged.verdict == METRIC_INCONCLUSIVE);
-    estimate_judge(&wide, METRIC_MEMORY_GROWTH, 0.05, (struct alphas){0.025, 0.025}, &judged);
+    interval_judge(&wide, METRIC_MEMORY_GROWTH, 0.05, (struct alphas){0.025, 0.025}, &judged);
     assert_true(judged.low < -1);
 }
 

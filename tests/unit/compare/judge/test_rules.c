@@ -1,6 +1,7 @@
 /* A pass needs evidence, and what any round shows plainly decides the case. */
 #include <stdio.h>
 
+#include "compare/judge/rules.h"
 #include "tests/unit/compare/judge/bench.h"
 
 static const struct behaviour failing = {20000, 50000, 200000, {0.92, 0.92}, 0};

@@ -218,7 +218,7 @@ static void falling_behind_a_little_more_often_is_no_regression(void **state)
     assert_int_equal(bench_judge(bench), VERDICT_REGRESSION);
 }
 
-static void obstacles_keep_their_order(void **state)
+static void failures_keep_their_order(void **state)
 {
     struct bench *bench = *state;
     bench_compare(bench, healthy, healthy);
@@ -280,7 +280,7 @@ int main(void)
         bench_test(timeouts_never_pass),
         bench_test(coarse_and_negative_figures_are_judged_with_care),
         bench_test(falling_behind_a_little_more_often_is_no_regression),
-        bench_test(obstacles_keep_their_order),
+        bench_test(failures_keep_their_order),
         bench_test(a_run_is_judged_by_its_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

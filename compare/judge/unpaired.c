@@ -1,4 +1,4 @@
-#include "compare/judge/diff.h"
+#include "compare/judge/unpaired.h"
 
 #include <math.h>
 
@@ -62,7 +62,7 @@ static void errors_allow(struct estimate *estimate, const struct side *sides, do
     estimate->drift = drift * estimate->arms[ARM_BASELINE].value;
 }
 
-struct estimate diff_estimate(const struct evidence *evidence, enum metric metric)
+struct estimate unpaired_estimate(const struct evidence *evidence, enum metric metric)
 {
     const struct diff *diff = &evidence->source->diff;
     struct side sides[ARMS_MAX] = {side_read(evidence, ARM_BASELINE, metric),

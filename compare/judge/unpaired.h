@@ -4,4 +4,4 @@
 #include "compare/judge/estimate.h"
 
 /* The change between each arm's own rounds, with an allowance for drift. */
-struct estimate diff_estimate(const struct evidence *evidence, enum metric metric);
+struct estimate unpaired_estimate(const struct evidence *evidence, enum metric metric);

@@ -1,0 +1,86 @@
+#include "compare/judge/missing.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "compare/judge/look.h"
+
+static bool metric_is_cpu(enum metric metric)
+{
+    return metric == METRIC_CPU_PER_REQUEST || metric == METRIC_CPU_TOTAL;
+}
+
+static bool metric_is_memory(enum metric metric)
+{
+    return metric_info(metric)->unit == UNIT_BYTES;
+}
+
+static bool metric_is_startup(enum metric metric)
+{
+    return metric == METRIC_STARTUP_TIME || metric == METRIC_STARTUP_CPU;
+}
+
+enum gap missing_arm_cpu(const struct arm_summary *summary)
+{
+    if (summary->is_wrong_process)
+        return GAP_WRONG_PROCESS;
+    return isnan(summary->cpu_per_request_ns) && summary->throughput > 0 ? GAP_NO_CPU : GAP_NONE;
+}
+
+const char *missing_cpu_explain(const struct judgement *judgement, const struct evidence *evidence,
+                                size_t arm)
+{
+    enum gap gap = missing_arm_cpu(&judgement->arms[arm]);
+    const char *cause = evidence->source->arms[arm].cpu_missing;
+    return gap == GAP_NO_CPU && cause ? cause : gap_explain(gap);
+}
+
+static enum gap cpu_gap(const struct judgement *judgement, const struct evidence *evidence)
+{
+    const struct identity *arms = evidence->source->arms;
+    for (size_t arm = 0; arm < evidence->source->arm_count; arm++) {
+        if (missing_arm_cpu(&judgement->arms[arm]))
+            return missing_arm_cpu(&judgement->arms[arm]);
+        if (arms[arm].cpu_source && arms[0].cpu_source &&
+            strcmp(arms[arm].cpu_source, arms[0].cpu_source) != 0)
+            return GAP_UNLIKE_METERS;
+    }
+    return GAP_NONE;
+}
+
+enum gap missing_meter(const struct judgement *judgement, const struct evidence *evidence,
+                       enum metric metric)
+{
+    for (size_t arm = 0; arm < evidence->source->arm_count && metric_is_memory(metric); arm++)
+        if (judgement->arms[arm].is_wrong_process)
+            return GAP_WRONG_PROCESS;
+    return metric_is_cpu(metric) ? cpu_gap(judgement, evidence) : GAP_NONE;
+}
+
+static enum gap figures_gap(const struct evidence *evidence, enum metric metric)
+{
+    if (evidence->source->diff.mismatch)
+        return GAP_UNLIKE_RUNS;
+    if (evidence->count == 0)
+        return GAP_NO_ROUNDS;
+    if (metric_is_startup(metric))
+        return GAP_NO_START;
+    if (metric_is_memory(metric))
+        return GAP_NO_MEMORY;
+    return metric == METRIC_ERROR_RATE ? GAP_NO_REQUESTS : GAP_NO_SUCCESSES;
+}
+
+enum gap missing_estimate(const struct evidence *evidence, enum metric metric,
+                          const struct estimate *estimate)
+{
+    if (estimate->mean.count == 0)
+        return figures_gap(evidence, metric);
+    if (evidence->source->arm_count == 1)
+        return GAP_NONE;
+    if (metric == METRIC_THROUGHPUT && evidence->throughput_phase != PHASE_SATURATION)
+        return GAP_FIXED_RATE;
+    if (!estimate->is_unpaired && estimate->mean.count < ROUNDS_MIN &&
+        estimate->mean.count < evidence->count)
+        return GAP_FEW_FIGURES;
+    return isnan(estimate->mean.value) ? GAP_ZERO_BASELINE : GAP_NONE;
+}
