@@ -51,13 +51,13 @@ static void progress_on_round(const struct result *result, size_t index, struct 
 static void progress_describe(const struct tick *tick, struct text *line)
 {
     uint64_t left_s = (tick->left_ns + NS_PER_S - 1) / NS_PER_S;
-    text_add(line, tick->standing[0] ? tick->standing : tick->activity);
+    text_add(line, tick->summary[0] ? tick->summary : tick->activity);
     if (left_s > 0)
         text_format(line, " | %u:%02u left", (unsigned)(left_s / 60), (unsigned)(left_s % 60));
     if (tick->ok + tick->failed == 0)
         return;
     text_format(line, " | %s/s", units_number(tick->rate).text);
-    if (!tick->standing[0])
+    if (!tick->summary[0])
         text_format(line, ", %s ok, %s failed", units_count(tick->ok).text,
                     units_count(tick->failed).text);
     if (!isnan(tick->latency_ns))

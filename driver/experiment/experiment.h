@@ -1,5 +1,5 @@
-/* Runs one case: a pilot, then rounds until the judge has seen enough. `run` is an experiment with
- * one arm. */
+/* Runs one case for real: with the engine that sends requests, and servers on this machine. `run`
+ * is an experiment with one arm. */
 #pragma once
 
 #include "compare/result/result.h"

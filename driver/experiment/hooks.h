@@ -3,11 +3,8 @@
 
 #include "driver/experiment/testbed.h"
 
-/* Runs a hook, if the scenario has it, for each arm of the cast. `phase` is PHASE_COUNT for a
+/* Runs a hook, if the scenario has it, for each arm of the group. `phase` is PHASE_COUNT for a
  * round's hooks. False when the round cannot go on. The `after` hooks clean up, so they run for
  * every arm whatever has gone wrong; after a stop they get a few seconds. */
-MUST_CHECK bool hooks_run(struct testbed *testbed, const struct cast *cast, enum hook hook,
+MUST_CHECK bool hooks_run(struct testbed *testbed, const struct arm_group *group, enum hook hook,
                           enum phase phase);
-
-/* Ends whatever the hooks have left running. */
-void hooks_close(struct testbed *testbed);

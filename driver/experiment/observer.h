@@ -7,7 +7,7 @@
 struct tick {
     uint64_t count;          /* of ticks, which come twice a second */
     const char *activity;    /* "warming up" */
-    char standing[160];      /* what `on_round` last wrote */
+    char summary[160];       /* what `on_round` last wrote */
     uint64_t left_ns;        /* about; 0 if it is not known */
     uint64_t ok, failed;     /* in this activity */
     double rate, latency_ns; /* since the last tick: successes per second, and the mean or NaN */
@@ -19,6 +19,6 @@ struct observer {
     void (*on_build)(const struct arm *arm);                    /* before it */
     void (*on_plan)(const struct result *result, size_t index); /* before the first round */
     /* After each; it may sum up the rounds so far in one line. */
-    void (*on_round)(const struct result *result, size_t index, struct text *standing);
+    void (*on_round)(const struct result *result, size_t index, struct text *summary);
     void (*on_tick)(const struct tick *tick); /* on another thread */
 };

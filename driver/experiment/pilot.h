@@ -1,10 +1,14 @@
-/* A trial round that is not evidence. It finds what the scenario leaves open (warm-up, rate, slice
- * and phase length), and whether slicing would misread these servers. */
+/* The round before the first, which finds out what the scenario leaves open. */
 #pragma once
 
 #include "driver/experiment/planner.h"
 #include "driver/experiment/testbed.h"
 
-/* Fills in the plan's `pilot` and what follows from it. False if it could not finish; if that was
- * a server's doing, its round is left in the record to show how. */
-bool pilot_run(struct testbed *testbed, struct pilot_extras *extras);
+struct pilot_outcome {
+    bool goes_on; /* rounds may follow */
+    struct pilot_extras extras;
+    const struct round *round; /* to keep, if a server or a request failed in it; otherwise NULL */
+};
+
+/* What it sees of each arm goes into the testbed's plan. */
+struct pilot_outcome pilot_run(struct testbed *testbed);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "compare/judge/verdict.h"
-#include "driver/load/clock.h"
 #include "scenarios/base/random.h"
 
 #define SLICE_MIN_NS (20 * NS_PER_MS)
@@ -45,6 +44,7 @@ struct plan planner_draft(const struct scenario *scenario, const struct pinning 
                           uint64_t seed)
 {
     const struct load_settings *load = &scenario->load;
+    const char *const *hooks = scenario->hooks.commands;
     struct plan plan = {
         .protocol = scenario->protocol,
         .is_tls = scenario->arms[0].url.is_tls,
@@ -62,6 +62,7 @@ struct plan planner_draft(const struct scenario *scenario, const struct pinning 
         .arrivals = load->arrivals,
         .requests = load->requests,
         .turns = planner_turns(scenario),
+        .is_profiled = hooks[HOOK_BEFORE_PHASE] || hooks[HOOK_AFTER_PHASE],
         .restarts = scenario->experiment.restart == RESTART_ROUND,
         .rounds = scenario->experiment.rounds,
         .max_time_ns = scenario->experiment.max_time_ns,
@@ -89,11 +90,6 @@ bool planner_needs_pilot(const struct scenario *scenario)
 enum phase planner_first_phase(const struct plan *plan)
 {
     return plan->phases[PHASE_SATURATION].is_run ? PHASE_SATURATION : PHASE_EQUAL_LOAD;
-}
-
-bool planner_burns_at_rest(const struct plan *plan)
-{
-    return fmax(plan->pilot[0].rest_cores, plan->pilot[1].rest_cores) > REST_CORES_MAX;
 }
 
 bool planner_is_cold(const struct plan *plan)
@@ -128,9 +124,9 @@ uint64_t planner_first_seq(const struct plan *plan, size_t round, enum phase pha
     return (is_warmup ? block + PHASE_COUNT : block) * SEQ_BLOCK;
 }
 
-uint64_t planner_pilot_seq(uint32_t trial)
+uint64_t planner_pilot_seq(uint32_t schedule_number)
 {
-    return SEQ_PILOT + trial * SEQ_BLOCK;
+    return SEQ_PILOT + schedule_number * SEQ_BLOCK;
 }
 
 static uint64_t planner_slice_ns(enum phase phase, double latency_ns)
@@ -228,7 +224,7 @@ static void planner_finish_phase(struct plan *plan, enum phase phase,
                                : 0;
     } else if (own->duration_ns == TIME_AUTO) {
         double requests = fmax(PHASE_MIN_REQUESTS, SAMPLES_BEYOND_QUANTILE / (1 - quantile));
-        uint64_t shortest_ns = planner_burns_at_rest(plan) ? PHASE_MIN_DEFERRING_NS : PHASE_MIN_NS;
+        uint64_t shortest_ns = plan_burns_at_rest(plan) ? PHASE_MIN_DEFERRING_NS : PHASE_MIN_NS;
         double length_ns = fmax(requests * gap_ns, (double)shortest_ns);
         length_ns =
             fmax(length_ns, ((double)plan->warmup_ns + (double)extras->startup_ns / ARMS_MAX) /

@@ -2,11 +2,8 @@
 #pragma once
 
 #include "compare/result/plan.h"
-#include "driver/load/schedule.h"
+#include "driver/engine/schedule.h"
 #include "driver/server/pinning.h"
-
-/* A resting server that uses more of a core than this takes CPU time from the other. */
-#define REST_CORES_MAX 0.05
 
 /* The independent streams of randomness under a round's key; the phases take the first. */
 enum {
@@ -23,7 +20,7 @@ struct pilot_extras {
     uint64_t startup_ns;     /* to bring all arms up and down once */
 };
 
-/* The plan as far as the scenario settles it. Times left to the pilot are TIME_AUTO. */
+/* The plan as far as the scenario decides it. Times left to the pilot are TIME_AUTO. */
 struct plan planner_draft(const struct scenario *scenario, const struct pinning *pinning,
                           uint64_t seed);
 
@@ -32,12 +29,11 @@ bool planner_needs_pilot(const struct scenario *scenario);
 /* Half of what the slower arm managed, unless the scenario gives the rate. */
 void planner_choose_rate(struct plan *plan);
 
-/* Settles everything that is still open. */
+/* Decides everything that is still open. */
 void planner_finish(struct plan *plan, const struct scenario *scenario,
                     const struct pilot_extras *extras);
 
 enum phase planner_first_phase(const struct plan *plan);
-bool planner_burns_at_rest(const struct plan *plan);
 
 /* Fixed work with no warm-up measures a cold start, so each phase needs fresh servers. */
 bool planner_is_cold(const struct plan *plan);
@@ -49,4 +45,4 @@ struct schedule planner_schedule(const struct plan *plan, enum phase phase, uint
 /* Where ${seq} starts, so that no server sees a value twice. Rounds count from 1, and the first
  * one's first measured phase starts at 0. */
 uint64_t planner_first_seq(const struct plan *plan, size_t round, enum phase phase, bool is_warmup);
-uint64_t planner_pilot_seq(uint32_t trial);
+uint64_t planner_pilot_seq(uint32_t schedule_number);

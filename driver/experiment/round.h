@@ -1,7 +1,7 @@
-/* One round: fresh servers, a warm-up, and each phase. It is one observation of every metric. */
+/* One round: start the servers, warm up, measure each phase, stop them. */
 #pragma once
 
 #include "driver/experiment/testbed.h"
 
-/* Adds a round to the record, and runs it. False if it was not completed. */
-bool round_run(struct testbed *testbed);
+/* Fills in `round`, the next in turn. False if it is not complete, and no other may follow. */
+bool round_run(struct testbed *testbed, struct round *round);

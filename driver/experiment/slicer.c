@@ -1,14 +1,13 @@
 #include "driver/experiment/slicer.h"
 
 #include "driver/experiment/planner.h"
-#include "driver/load/clock.h"
 #include "scenarios/base/random.h"
 
-void slicer_init(struct slicer *slicer, const struct schedule *schedule, const struct cast *cast,
-                 const struct phase_plan *phase)
+void slicer_init(struct slicer *slicer, const struct schedule *schedule,
+                 const struct arm_group *group, const struct phase_plan *phase)
 {
-    *slicer = (struct slicer){.schedule = *schedule, .cast = *cast, .pair_count = 1};
-    if (cast->count > 1 && phase->slice_ns > 0)
+    *slicer = (struct slicer){.schedule = *schedule, .group = *group, .pair_count = 1};
+    if (group->count > 1 && phase->slice_ns > 0)
         slicer->pair_count =
             greatest(1, least(phase->duration_ns / phase->slice_ns, schedule->requests));
 }
@@ -35,16 +34,16 @@ static struct stretch slicer_stretch(const struct slicer *slicer, size_t arm, ui
                             slicer_share(slicer, schedule->duration_ns, pair + 1), NEVER};
 }
 
-bool slicer_next(struct slicer *slicer, struct load_slice *slice)
+bool slicer_next(struct slicer *slicer, struct slice *slice)
 {
-    const struct cast *cast = &slicer->cast;
-    while (slicer->turn < slicer->pair_count * cast->count) {
-        uint64_t pair = slicer->turn / cast->count;
+    const struct arm_group *group = &slicer->group;
+    while (slicer->turn < slicer->pair_count * group->count) {
+        uint64_t pair = slicer->turn / group->count;
         uint64_t first =
-            random_at(random_at(slicer->schedule.key, STREAM_ORDER), pair) % cast->count;
-        size_t arm = cast->arms[(first + slicer->turn++) % cast->count];
-        *slice = (struct load_slice){arm, slicer_stretch(slicer, arm, pair),
-                                     slicer->pair_count == 1, NEVER};
+            random_at(random_at(slicer->schedule.key, STREAM_ORDER), pair) % group->count;
+        size_t arm = group->arms[(first + slicer->turn++) % group->count];
+        *slice =
+            (struct slice){arm, slicer_stretch(slicer, arm, pair), slicer->pair_count == 1, NEVER};
         bool has_no_work = slicer->arms[arm].is_spent && slicer->schedule.requests != NEVER;
         if (!has_no_work && slice->stretch.from_ns < slice->stretch.until_ns)
             return true;
@@ -52,14 +51,14 @@ bool slicer_next(struct slicer *slicer, struct load_slice *slice)
     return false;
 }
 
-void slicer_note(struct slicer *slicer, size_t arm, const struct load_progress *progress)
+void slicer_note(struct slicer *slicer, size_t arm, const struct slice_outcome *outcome)
 {
     struct slicer_arm *account = &slicer->arms[arm];
-    uint64_t pair = (slicer->turn - 1) / slicer->cast.count;
+    uint64_t pair = (slicer->turn - 1) / slicer->group.count;
     size_t half = pair * 2 >= slicer->pair_count;
-    account->reached_ns = progress->reached_ns;
-    account->is_spent = progress->is_spent;
+    account->reached_ns = outcome->reached_ns;
+    account->is_spent = outcome->is_spent;
     account->slices++;
-    account->ok[half] += progress->ok;
-    account->measured_ns[half] += progress->measured_ns;
+    account->ok[half] += outcome->ok;
+    account->measured_ns[half] += outcome->measured_ns;
 }

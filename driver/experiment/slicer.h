@@ -5,7 +5,7 @@
 
 struct slicer {
     struct schedule schedule;
-    struct cast cast;
+    struct arm_group group;
     uint64_t pair_count; /* each arm has up to this many slices */
     uint64_t turn;       /* counts through the pairs, and the arms within each */
     struct slicer_arm {
@@ -17,12 +17,12 @@ struct slicer {
 };
 
 /* `phase->duration_ns` is how long the schedule takes, or with fixed work is thought to. */
-void slicer_init(struct slicer *slicer, const struct schedule *schedule, const struct cast *cast,
-                 const struct phase_plan *phase);
+void slicer_init(struct slicer *slicer, const struct schedule *schedule,
+                 const struct arm_group *group, const struct phase_plan *phase);
 
 /* False when the phase is over. Within each pair the order is seeded. An arm that ran on to catch
  * up sits out until the other has come as far, so both get the same requests in the end. */
-bool slicer_next(struct slicer *slicer, struct load_slice *slice);
+bool slicer_next(struct slicer *slicer, struct slice *slice);
 
 /* Call after each slice. */
-void slicer_note(struct slicer *slicer, size_t arm, const struct load_progress *progress);
+void slicer_note(struct slicer *slicer, size_t arm, const struct slice_outcome *outcome);

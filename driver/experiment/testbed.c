@@ -1,49 +1,15 @@
 #include "driver/experiment/testbed.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "driver/experiment/hooks.h"
-#include "driver/experiment/launch.h"
 #include "driver/experiment/planner.h"
-#include "driver/experiment/probe.h"
-#include "driver/load/clock.h"
 #include "scenarios/base/random.h"
-
-bool testbed_open(struct testbed *testbed, struct error *error)
-{
-    const struct scenario *scenario = testbed->scenario;
-    if (!pinning_choose(&testbed->pinning, scenario, error))
-        return false;
-    struct load_setup setup = {
-        .scenario = scenario,
-        .threads = testbed->pinning.threads,
-        .cpus = testbed->pinning.driver,
-        .may_spin = cpus_count(&testbed->pinning.usable) > testbed->pinning.threads,
-        .pulse = ticker_pulse(testbed->ticker),
-        .stop_descriptor = testbed->stop_descriptor,
-    };
-    testbed->load = load_create(&setup, error);
-    if (testbed->load && scenario->ready.path)
-        testbed->probe = probe_create(&setup, error);
-    return testbed->load && (testbed->probe || !scenario->ready.path);
-}
-
-void testbed_close(struct testbed *testbed)
-{
-    probe_destroy(testbed->probe);
-    load_destroy(testbed->load);
-    for (size_t arm = 0; arm < ARMS_MAX; arm++)
-        launch_take_down(testbed, arm);
-    hooks_close(testbed);
-}
 
 void testbed_begin_round(struct testbed *testbed, struct round *round, uint32_t number)
 {
     testbed->round = round;
     testbed->round_number = number;
-    testbed->round_key = random_at(testbed->record->plan.seed, number);
+    testbed->round_key = random_at(testbed->plan.seed, number);
 }
 
 /* Who goes first. The pilot begins with the baseline, so that if neither arm works, the candidate
@@ -54,136 +20,159 @@ static uint64_t testbed_draw(const struct testbed *testbed, uint64_t stream)
                                       : random_at(testbed->round_key, stream);
 }
 
-size_t testbed_casts(const struct testbed *testbed, struct cast casts[ARMS_MAX])
+size_t testbed_groups(const struct testbed *testbed, struct arm_group groups[ARMS_MAX])
 {
-    size_t arm_count = testbed->record->arm_count;
+    size_t arm_count = testbed->scenario->arm_count;
     size_t first = testbed_draw(testbed, STREAM_LAUNCH) % arm_count;
-    enum turns turns = testbed->record->plan.turns;
+    enum turns turns = testbed->plan.turns;
     /* An arm that refills at rest goes from its warm-up through its phases without one. */
     bool is_one_by_one = turns == TURNS_EXCLUSIVE || turns == TURNS_REFILLS;
-    casts[0] = casts[1] = (struct cast){0};
+    groups[0] = groups[1] = (struct arm_group){0};
     for (size_t i = 0; i < arm_count; i++) {
-        struct cast *cast = &casts[is_one_by_one ? i : 0];
-        cast->arms[cast->count++] = (first + i) % arm_count;
+        struct arm_group *group = &groups[is_one_by_one ? i : 0];
+        group->arms[group->count++] = (first + i) % arm_count;
     }
     return is_one_by_one ? arm_count : 1;
 }
 
+static void testbed_set_paused(struct testbed *testbed, size_t arm, bool is_paused)
+{
+    struct server_instance *instance = &testbed->instances[arm];
+    if (instance->is_up && instance->is_paused != is_paused) {
+        testbed->host->ops->set_paused(testbed->host, arm, is_paused);
+        instance->is_paused = is_paused;
+    }
+}
+
 void testbed_wake(struct testbed *testbed, size_t arm)
 {
-    bool pauses = testbed->record->plan.pause_resting;
-    for (size_t other = 0; pauses && other < testbed->record->arm_count; other++) {
-        struct contender *resting = &testbed->contenders[other];
-        if (other != arm && resting->server && !resting->is_paused) {
-            server_pause(resting->server);
-            resting->is_paused = true;
-        }
-    }
-    struct contender *contender = &testbed->contenders[arm];
-    if (contender->is_paused)
-        server_resume(contender->server);
-    contender->is_paused = false;
+    if (testbed->plan.pause_resting)
+        testbed_set_paused(testbed, ARMS_MAX - 1 - arm, true);
+    testbed_set_paused(testbed, arm, false);
 }
 
-double testbed_peek_cpu_ns(const struct testbed *testbed, size_t arm)
+bool testbed_start(struct testbed *testbed, size_t arm)
 {
-    struct meter *meter = testbed->contenders[arm].meter;
-    return meter && strcmp(meter_source(meter), "prometheus") != 0 ? meter_read_cpu_ns(meter) : NAN;
+    struct server_host *host = testbed->host;
+    struct start_outcome start =
+        host->ops->start(host, arm, testbed->round_number, testbed->deadline_ns);
+    if (start.status == START_NOT_ATTEMPTED)
+        return testbed_fail(testbed, &start.error);
+    if (start.status != START_READY)
+        return testbed_may_go_on(testbed) &&
+               testbed_fail_arm(testbed, arm, start.fate, start.error.message);
+    testbed->instances[arm] =
+        (struct server_instance){.is_up = true, .addresses = start.addresses, .port = start.port};
+    testbed->round->arms[arm].startup_ns = start.startup_ns;
+    testbed->round->arms[arm].startup_cpu_ns = start.startup_cpu_ns;
+    return true;
 }
 
-struct load_contact testbed_prepare(struct testbed *testbed, size_t arm,
-                                    const struct schedule *schedule, bool is_measured)
+void testbed_stop(struct testbed *testbed, size_t arm)
 {
-    struct contender *contender = &testbed->contenders[arm];
-    contender->is_measured = is_measured;
-    struct load_phase phase = {arm, contender->addresses, contender->port, *schedule, is_measured};
+    enum fate fate = testbed->round ? testbed->round->arms[arm].fate : FATE_RAN;
+    struct stop_outcome stop = testbed->host->ops->stop(
+        testbed->host, arm, fate == FATE_NOT_STARTED || fate == FATE_CRASHED);
+    if (stop.warning.message[0])
+        testbed_warn(testbed, stop.warning.message);
+    if (stop.excuse && testbed->round)
+        testbed->round->arms[arm].excuse = stop.excuse;
+    testbed->instances[arm] = (struct server_instance){0};
+}
+
+struct engine_contact testbed_prepare(struct testbed *testbed, size_t arm,
+                                      const struct schedule *schedule, bool is_measured)
+{
+    struct server_instance *instance = &testbed->instances[arm];
+    instance->is_measured = is_measured;
+    struct engine_phase phase = {arm, instance->addresses, instance->port, *schedule, is_measured};
     testbed_wake(testbed, arm);
-    return load_prepare(testbed->load, &phase);
+    return testbed->engine->ops->prepare(testbed->engine, &phase);
 }
 
-bool testbed_run_slice(struct testbed *testbed, struct load_slice slice,
-                       struct load_progress *progress)
+static struct slice_outcome testbed_load(struct testbed *testbed, struct slice slice)
 {
     testbed_wake(testbed, slice.arm);
-    slice.deadline_ns = testbed->deadline_ns;
-    *progress = load_run_slice(testbed->load, &slice);
-    return testbed_note_slice(testbed, slice.arm, progress);
+    slice.time_left_ns = testbed->deadline_ns == NEVER
+                             ? NEVER
+                             : elapsed(testbed_now_ns(testbed), testbed->deadline_ns);
+    return testbed->engine->ops->run_slice(testbed->engine, &slice);
+}
+
+bool testbed_run_slice(struct testbed *testbed, struct slice slice, struct slice_outcome *outcome)
+{
+    *outcome = testbed_load(testbed, slice);
+    return testbed_note_slice(testbed, slice.arm, outcome);
 }
 
 void testbed_collect(struct testbed *testbed, size_t arm, struct sample *sample)
 {
-    struct tally *tally =
-        tally_create(testbed->scenario->request_count, testbed->scenario->load.ramp.count);
-    load_collect(testbed->load, arm, tally);
+    struct tally *tally = tally_create(testbed->scenario->request_count, testbed->plan.ramp.count);
+    testbed->engine->ops->collect(testbed->engine, arm, tally);
     sample_pack(sample, tally, testbed->arena);
     free(tally);
 }
 
 /* The first requests are made all the same, so that the result counts and explains their errors. */
 static bool testbed_record_unreached(struct testbed *testbed, size_t arm, enum phase phase,
-                                     const struct setback *setback)
+                                     const struct connection_failure *failure)
 {
-    struct load_slice slice = {arm, {0, NEVER, NEVER}, true, testbed->deadline_ns};
     struct sample *sample = &testbed->round->arms[arm].phases[phase];
-    uint64_t measured_ns = load_run_slice(testbed->load, &slice).measured_ns;
+    uint64_t measured_ns =
+        testbed_load(testbed, (struct slice){arm, {0, NEVER, NEVER}, true, NEVER}).measured_ns;
     testbed_collect(testbed, arm, sample);
     sample->measured_ns = measured_ns;
-    testbed->contenders[arm].has_failed_requests = true;
+    testbed->instances[arm].has_failed_requests = true;
     if (!testbed_may_go_on(testbed))
         return false;
-    if (!setback->is_drivers)
-        return testbed_condemn(testbed, arm, FATE_UNREACHABLE, setback->cause);
+    if (!failure->is_drivers)
+        return testbed_fail_arm(testbed, arm, FATE_UNREACHABLE, failure->cause);
     struct error error;
-    error_set(&error, "the driver could not open a connection: %s", setback->cause);
+    error_set(&error, "the driver could not open a connection: %s", failure->cause);
     return testbed_fail(testbed, &error);
 }
 
 static bool testbed_connect(struct testbed *testbed, size_t arm)
 {
-    const struct plan *plan = &testbed->record->plan;
+    const struct plan *plan = &testbed->plan;
     enum phase phase = planner_first_phase(plan);
     struct schedule schedule = planner_schedule(plan, phase, testbed->round_key, NS_PER_S);
     schedule.requests = plan->requests ? plan->requests : NEVER;
-    struct load_contact contact = testbed_prepare(testbed, arm, &schedule, false);
+    struct engine_contact contact = testbed_prepare(testbed, arm, &schedule, false);
     if (!testbed_may_go_on(testbed))
         return false;
     if (!contact.is_made)
-        return testbed_record_unreached(testbed, arm, phase, &contact.setback);
-    launch_meter(testbed, arm, &contact.address);
-    struct contender *contender = &testbed->contenders[arm];
-    if (!contender->is_identified)
-        meter_identify(contender->meter, &testbed->scenario->arms[arm], &testbed->record->arms[arm],
-                       testbed->arena);
-    contender->is_identified = true;
+        return testbed_record_unreached(testbed, arm, phase, &contact.failure);
+    testbed->host->ops->connected(testbed->host, arm, &contact.address);
     return true;
 }
 
-bool testbed_enter(struct testbed *testbed, const struct cast *cast)
+bool testbed_enter(struct testbed *testbed, const struct arm_group *group)
 {
     if (!testbed_may_go_on(testbed))
         return false;
-    for (size_t i = 0; i < cast->count; i++) {
-        testbed_wake(testbed, cast->arms[i]);
-        if (!testbed->contenders[cast->arms[i]].is_up && !launch_bring_up(testbed, cast->arms[i]))
+    for (size_t i = 0; i < group->count; i++) {
+        testbed_wake(testbed, group->arms[i]);
+        if (!testbed->instances[group->arms[i]].is_up && !testbed_start(testbed, group->arms[i]))
             return false;
     }
     size_t first = testbed_draw(testbed, STREAM_CONNECT) % ARMS_MAX;
-    for (size_t i = 0; i < cast->count; i++)
-        if (!testbed_connect(testbed, cast->arms[(first + i) % cast->count]))
+    for (size_t i = 0; i < group->count; i++)
+        if (!testbed_connect(testbed, group->arms[(first + i) % group->count]))
             return false;
     return true;
 }
 
-bool testbed_leave(struct testbed *testbed, const struct cast *cast)
+bool testbed_leave(struct testbed *testbed, const struct arm_group *group)
 {
     bool all_alive = true;
-    for (size_t i = 0; i < cast->count; i++) {
-        size_t arm = cast->arms[i];
+    for (size_t i = 0; i < group->count; i++) {
+        size_t arm = group->arms[i];
         testbed_wake(testbed, arm);
         all_alive &= !testbed_has_crashed(testbed, arm);
-        load_disconnect(testbed->load, arm);
-        if (testbed->record->plan.restarts)
-            launch_take_down(testbed, arm);
+        testbed->engine->ops->disconnect(testbed->engine, arm);
+        if (testbed->plan.restarts)
+            testbed_stop(testbed, arm);
     }
     return all_alive;
 }

@@ -5,13 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "driver/load/clock.h"
+#include "driver/os/clock.h"
 
 #define PERIOD_NS (500 * NS_PER_MS)
 
 struct ticker {
     const struct observer *observer;
-    struct pulse pulse;
+    struct progress progress;
     pthread_t thread;
     pthread_mutex_t lock; /* for the rest; never held while the observer runs */
     pthread_cond_t stopped;
@@ -26,9 +26,9 @@ struct totals {
 
 static struct totals ticker_read(struct ticker *ticker)
 {
-    return (struct totals){clock_now_ns(), atomic_load(&ticker->pulse.ok),
-                           atomic_load(&ticker->pulse.failed),
-                           atomic_load(&ticker->pulse.latency_sum_ns)};
+    return (struct totals){clock_now_ns(), atomic_load(&ticker->progress.ok),
+                           atomic_load(&ticker->progress.failed),
+                           atomic_load(&ticker->progress.latency_sum_ns)};
 }
 
 static void *ticker_thread(void *argument)
@@ -90,9 +90,9 @@ void ticker_stop(struct ticker *ticker)
     free(ticker);
 }
 
-struct pulse *ticker_pulse(struct ticker *ticker)
+struct progress *ticker_progress(struct ticker *ticker)
 {
-    return ticker ? &ticker->pulse : NULL;
+    return ticker ? &ticker->progress : NULL;
 }
 
 void ticker_set_activity(struct ticker *ticker, const char *activity)
@@ -101,17 +101,17 @@ void ticker_set_activity(struct ticker *ticker, const char *activity)
         return;
     pthread_mutex_lock(&ticker->lock);
     ticker->tick.activity = activity;
-    ticker->tick.ok = atomic_load(&ticker->pulse.ok);
-    ticker->tick.failed = atomic_load(&ticker->pulse.failed);
+    ticker->tick.ok = atomic_load(&ticker->progress.ok);
+    ticker->tick.failed = atomic_load(&ticker->progress.failed);
     pthread_mutex_unlock(&ticker->lock);
 }
 
-void ticker_set_standing(struct ticker *ticker, const char *standing, uint64_t left_ns)
+void ticker_set_summary(struct ticker *ticker, const char *summary, uint64_t left_ns)
 {
     if (!ticker)
         return;
     pthread_mutex_lock(&ticker->lock);
-    snprintf(ticker->tick.standing, sizeof ticker->tick.standing, "%s", standing);
+    snprintf(ticker->tick.summary, sizeof ticker->tick.summary, "%s", summary);
     ticker->end_ns = clock_now_ns() + left_ns;
     pthread_mutex_unlock(&ticker->lock);
 }

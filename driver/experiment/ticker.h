@@ -2,8 +2,8 @@
  * slow terminal never holds up a worker. */
 #pragma once
 
+#include "driver/engine/progress.h"
 #include "driver/experiment/observer.h"
-#include "driver/load/pulse.h"
 
 struct ticker;
 
@@ -11,11 +11,11 @@ struct ticker;
 struct ticker *ticker_start(const struct observer *observer);
 void ticker_stop(struct ticker *ticker);
 
-/* For load_setup. */
-struct pulse *ticker_pulse(struct ticker *ticker);
+/* For the engine. */
+struct progress *ticker_progress(struct ticker *ticker);
 
 /* `activity` is a literal, or NULL to fall silent while something else is printed. */
 void ticker_set_activity(struct ticker *ticker, const char *activity);
 
 /* `left_ns` is 0 when it is not known. */
-void ticker_set_standing(struct ticker *ticker, const char *standing, uint64_t left_ns);
+void ticker_set_summary(struct ticker *ticker, const char *summary, uint64_t left_ns);

@@ -5,7 +5,6 @@
 #include "driver/experiment/hooks.h"
 #include "driver/experiment/planner.h"
 #include "driver/experiment/steady.h"
-#include "driver/load/clock.h"
 
 #define LIMIT_NS (30 * NS_PER_S)
 #define SILENT_LIMIT_NS (750 * NS_PER_MS)
@@ -17,28 +16,28 @@ enum {
 };
 
 /* One more slice for each arm, and one more point on its curve. */
-static bool warmup_step(struct trial *trial, struct curve curves[ARMS_MAX], uint64_t *loaded_ns)
+static bool warmup_step(struct pilot_load *load, struct curve curves[ARMS_MAX], uint64_t *loaded_ns)
 {
-    uint64_t step_ns = trial_step_ns(trial);
-    bool goes_on = trial_alternate(trial, step_ns, step_ns);
-    *loaded_ns += (uint64_t)fmax(trial->accounts[0].busy_ns, trial->accounts[1].busy_ns);
+    uint64_t step_ns = pilot_load_step_ns(load);
+    bool goes_on = pilot_load_alternate(load, step_ns, step_ns);
+    *loaded_ns += (uint64_t)fmax(load->accounts[0].busy_ns, load->accounts[1].busy_ns);
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
-        const struct trial_account *account = &trial->accounts[arm];
+        const struct pilot_account *account = &load->accounts[arm];
         if (account->ok > 0)
-            curve_add(&curves[arm], (uint64_t)account->busy_ns, trial_latency_ns(account));
+            curve_add(&curves[arm], (uint64_t)account->busy_ns, pilot_load_latency_ns(account));
     }
     return goes_on;
 }
 
-static bool warmup_is_over(const struct trial *trial, const struct curve curves[ARMS_MAX],
+static bool warmup_is_over(const struct pilot_load *load, const struct curve curves[ARMS_MAX],
                            uint64_t loaded_ns)
 {
-    struct plan *plan = &trial->testbed->record->plan;
+    struct plan *plan = &load->testbed->plan;
     if (plan->warmup_ns != TIME_AUTO)
         return loaded_ns >= plan->warmup_ns;
     bool is_steady = true;
-    for (size_t i = 0; i < trial->cast.count; i++) {
-        const struct curve *curve = &curves[trial->cast.arms[i]];
+    for (size_t i = 0; i < load->group.count; i++) {
+        const struct curve *curve = &curves[load->group.arms[i]];
         /* An arm that only fails has nothing to warm up. */
         is_steady &= curve->count > 0 ? curve_is_steady(curve) : loaded_ns >= SILENT_LIMIT_NS;
     }
@@ -48,16 +47,16 @@ static bool warmup_is_over(const struct trial *trial, const struct curve curves[
     return true;
 }
 
-bool warmup_run(struct trial *trial)
+bool warmup_run(struct pilot_load *load)
 {
-    struct plan *plan = &trial->testbed->record->plan;
+    struct plan *plan = &load->testbed->plan;
     struct curve curves[ARMS_MAX] = {0};
     uint64_t loaded_ns = 0;
     bool goes_on = true;
-    trial->testbed->is_warming = true;
-    while (goes_on && !warmup_is_over(trial, curves, loaded_ns))
-        goes_on = warmup_step(trial, curves, &loaded_ns);
-    trial->testbed->is_warming = false;
+    load->testbed->is_warming = true;
+    while (goes_on && !warmup_is_over(load, curves, loaded_ns))
+        goes_on = warmup_step(load, curves, &loaded_ns);
+    load->testbed->is_warming = false;
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
         if (plan->warmup_ns == TIME_AUTO && curves[arm].count > 0)
             plan->pilot[arm].warmup_ns = (double)curve_warmup_ns(&curves[arm]);
@@ -66,45 +65,45 @@ bool warmup_run(struct trial *trial)
     return goes_on;
 }
 
-static bool warmup_time_again(struct trial *trial, size_t arm)
+static bool warmup_time_again(struct pilot_load *load, size_t arm)
 {
-    struct pilot_arm *seen = trial->testbed->record->plan.pilot;
+    struct pilot_arm *seen = load->testbed->plan.pilot;
     size_t other = ARMS_MAX - 1 - arm;
     struct curve curve = {0};
     bool goes_on = true;
-    trial->testbed->is_warming = true;
+    load->testbed->is_warming = true;
     for (double loaded_ns = 0; goes_on && loaded_ns < seen[arm].warmup_ns;) {
-        uint64_t step_ns = trial_step_ns(trial);
-        goes_on = trial_alternate(trial, step_ns, step_ns);
-        const struct trial_account *fresh = &trial->accounts[arm];
-        double slowdown = trial_latency_ns(&trial->accounts[other]) / seen[other].latency_ns;
+        uint64_t step_ns = pilot_load_step_ns(load);
+        goes_on = pilot_load_alternate(load, step_ns, step_ns);
+        const struct pilot_account *fresh = &load->accounts[arm];
+        double slowdown = pilot_load_latency_ns(&load->accounts[other]) / seen[other].latency_ns;
         loaded_ns += fresh->busy_ns;
         if (fresh->ok > 0)
             curve_add(&curve, (uint64_t)fresh->busy_ns,
-                      trial_latency_ns(fresh) / (isnan(slowdown) ? 1 : slowdown));
+                      pilot_load_latency_ns(fresh) / (isnan(slowdown) ? 1 : slowdown));
         seen[arm].warmup_ns =
             fmin(seen[arm].warmup_ns, curve_time_to_ns(&curve, seen[arm].latency_ns));
     }
-    trial->testbed->is_warming = false;
+    load->testbed->is_warming = false;
     curve_free(&curve);
     return goes_on;
 }
 
-bool warmup_confirm(struct testbed *testbed, const struct cast *cast)
+bool warmup_confirm(struct testbed *testbed, const struct arm_group *group)
 {
-    const struct plan *plan = &testbed->record->plan;
-    for (size_t i = 0; i < cast->count && plan->restarts && !plan->warmup_gave_up; i++) {
-        struct cast fresh = {{cast->arms[i]}, 1};
-        if (!(plan->pilot[cast->arms[i]].warmup_ns > (double)COSTLY_NS))
+    const struct plan *plan = &testbed->plan;
+    for (size_t i = 0; i < group->count && plan->restarts && !plan->warmup_gave_up; i++) {
+        struct arm_group fresh = {{group->arms[i]}, 1};
+        if (!(plan->pilot[group->arms[i]].warmup_ns > (double)COSTLY_NS))
             continue;
         if (!testbed_leave(testbed, &fresh) ||
             !hooks_run(testbed, &fresh, HOOK_AFTER_ROUND, PHASE_COUNT) ||
             !hooks_run(testbed, &fresh, HOOK_BEFORE_ROUND, PHASE_COUNT) ||
             !testbed_enter(testbed, &fresh))
             return false;
-        struct trial trial;
-        trial_begin(&trial, testbed, cast, planner_first_phase(plan), NEVER);
-        if (!warmup_time_again(&trial, cast->arms[i]))
+        struct pilot_load load;
+        pilot_load_begin(&load, testbed, group, planner_first_phase(plan), NEVER);
+        if (!warmup_time_again(&load, group->arms[i]))
             return false;
     }
     return true;

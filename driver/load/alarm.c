@@ -4,8 +4,8 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "driver/load/clock.h"
-#include "driver/load/schedule.h"
+#include "driver/engine/schedule.h"
+#include "driver/os/clock.h"
 
 #define LEAD_MAX_NS (100 * NS_PER_US)
 #define LEAD_STEP_NS 250

@@ -1,46 +1,97 @@
-#include "driver/load/backlog.h"
+/* An open loop's backlog: requests that are due, and still in the schedule. */
+#include "driver/load/lane_parts.h"
 
-#include <string.h>
-
-#include "protocols/session.h"
-#include "scenarios/base/memory.h"
+/* Per second: more than one thread can send, however fast the server. */
+#define HOPELESS_RATE 5e6
 
 enum {
-    BACKLOG_MAX = 4 * SESSION_OUTPUT_MAX
+    SHEDS_PER_TURN = 4096, /* so that a hopeless backlog does not keep the loop from its sockets */
+    COUNTED_SINGLY_MAX = 256 * SHEDS_PER_TURN,
 };
 
-struct backlog {
-    size_t start, end, capacity;
-    uint8_t bytes[];
-};
-
-bool backlog_add(struct backlog **backlog, struct span bytes)
+static bool lane_is_outrun(const struct lane *lane)
 {
-    struct backlog *grown = *backlog ? *backlog : memory_allocate(1, sizeof *grown);
-    size_t end = grown->end + bytes.length;
-    bool fits = end <= BACKLOG_MAX;
-    if (fits && end > grown->capacity) {
-        grown = memory_resize(grown, 1, sizeof *grown + end);
-        grown->capacity = end;
-    }
-    if (fits) {
-        memcpy(grown->bytes + grown->end, bytes.bytes, bytes.length);
-        grown->end = end;
-    }
-    *backlog = grown;
-    return fits;
+    return lane->is_saturated || lane->pacer.schedule.rate > HOPELESS_RATE * lane->pacer.stride;
 }
 
-struct span backlog_peek(const struct backlog *backlog)
+static bool lane_shed(struct lane *lane, struct live_request *request)
 {
-    if (!backlog)
-        return (struct span){0};
-    return (struct span){backlog->bytes + backlog->start, backlog->end - backlog->start};
+    if (lane_is_outrun(lane) &&
+        lane_now_ns(lane) - request->due_ns > lane->recorder.timeout_ns / 2) {
+        lane->recorder.tally->counts.faults[FAULT_BEHIND]++;
+        lane_drop(lane, request, FAULT_BEHIND);
+        return true;
+    }
+    /* With less time left than the quickest reply took, it would only be sent to be cancelled, and
+     * an overloaded server would get a storm of resets on top. */
+    uint64_t quickest_ns =
+        least(lane->recorder.tally->service.min_ns, lane->recorder.timeout_ns / 8);
+    if (!lane_is_overdue_in(lane, request, quickest_ns))
+        return false;
+    lane_fail(lane, request, ERROR_TIMEOUT, NULL);
+    return true;
 }
 
-void backlog_consume(struct backlog *backlog, size_t length)
+/* A schedule can run faster than its requests can even be counted. Those that are skipped are
+ * shared out among the mix by weight. Returns how many they were. */
+static uint64_t lane_skip(struct lane *lane, uint64_t before_ns, enum driver_fault fault)
 {
-    backlog->start += length;
-    if (backlog->start == backlog->end)
-        backlog->start = backlog->end = 0;
+    const struct mix *mix = lane->mix;
+    struct request_tally *stage = recorder_stage(&lane->recorder, pacer_due_ns(&lane->pacer));
+    uint64_t count = pacer_skip(&lane->pacer, before_ns);
+    if (stage)
+        stage->outcomes.unsent[fault] += count;
+    uint64_t weight = mix->bounds[mix->count - 1];
+    uint64_t shared = 0;
+    for (uint32_t i = 0; i < mix->count; i++) {
+        uint64_t bound = count / weight * mix->bounds[i] + count % weight * mix->bounds[i] / weight;
+        lane->recorder.tally->requests[i].outcomes.unsent[fault] += bound - shared;
+        shared = bound;
+    }
+    return count;
+}
+
+struct live_request *lane_take_timely(struct lane *lane)
+{
+    for (int shed = 0; shed < 2 * SHEDS_PER_TURN; shed++) {
+        if (shed == SHEDS_PER_TURN && lane_is_outrun(lane))
+            lane->recorder.tally->counts.faults[FAULT_BEHIND] += lane_skip(
+                lane, elapsed(lane->recorder.timeout_ns / 2, lane_now_ns(lane)), FAULT_BEHIND);
+        struct live_request *request = lane_take_one(lane);
+        if (!request || !lane_shed(lane, request))
+            return request;
+    }
+    return NULL;
+}
+
+void lane_fail_all_unsent(struct lane *lane)
+{
+    for (int counted = 0; counted < COUNTED_SINGLY_MAX; counted++) {
+        struct live_request *request = lane_pop_unsent(lane);
+        if (!request && !(request = lane_take_one(lane)))
+            return;
+        lane_fail_unsent(lane, request);
+    }
+}
+
+void lane_stop(struct lane *lane)
+{
+    const struct mix *mix = lane->mix;
+    uint64_t now_ns = lane_now_ns(lane);
+    bool is_open_loop = pacer_is_open_loop(&lane->pacer);
+    if (is_open_loop && pool_is_cut_off(&lane->pool))
+        lane_fail_all_unsent(lane);
+    /* Every request may be in use, so the backlog is counted without one. */
+    struct live_request late = {0};
+    struct ticket ticket;
+    for (uint64_t counted = 1; is_open_loop && pacer_take(&lane->pacer, now_ns, &ticket);
+         counted++) {
+        if (counted >= COUNTED_SINGLY_MAX)
+            lane_skip(lane, now_ns, FAULT_INTERRUPTED);
+        late.mix_index =
+            schedule_pick(&lane->pacer.schedule, ticket.index, mix->bounds, mix->count);
+        late.due_ns = ticket.due_ns;
+        recorder_unsent(&lane->recorder, &late, FAULT_INTERRUPTED, now_ns);
+    }
+    pacer_stop(&lane->pacer, now_ns);
 }

@@ -9,9 +9,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "driver/load/backlog.h"
-#include "driver/load/clock.h"
 #include "driver/load/dial.h"
+#include "driver/load/send_buffer.h"
+#include "driver/os/clock.h"
 
 enum {
     HEAD_READ_SIZE = 1024,    /* enough for most heads, ahead of a body that will be dropped */
@@ -31,7 +31,7 @@ static void connection_on_closed(uv_handle_t *handle)
     connection->route->on_event(connection);
 }
 
-/* The one way out. `cause` is NULL for an orderly end; `route->setback` is already filled in. */
+/* The one way out. `cause` is NULL for an orderly end; `route->failure` is already filled in. */
 static void connection_end(struct connection *connection, const char *cause)
 {
     connection->state = CONNECTION_CLOSING;
@@ -41,10 +41,10 @@ static void connection_end(struct connection *connection, const char *cause)
     }
     if (connection->tls)
         tls_destroy(connection->tls);
-    free(connection->backlog);
+    free(connection->send_buffer);
     connection->has_session = false;
     connection->tls = NULL;
-    connection->backlog = NULL;
+    connection->send_buffer = NULL;
     uv_close((uv_handle_t *)&connection->poll, connection_on_closed);
     close(connection->descriptor);
 }
@@ -52,12 +52,12 @@ static void connection_end(struct connection *connection, const char *cause)
 static void connection_blame(struct connection *connection, enum error_class class,
                              const char *cause)
 {
-    struct setback *setback = &connection->route->setback;
-    setback->is_drivers = false;
-    setback->class = class;
-    size_t length = strnlen(cause, sizeof setback->cause - 1);
-    memcpy(setback->cause, cause, length);
-    setback->cause[length] = '\0';
+    struct connection_failure *failure = &connection->route->failure;
+    failure->is_drivers = false;
+    failure->class = class;
+    size_t length = strnlen(cause, sizeof failure->cause - 1);
+    memcpy(failure->cause, cause, length);
+    failure->cause[length] = '\0';
 }
 
 void connection_fail(struct connection *connection, enum error_class class, const char *format, ...)
@@ -74,7 +74,7 @@ void connection_fail(struct connection *connection, enum error_class class, cons
 static void connection_give_up(struct connection *connection, int code)
 {
     dial_explain(connection->route, code);
-    connection_end(connection, connection->route->setback.cause);
+    connection_end(connection, connection->route->failure.cause);
 }
 
 /* One try: nothing depends on its arriving. */
@@ -186,20 +186,20 @@ static int connection_send(struct connection *connection, struct span bytes)
             bytes = (struct span){bytes.bytes + sent, bytes.length - (size_t)sent};
         connection_await_room(connection, true);
     }
-    return backlog_add(&connection->backlog, bytes) ? 0 : ENOBUFS;
+    return send_buffer_add(&connection->send_buffer, bytes) ? 0 : ENOBUFS;
 }
 
-static int connection_send_backlog(struct connection *connection)
+static int connection_send_send_buffer(struct connection *connection)
 {
-    struct span waiting = backlog_peek(connection->backlog);
+    struct span waiting = send_buffer_peek(connection->send_buffer);
     if (waiting.length > 0) {
         ssize_t sent = send(connection->descriptor, waiting.bytes, waiting.length, MSG_NOSIGNAL);
         if (sent < 0)
             return errno == EAGAIN ? 0 : errno;
-        backlog_consume(connection->backlog, (size_t)sent);
+        send_buffer_consume(connection->send_buffer, (size_t)sent);
         connection->sent_bytes += (size_t)sent;
     }
-    connection_await_room(connection, backlog_peek(connection->backlog).length > 0);
+    connection_await_room(connection, send_buffer_peek(connection->send_buffer).length > 0);
     return 0;
 }
 
@@ -232,7 +232,7 @@ static void connection_start_session(struct connection *connection)
 {
     connection->state = CONNECTION_GREETING;
     connection->has_session =
-        session_open(connection->session, connection->route->desk->sessions, connection);
+        session_open(connection->session, connection->route->context->sessions, connection);
     if (!connection->has_session)
         connection_give_up(connection, ENOMEM);
 }
@@ -247,7 +247,7 @@ static void connection_decrypt(struct connection *connection, struct span input)
         if (!connection_is_live(connection))
             return;
     }
-    uint8_t *plain = connection->route->desk->plain;
+    uint8_t *plain = connection->route->context->plain;
     while (status == TLS_DONE) {
         size_t length = 0;
         status = tls_read(connection->tls, &input, plain, PLAIN_BUFFER_SIZE, &length);
@@ -271,7 +271,7 @@ static void connection_decrypt(struct connection *connection, struct span input)
  */
 static size_t connection_read(struct connection *connection, size_t size, int end_code)
 {
-    struct desk *desk = connection->route->desk;
+    struct thread_context *context = connection->route->context;
     int flags = 0;
     if (!connection->tls) {
         uint64_t skippable = session_skippable(connection->session);
@@ -280,15 +280,15 @@ static size_t connection_read(struct connection *connection, size_t size, int en
             flags = MSG_TRUNC;
         }
     }
-    ssize_t length = recv(connection->descriptor, desk->input, size, flags);
+    ssize_t length = recv(connection->descriptor, context->input, size, flags);
     int code = length < 0 ? errno : end_code;
-    desk->now_ns = clock_now_ns();
+    context->now_ns = clock_now_ns();
     if (length <= 0) {
         if (code != EAGAIN)
             connection_lose(connection, code);
         return 0;
     }
-    struct span input = {desk->input, (size_t)length};
+    struct span input = {context->input, (size_t)length};
     if (connection->tls)
         connection_decrypt(connection, input);
     else
@@ -348,9 +348,9 @@ void connection_flush(struct connection *connection)
 static void connection_on_connected(struct connection *connection)
 {
     struct route *route = connection->route;
-    connection->connected_ns = route->desk->now_ns = clock_now_ns();
+    connection->connected_ns = route->context->now_ns = clock_now_ns();
     if (!dial_finish(route, connection->descriptor)) {
-        connection_end(connection, route->setback.cause);
+        connection_end(connection, route->failure.cause);
         return;
     }
     connection_await_room(connection, false);
@@ -370,7 +370,7 @@ static void connection_on_connected(struct connection *connection)
 static void connection_on_poll(uv_poll_t *poll, int status, int events)
 {
     struct connection *connection = poll->data;
-    connection->route->desk->events++;
+    connection->route->context->events++;
     if (connection->state == CONNECTION_CONNECTING) {
         connection_on_connected(connection);
     } else if (status < 0) {
@@ -380,7 +380,7 @@ static void connection_on_poll(uv_poll_t *poll, int status, int events)
             connection_receive(connection);
         int code = 0;
         if ((events & UV_WRITABLE) && connection_is_live(connection))
-            code = connection_send_backlog(connection);
+            code = connection_send_send_buffer(connection);
         if (code != 0)
             connection_break(connection, code);
     }
@@ -399,7 +399,7 @@ void connection_open(struct connection *connection)
     connection->descriptor = dial_start(route);
     if (connection->descriptor < 0)
         return;
-    int status = uv_poll_init(&route->desk->loop, &connection->poll, connection->descriptor);
+    int status = uv_poll_init(&route->context->loop, &connection->poll, connection->descriptor);
     if (status < 0) {
         dial_explain(route, -status);
         close(connection->descriptor);

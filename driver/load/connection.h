@@ -3,9 +3,9 @@
 
 #include <uv.h>
 
-#include "driver/load/address.h"
+#include "driver/engine/address.h"
+#include "driver/engine/failure.h"
 #include "driver/load/keepalive.h"
-#include "driver/load/setback.h"
 #include "protocols/session.h"
 #include "protocols/tls.h"
 
@@ -15,7 +15,7 @@ enum {
 };
 
 /* What all connections of one thread share. */
-struct desk {
+struct thread_context {
     uv_loop_t loop;
     uint64_t now_ns; /* the latest clock reading; each read from a socket renews it */
     uint64_t events; /* counts socket events, to tell an idle turn of the loop from a busy one */
@@ -28,13 +28,13 @@ struct connection;
 
 /* What one thread's connections to one server share. */
 struct route {
-    struct desk *desk;
+    struct thread_context *context;
     struct address address;
     const struct address *sources; /* to connect from, in turn */
     size_t source_count, next_source;
     struct tls_peer *tls_peer; /* NULL in the clear */
     bool has_large_bodies;     /* a hint that replies are mostly body that can be dropped unread */
-    struct setback setback;    /* of the connection that ended last */
+    struct connection_failure failure; /* of the connection that ended last */
     /* Called after each event from the loop, and never from inside a call below. */
     void (*on_event)(struct connection *connection);
 };
@@ -53,7 +53,7 @@ struct connection {
     struct route *route;
     struct session *session; /* session_size() bytes */
     struct tls *tls;
-    struct backlog *backlog; /* what the socket would not take yet */
+    struct send_buffer *send_buffer; /* what the socket would not take yet */
     int descriptor;
     int awaited_bytes; /* the socket is readable only with this many; 0 for any */
     enum connection_state state;

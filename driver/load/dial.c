@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "driver/load/clock.h"
+#include "driver/os/clock.h"
 
 static enum driver_fault dial_fault(int code)
 {
@@ -52,17 +52,17 @@ static const char *dial_reason(int code, char *buffer, size_t size)
 
 void dial_explain(struct route *route, int code)
 {
-    struct setback *setback = &route->setback;
+    struct connection_failure *failure = &route->failure;
     struct address_name name = address_name(&route->address);
-    setback->fault = dial_fault(code);
-    setback->is_drivers = setback->fault != FAULT_COUNT;
-    setback->class = ERROR_CONNECT;
+    failure->fault = dial_fault(code);
+    failure->is_drivers = failure->fault != FAULT_COUNT;
+    failure->class = ERROR_CONNECT;
     char buffer[96];
     if (code == ECONNREFUSED)
-        snprintf(setback->cause, sizeof setback->cause, "connection refused: nothing listens on %s",
+        snprintf(failure->cause, sizeof failure->cause, "connection refused: nothing listens on %s",
                  name.text);
     else
-        snprintf(setback->cause, sizeof setback->cause, "cannot connect to %s: %s", name.text,
+        snprintf(failure->cause, sizeof failure->cause, "cannot connect to %s: %s", name.text,
                  dial_reason(code, buffer, sizeof buffer));
 }
 

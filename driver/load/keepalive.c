@@ -1,6 +1,6 @@
 #include "driver/load/keepalive.h"
 
-#include "driver/load/clock.h"
+#include "driver/os/clock.h"
 
 /* A close that comes later than this did not cross the request on the wire: it is the answer. */
 #define CROSSING_MAX_NS (500 * NS_PER_MS)

@@ -6,86 +6,88 @@
 
 /* ---- From the schedule to a connection ---- */
 
-struct flight *lane_take_one(struct lane *lane)
+struct live_request *lane_take_one(struct lane *lane)
 {
     struct ticket ticket;
     if (!lane->unused.first || !pacer_take(&lane->pacer, lane_now_ns(lane), &ticket))
         return NULL;
     const struct mix *mix = lane->mix;
-    struct flight *flight = flights_pop(&lane->unused);
-    flight->request = schedule_pick(&lane->pacer.schedule, ticket.index, mix->bounds, mix->count);
-    flight->exchange.message = mix->messages[flight->request];
-    if (lane->rooms)
-        flight->exchange.message =
-            mix_message(mix, flight->request, &lane->pacer.schedule, ticket.index,
-                        lane->rooms + (size_t)(flight - lane->flights) * mix->room_bytes);
-    flight->due_ns = ticket.due_ns;
-    flight->quarter = (uint8_t)ticket.quarter;
-    flight->sent_ns = 0;
-    flight->refusals = 0;
-    flight->was_resent = false;
-    return flight;
+    struct live_request *request = request_queue_pop(&lane->unused);
+    request->mix_index =
+        schedule_pick(&lane->pacer.schedule, ticket.index, mix->bounds, mix->count);
+    request->exchange.message = mix->messages[request->mix_index];
+    if (lane->message_buffers)
+        request->exchange.message = mix_message(
+            mix, request->mix_index, &lane->pacer.schedule, ticket.index,
+            lane->message_buffers + (size_t)(request - lane->requests) * mix->room_bytes);
+    request->due_ns = ticket.due_ns;
+    request->quarter = (uint8_t)ticket.quarter;
+    request->sent_ns = 0;
+    request->refusals = 0;
+    request->was_resent = false;
+    return request;
 }
 
 static void lane_take_due(struct lane *lane)
 {
     bool is_open_loop = pacer_is_open_loop(&lane->pacer);
     if (is_open_loop)
-        pacer_settle(&lane->pacer, lane_now_ns(lane), lane_outstanding(lane),
-                     lane->recorder.tally->service.min_ns);
-    for (struct flight *flight;
-         (flight = is_open_loop ? lane_take_timely(lane) : lane_take_one(lane));) {
-        lane->sweep_ns = least(lane->sweep_ns, flight->due_ns + lane->recorder.timeout_ns);
-        flights_push(&lane->waiting, flight);
+        pacer_stop_if_done(&lane->pacer, lane_now_ns(lane), lane_outstanding(lane),
+                           lane->recorder.tally->service.min_ns);
+    for (struct live_request *request;
+         (request = is_open_loop ? lane_take_timely(lane) : lane_take_one(lane));) {
+        lane->sweep_ns = least(lane->sweep_ns, request->due_ns + lane->recorder.timeout_ns);
+        request_queue_push(&lane->waiting, request);
     }
 }
 
-/* Gives waiting flights to the connections with room, in turn, and lists them in `batch`. */
-static void lane_assign(struct lane *lane, struct flights *batch)
+/* Gives waiting requests to the connections with room, in turn, and lists them in `batch`. */
+static void lane_assign(struct lane *lane, struct request_queue *batch)
 {
-    struct member *member = NULL;
-    while ((lane->waiting.first || lane->resends.first) && (member = pool_peek(&lane->pool))) {
-        bool takes_resend = member->submitted == 0 && lane->resends.first;
-        struct flight *flight = flights_pop(takes_resend ? &lane->resends : &lane->waiting);
-        if (!flight)
+    struct pooled_connection *pooled = NULL;
+    while ((lane->waiting.first || lane->resends.first) && (pooled = pool_peek(&lane->pool))) {
+        bool takes_resend = pooled->submitted == 0 && lane->resends.first;
+        struct live_request *request =
+            request_queue_pop(takes_resend ? &lane->resends : &lane->waiting);
+        if (!request)
             return;
-        if (!session_submit(member->connection.session, &flight->exchange)) {
+        if (!session_submit(pooled->connection.session, &request->exchange)) {
             lane->recorder.tally->counts.faults[FAULT_MEMORY]++;
-            lane_drop(lane, flight, FAULT_MEMORY);
+            lane_drop(lane, request, FAULT_MEMORY);
             continue;
         }
-        flight->member = member;
-        if (member->in_flight == 0)
-            member->connection.sent_bytes = 0;
-        if (!member->batch)
-            flights_push(batch, flight);
-        flight->sibling = member->batch;
-        member->batch = flight;
+        request->pooled = pooled;
+        if (pooled->in_flight == 0)
+            pooled->connection.sent_bytes = 0;
+        if (!pooled->batch)
+            request_queue_push(batch, request);
+        request->sibling = pooled->batch;
+        pooled->batch = request;
         pool_rotate(&lane->pool);
     }
 }
 
-/* One write for each connection. Each has one flight in `batch`, which leads to it. */
-static void lane_send(struct lane *lane, struct flights *batch)
+/* One write for each connection. Each has one request in `batch`, which leads to it. */
+static void lane_send(struct lane *lane, struct request_queue *batch)
 {
-    for (struct flight *leader; (leader = flights_pop(batch));) {
-        struct member *member = leader->member;
+    for (struct live_request *leader; (leader = request_queue_pop(batch));) {
+        struct pooled_connection *pooled = leader->pooled;
         uint64_t now_ns = clock_now_ns();
-        for (struct flight *flight = member->batch; flight; flight = flight->sibling) {
-            if (flight->sent_ns == 0)
-                flight->lag_ns = now_ns - greatest(flight->due_ns, member->since_ns);
-            flight->sent_ns = now_ns;
+        for (struct live_request *request = pooled->batch; request; request = request->sibling) {
+            if (request->sent_ns == 0)
+                request->lag_ns = now_ns - greatest(request->due_ns, pooled->since_ns);
+            request->sent_ns = now_ns;
         }
-        member->batch = NULL;
-        lane->last_send_ns = now_ns;
-        connection_flush(&member->connection);
-        pool_review(&lane->pool, member);
+        pooled->batch = NULL;
+        lane->recorder.last_send_ns = now_ns;
+        connection_flush(&pooled->connection);
+        pool_review(&lane->pool, pooled);
     }
 }
 
 static void lane_pump(struct lane *lane)
 {
-    struct flights batch = {0};
+    struct request_queue batch = {0};
     lane_take_due(lane);
     lane_assign(lane, &batch);
     lane_send(lane, &batch);
@@ -109,24 +111,24 @@ static void lane_close_spares(struct lane *lane)
 static void lane_on_event(struct connection *connection)
 {
     struct lane *lane = lane_of(connection);
-    pool_review(&lane->pool, member_of(connection));
+    pool_review(&lane->pool, pooled_of(connection));
     lane_pump(lane);
     lane_close_spares(lane);
 }
 
 /* A connection that does not open fails the requests that it would have carried. In an open loop
  * with no way to the server at all, that is everything that is due. */
-static void lane_on_setback(struct pool *pool)
+static void lane_on_failure(struct pool *pool)
 {
     struct lane *lane = (struct lane *)pool;
     if (pacer_is_open_loop(&lane->pacer) && pool_is_cut_off(pool)) {
-        lane_strand_all(lane);
+        lane_fail_all_unsent(lane);
         return;
     }
     uint64_t covered = (uint64_t)pool->opening * pool->streams;
     uint64_t count = least(elapsed(covered, lane_unsent_count(lane)), pool->streams);
     for (; count > 0; count--)
-        lane_strand(lane, lane_pop_unsent(lane));
+        lane_fail_unsent(lane, lane_pop_unsent(lane));
 }
 
 /* Opens a connection for each request that waits, and spare ones while more are to come. */
@@ -162,37 +164,36 @@ void lane_advance(struct lane *lane)
     lane_open_connections(lane);
 }
 
-void lane_start(struct lane *lane, struct stretch stretch, uint64_t start_ns, struct quorum *quorum)
+void lane_start(struct lane *lane, const struct slice *slice, uint64_t start_ns,
+                struct drain_barrier *barrier)
 {
-    pacer_start(&lane->pacer, stretch, start_ns, quorum);
-    lane->recorder.totals = (struct slice_totals){0};
-    lane->recorder.is_open_loop = pacer_is_open_loop(&lane->pacer);
-    lane->recorder.origin_ns = lane->pacer.origin_ns;
-    lane->recorder.start_ns = lane->last_send_ns = lane->awake_ns = start_ns;
+    pacer_start(&lane->pacer, slice->stretch, start_ns, barrier);
+    recorder_begin_slice(&lane->recorder, &lane->pacer, slice->is_whole);
+    lane->awake_ns = start_ns;
     lane->is_saturated = false;
 }
 
 void lane_init(struct lane *lane, uint32_t streams, enum wire wire)
 {
     lane->pool.route.on_event = lane_on_event;
-    lane->pool.on_setback = lane_on_setback;
+    lane->pool.on_failure = lane_on_failure;
     pool_init(&lane->pool, wire != WIRE_H1);
     lane->pool.reuse = wire == WIRE_H1 ? REUSE_UNKNOWN : REUSE_SEEN;
     lane->can_drop_bodies = wire == WIRE_H1 && !lane->pool.route.tls_peer;
     lane->pacer.is_stopped = true;
     lane->recorder.ramp = &lane->pacer.schedule.ramp;
     lane->sweep_ns = NEVER;
-    lane->flight_count = lane->pool.wanted * streams;
-    lane->flights = memory_allocate(lane->flight_count, sizeof *lane->flights);
+    lane->request_count = lane->pool.wanted * streams;
+    lane->requests = memory_allocate(lane->request_count, sizeof *lane->requests);
     if (lane->mix->room_bytes)
-        lane->rooms = memory_allocate(lane->flight_count, lane->mix->room_bytes);
-    for (uint32_t i = 0; i < lane->flight_count; i++)
-        flights_push(&lane->unused, &lane->flights[i]);
+        lane->message_buffers = memory_allocate(lane->request_count, lane->mix->room_bytes);
+    for (uint32_t i = 0; i < lane->request_count; i++)
+        request_queue_push(&lane->unused, &lane->requests[i]);
 }
 
 void lane_free(struct lane *lane)
 {
     pool_free(&lane->pool);
-    free(lane->flights);
-    free(lane->rooms);
+    free(lane->requests);
+    free(lane->message_buffers);
 }

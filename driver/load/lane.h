@@ -3,14 +3,14 @@
  *   pacer --due--> waiting --room--> a connection --reply--> recorder
  *                     ^--------- not processed ---/
  *
- * There are connections x streams flights. A closed loop keeps them all in use; in an open loop,
+ * There are connections x streams requests. A closed loop keeps them all in use; in an open loop,
  * requests beyond them stay in the schedule, growing late. */
 #pragma once
 
+#include "driver/engine/pacer.h"
+#include "driver/engine/recorder.h"
 #include "driver/load/mix.h"
-#include "driver/load/pacer.h"
 #include "driver/load/pool.h"
-#include "driver/load/recorder.h"
 
 struct lane {
     struct pool pool; /* first, so that its callback leads back here */
@@ -19,16 +19,15 @@ struct lane {
     struct recorder recorder;
     bool can_drop_bodies;
 
-    struct flight *flights;
-    uint8_t *rooms; /* for each flight, the mix's `room_bytes`; NULL if that is 0 */
-    uint32_t flight_count;
-    struct flights unused;
-    struct flights waiting;
-    struct flights resends; /* each waits for a connection that is new */
+    struct live_request *requests;
+    uint8_t *message_buffers; /* for each request, the mix's `room_bytes`; NULL if that is 0 */
+    uint32_t request_count;
+    struct request_queue unused;
+    struct request_queue waiting;
+    struct request_queue resends; /* each waits for a connection that is new */
 
     bool is_unreached; /* the server was never reached: the first failure ends the slice */
     bool is_saturated; /* the worker has no CPU to spare, so a backlog is its own fault */
-    uint64_t last_send_ns;
     uint64_t sweep_ns; /* when something may next have timed out */
 
     /* If the driver is frozen (stopped, or its machine paused), replies lie unread meanwhile.
@@ -41,10 +40,10 @@ struct lane {
 void lane_init(struct lane *lane, uint32_t streams, enum wire wire);
 void lane_free(struct lane *lane);
 
-void lane_start(struct lane *lane, struct stretch stretch, uint64_t start_ns,
-                struct quorum *quorum);
+void lane_start(struct lane *lane, const struct slice *slice, uint64_t start_ns,
+                struct drain_barrier *barrier);
 
-/* Does whatever is due at the desk's time: timeouts, new connections, new requests. */
+/* Does whatever is due at the thread's time: timeouts, new connections, new requests. */
 void lane_advance(struct lane *lane);
 
 /* Takes no more requests. Those that are already due and still in the schedule are dropped. */
@@ -58,7 +57,7 @@ exchange_callback lane_on_exchange_end;
 
 static inline uint32_t lane_outstanding(const struct lane *lane)
 {
-    return lane->flight_count - lane->unused.count;
+    return lane->request_count - lane->unused.count;
 }
 
 static inline bool lane_is_drained(const struct lane *lane)

@@ -1,9 +1,9 @@
-/* What the files of a lane share: lane.c sends, landing.c ends flights, timeouts.c watches their
- * deadlines, and arrears.c deals with an open loop's backlog. */
+/* What the files of a lane share: lane.c sends, completion.c ends requests, timeouts.c watches
+ * their deadlines, and backlog.c deals with an open loop's backlog. */
 #pragma once
 
-#include "driver/load/clock.h"
 #include "driver/load/lane.h"
+#include "driver/os/clock.h"
 
 static inline struct lane *lane_of(const struct connection *connection)
 {
@@ -12,40 +12,41 @@ static inline struct lane *lane_of(const struct connection *connection)
 
 static inline uint64_t lane_now_ns(const struct lane *lane)
 {
-    return lane->pool.route.desk->now_ns;
+    return lane->pool.route.context->now_ns;
 }
 
-/* The next flight that is waiting to be sent, or NULL. */
-static inline struct flight *lane_pop_unsent(struct lane *lane)
+/* The next request that is waiting to be sent, or NULL. */
+static inline struct live_request *lane_pop_unsent(struct lane *lane)
 {
-    return flights_pop(lane->resends.first ? &lane->resends : &lane->waiting);
+    return request_queue_pop(lane->resends.first ? &lane->resends : &lane->waiting);
 }
 
-/* An unused flight, filled in with the next request that is due; or NULL. */
-struct flight *lane_take_one(struct lane *lane);
+/* An unused request, filled in with the next request that is due; or NULL. */
+struct live_request *lane_take_one(struct lane *lane);
 
-/* Takes a flight off its connection, and returns that. */
-struct member *lane_land(struct flight *flight);
+/* Takes a request off its connection, and returns that. */
+struct pooled_connection *lane_detach(struct live_request *request);
 
-/* These record how a flight that is in no queue has ended, and free it. */
-void lane_fail(struct lane *lane, struct flight *flight, enum error_class class, const char *cause);
-void lane_drop(struct lane *lane, struct flight *flight, enum driver_fault fault);
-/* Its connection did not open, for the reason in the route's setback. */
-void lane_strand(struct lane *lane, struct flight *flight);
+/* These record how a request that is in no queue has ended, and free it. */
+void lane_fail(struct lane *lane, struct live_request *request, enum error_class class,
+               const char *cause);
+void lane_drop(struct lane *lane, struct live_request *request, enum driver_fault fault);
+/* Its connection did not open, for the reason in the route's failure. */
+void lane_fail_unsent(struct lane *lane, struct live_request *request);
 
 void lane_notice_freeze(struct lane *lane);
-bool lane_is_overdue_in(struct lane *lane, const struct flight *flight, uint64_t ahead_ns);
+bool lane_is_overdue_in(struct lane *lane, const struct live_request *request, uint64_t ahead_ns);
 
-static inline bool lane_is_overdue(struct lane *lane, const struct flight *flight)
+static inline bool lane_is_overdue(struct lane *lane, const struct live_request *request)
 {
-    return lane_is_overdue_in(lane, flight, 0);
+    return lane_is_overdue_in(lane, request, 0);
 }
 
 /* Times out whatever is overdue, and sets `sweep_ns`. */
 void lane_sweep(struct lane *lane);
 
 /* lane_take_one() for an open loop, which does not send what is already too late. */
-struct flight *lane_take_timely(struct lane *lane);
+struct live_request *lane_take_timely(struct lane *lane);
 
-/* Strands all that is waiting or due, for an open loop with no way to its server. */
-void lane_strand_all(struct lane *lane);
+/* Fails all that is waiting or due, for an open loop with no way to its server. */
+void lane_fail_all_unsent(struct lane *lane);

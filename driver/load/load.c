@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/load/clock.h"
-#include "driver/load/crew.h"
 #include "driver/load/dial.h"
+#include "driver/load/thread_pool.h"
+#include "driver/os/clock.h"
 
 /* Time for every worker to wake before a schedule that they share begins. */
 #define START_LEAD_NS (200 * NS_PER_US)
@@ -21,11 +21,11 @@ enum {
 };
 
 struct load {
+    struct engine engine;
     struct load_shared shared;
-    struct crew *crew;
+    struct thread_pool *thread_pool;
     bool is_connected[ARMS_MAX];
-    struct load_contact contacts[ARMS_MAX];
-    struct schedule schedules[ARMS_MAX];
+    struct engine_contact contacts[ARMS_MAX];
 };
 
 /* ---- Setting up ---- */
@@ -45,7 +45,7 @@ static bool load_check_source(const struct address *source, const char *name, st
 
 static bool load_find_sources(struct load_shared *shared, struct error *error)
 {
-    const struct strings *names = &shared->setup.scenario->load.source_addresses;
+    const struct strings *names = &shared->spec.source_addresses;
     shared->sources = memory_allocate(names->count, sizeof *shared->sources);
     for (size_t i = 0; i < names->count; i++) {
         struct addresses found;
@@ -64,12 +64,12 @@ static bool load_prepare_tls(struct load_shared *shared, struct error *error)
         [TLS_CHOICE_1_2] = TLS_VERSION_1_2,
         [TLS_CHOICE_1_3] = TLS_VERSION_1_3,
     };
-    const struct scenario *scenario = shared->setup.scenario;
-    const struct tls_settings *tls = &scenario->tls;
-    if (!scenario->arms[0].url.is_tls)
+    const struct engine_spec *spec = &shared->spec;
+    const struct tls_settings *tls = &spec->tls;
+    if (!spec->urls[0]->is_tls)
         return true;
     struct tls_options options = {
-        .wire = mix_wire(scenario->protocol),
+        .wire = mix_wire(spec->protocol),
         .insecure = tls->insecure,
         .resume = tls->resume,
         .version = versions[tls->version],
@@ -78,49 +78,17 @@ static bool load_prepare_tls(struct load_shared *shared, struct error *error)
         .key = tls->key,
         .ciphers = tls->ciphers,
         .groups = tls->groups,
-        .save_memory = scenario->load.connections > TLS_CONNECTIONS_WITH_BUFFERS,
+        .save_memory = spec->connections > TLS_CONNECTIONS_WITH_BUFFERS,
     };
     char cause[TLS_CAUSE_SIZE];
     shared->tls = tls_context_create(&options, cause);
     return shared->tls || error_set(error, "%s", cause);
 }
 
-struct load *load_create(const struct load_setup *setup, struct error *error)
-{
-    const struct scenario *scenario = setup->scenario;
-    size_t arms_at_once = scenario->experiment.exclusive ? 1 : scenario->arm_count;
-    uint64_t sockets = (uint64_t)scenario->load.connections * arms_at_once;
-    struct load *load = memory_allocate(1, sizeof *load);
-    load->shared.setup = *setup;
-    if (dial_reserve(sockets + (uint64_t)setup->threads * DESCRIPTORS_PER_THREAD, sockets, error) &&
-        load_find_sources(&load->shared, error) && load_prepare_tls(&load->shared, error))
-        load->crew = crew_create(&load->shared, error);
-    if (load->crew)
-        return load;
-    load_destroy(load);
-    return NULL;
-}
-
-void load_destroy(struct load *load)
-{
-    if (!load)
-        return;
-    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
-        load_disconnect(load, arm);
-        mix_free(&load->shared.mixes[arm]);
-    }
-    if (load->crew)
-        crew_destroy(load->crew);
-    if (load->shared.tls)
-        tls_context_destroy(load->shared.tls);
-    free(load->shared.sources);
-    free(load);
-}
-
 /* ---- Prepare ---- */
 
 struct preparation {
-    const struct load_phase *phase;
+    const struct engine_phase *phase;
     const struct address *address; /* NULL to keep the connections */
 };
 
@@ -137,7 +105,7 @@ static void load_prepare_task(struct worker *worker, const void *argument)
     worker_connect(worker, arm, preparation->address ? 1 : UINT32_MAX);
     const struct pool *pool = &worker->lanes[arm]->pool;
     worker->report.has_contact = pool->has_opened;
-    worker->report.setback = pool->route.setback;
+    worker->report.failure = pool->route.failure;
 }
 
 static void load_connect_task(struct worker *worker, const void *argument)
@@ -145,35 +113,34 @@ static void load_connect_task(struct worker *worker, const void *argument)
     worker_connect(worker, *(const size_t *)argument, UINT32_MAX);
 }
 
-static struct load_contact load_try(struct load *load, const struct load_phase *phase,
-                                    const struct address *address)
+static struct engine_contact load_try(struct load *load, const struct engine_phase *phase,
+                                      const struct address *address)
 {
-    struct load_contact contact = {.address = *address};
-    crew_run(load->crew, load_prepare_task, &(struct preparation){phase, address});
-    for (uint32_t i = 0; i < load->shared.setup.threads; i++)
-        contact.is_made |= crew_worker(load->crew, i)->report.has_contact;
-    contact.setback = crew_worker(load->crew, 0)->report.setback;
+    struct engine_contact contact = {.address = *address};
+    thread_pool_run(load->thread_pool, load_prepare_task, &(struct preparation){phase, address});
+    for (uint32_t i = 0; i < load->shared.spec.threads; i++)
+        contact.is_made |= thread_pool_worker(load->thread_pool, i)->report.has_contact;
+    contact.failure = thread_pool_worker(load->thread_pool, 0)->report.failure;
     if (contact.is_made)
-        crew_run(load->crew, load_connect_task, &phase->arm);
+        thread_pool_run(load->thread_pool, load_connect_task, &phase->arm);
     return contact;
 }
 
-struct load_contact load_prepare(struct load *load, const struct load_phase *phase)
+static struct engine_contact load_prepare(struct engine *engine, const struct engine_phase *phase)
 {
+    struct load *load = (struct load *)engine;
     size_t arm = phase->arm;
-    struct load_contact *contact = &load->contacts[arm];
-    load->schedules[arm] = phase->schedule;
+    struct engine_contact *contact = &load->contacts[arm];
     if (load->is_connected[arm]) {
-        crew_run(load->crew, load_prepare_task, &(struct preparation){phase, NULL});
+        thread_pool_run(load->thread_pool, load_prepare_task, &(struct preparation){phase, NULL});
         return *contact;
     }
-    const struct scenario *scenario = load->shared.setup.scenario;
-    mix_prepare(&load->shared.mixes[arm], scenario, &scenario->arms[arm].url, phase->port);
+    mix_prepare(&load->shared.mixes[arm], &load->shared.spec, arm, phase->port);
     load->is_connected[arm] = true;
     /* An address that accepts and then fails is the server: its error is the one to show. */
     for (size_t i = 0; i < phase->addresses.count; i++) {
         *contact = load_try(load, phase, &phase->addresses.items[i]);
-        if (contact->is_made || contact->setback.class != ERROR_CONNECT)
+        if (contact->is_made || contact->failure.class != ERROR_CONNECT)
             break;
     }
     return *contact;
@@ -184,55 +151,46 @@ static void load_disconnect_task(struct worker *worker, const void *argument)
     worker_disconnect(worker, *(const size_t *)argument);
 }
 
-void load_disconnect(struct load *load, size_t arm)
+static void load_disconnect(struct engine *engine, size_t arm)
 {
+    struct load *load = (struct load *)engine;
     if (load->is_connected[arm])
-        crew_run(load->crew, load_disconnect_task, &arm);
+        thread_pool_run(load->thread_pool, load_disconnect_task, &arm);
     load->is_connected[arm] = false;
 }
 
 /* ---- Run a slice ---- */
 
 struct slice_order {
-    const struct load_slice *slice;
+    const struct slice *slice;
     bool is_unreached;
-    uint64_t start_ns;
-    struct quorum *quorum;
+    uint64_t start_ns, deadline_ns;
+    struct drain_barrier *barrier;
 };
 
 static void load_slice_task(struct worker *worker, const void *argument)
 {
     const struct slice_order *order = argument;
     worker->lanes[order->slice->arm]->is_unreached = order->is_unreached;
-    worker_run_slice(worker, order->slice, order->start_ns, order->quorum);
+    worker_run_slice(worker, order->slice, order->start_ns, order->deadline_ns, order->barrier);
 }
 
-struct load_progress load_run_slice(struct load *load, const struct load_slice *slice)
+static struct slice_outcome load_run_slice(struct engine *engine, const struct slice *slice)
 {
-    struct quorum quorum;
-    quorum_reset(&quorum, load->shared.setup.threads);
-    struct slice_order order = {slice, !load->contacts[slice->arm].is_made, 0, &quorum};
+    struct load *load = (struct load *)engine;
+    struct drain_barrier barrier;
+    drain_barrier_reset(&barrier, load->shared.spec.threads);
+    struct slice_order order = {slice, !load->contacts[slice->arm].is_made, 0,
+                                time_after(clock_now_ns(), slice->time_left_ns), &barrier};
     if (!order.is_unreached)
-        crew_run(load->crew, load_connect_task, &slice->arm);
+        thread_pool_run(load->thread_pool, load_connect_task, &slice->arm);
     order.start_ns = clock_now_ns() + START_LEAD_NS;
-    crew_run(load->crew, load_slice_task, &order);
+    thread_pool_run(load->thread_pool, load_slice_task, &order);
 
-    struct slice_account account = crew_worker(load->crew, 0)->report.account;
-    for (uint32_t i = 1; i < load->shared.setup.threads; i++)
-        slice_account_merge(&account, &crew_worker(load->crew, i)->report.account);
-    return (struct load_progress){
-        .ok = account.totals.ok,
-        .failed = account.totals.failed,
-        .ended = account.totals.all.count,
-        .streaks = account.totals.streaks,
-        .wall_ns = account.wall_ns,
-        .latency_sum_ns = account.totals.all.sum_ns,
-        .measured_ns = slice_account_measured_ns(&account, &load->schedules[slice->arm],
-                                                 slice->stretch.from_ns, slice->is_whole),
-        .reached_ns = account.reached_ns,
-        .is_spent = account.is_spent,
-        .was_cut_short = account.was_cut_short,
-    };
+    struct slice_account account = thread_pool_worker(load->thread_pool, 0)->report.account;
+    for (uint32_t i = 1; i < load->shared.spec.threads; i++)
+        slice_account_merge(&account, &thread_pool_worker(load->thread_pool, i)->report.account);
+    return slice_account_conclude(&account);
 }
 
 /* ---- Collect ---- */
@@ -252,8 +210,43 @@ static void load_collect_task(struct worker *worker, const void *argument)
     pthread_mutex_unlock(collection->lock);
 }
 
-void load_collect(struct load *load, size_t arm, struct tally *tally)
+static void load_collect(struct engine *engine, size_t arm, struct tally *tally)
 {
+    struct load *load = (struct load *)engine;
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    crew_run(load->crew, load_collect_task, &(struct collection){arm, tally, &lock});
+    thread_pool_run(load->thread_pool, load_collect_task, &(struct collection){arm, tally, &lock});
+}
+
+/* ---- The engine as a whole ---- */
+
+static void load_destroy(struct engine *engine)
+{
+    struct load *load = (struct load *)engine;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        load_disconnect(engine, arm);
+        mix_free(&load->shared.mixes[arm]);
+    }
+    if (load->thread_pool)
+        thread_pool_destroy(load->thread_pool);
+    if (load->shared.tls)
+        tls_context_destroy(load->shared.tls);
+    free(load->shared.sources);
+    free(load);
+}
+
+struct engine *load_create(const struct engine_spec *spec, struct error *error)
+{
+    static const struct engine_ops ops = {load_prepare, load_run_slice, load_collect,
+                                          load_disconnect, load_destroy};
+    uint64_t sockets = (uint64_t)spec->connections * spec->arms_at_once;
+    struct load *load = memory_allocate(1, sizeof *load);
+    load->engine.ops = &ops;
+    load->shared.spec = *spec;
+    if (dial_reserve(sockets + (uint64_t)spec->threads * DESCRIPTORS_PER_THREAD, sockets, error) &&
+        load_find_sources(&load->shared, error) && load_prepare_tls(&load->shared, error))
+        load->thread_pool = thread_pool_create(&load->shared, error);
+    if (load->thread_pool)
+        return &load->engine;
+    load_destroy(&load->engine);
+    return NULL;
 }

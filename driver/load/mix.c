@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "driver/load/clock.h"
+#include "driver/os/clock.h"
 #include "scenarios/traffic/template.h"
 
 enum wire mix_wire(enum protocol protocol)
@@ -89,18 +89,17 @@ static struct message_parts mix_parts(const struct request *request, const struc
     };
 }
 
-void mix_prepare(struct mix *mix, const struct scenario *scenario, const struct url *url,
-                 uint16_t port)
+void mix_prepare(struct mix *mix, const struct engine_spec *spec, size_t arm, uint16_t port)
 {
     mix_free(mix);
-    mix->requests = scenario->requests;
-    mix->messages = arena_allocate(&mix->arena, scenario->request_count, sizeof *mix->messages);
-    mix->bounds = arena_allocate(&mix->arena, scenario->request_count, sizeof *mix->bounds);
+    mix->requests = spec->requests;
+    mix->messages = arena_allocate(&mix->arena, spec->request_count, sizeof *mix->messages);
+    mix->bounds = arena_allocate(&mix->arena, spec->request_count, sizeof *mix->bounds);
     uint64_t total = 0;
-    for (; mix->count < scenario->request_count; mix->count++) {
+    for (; mix->count < spec->request_count; mix->count++) {
         const struct request *request = &mix->requests[mix->count];
-        struct message_parts parts = mix_parts(request, url, port, &mix->arena);
-        mix->messages[mix->count] = message_create(mix_wire(scenario->protocol), &parts);
+        struct message_parts parts = mix_parts(request, spec->urls[arm], port, &mix->arena);
+        mix->messages[mix->count] = message_create(mix_wire(spec->protocol), &parts);
         if (!mix->messages[mix->count])
             memory_exhausted();
         mix->room_bytes = greatest(mix->room_bytes, message_room_bytes(mix->messages[mix->count]));

@@ -1,24 +1,22 @@
-/* A scenario's requests, prepared for one server. It is immutable, so workers share it. */
+/* The requests to send, prepared for one server. It is immutable, so workers share it. */
 #pragma once
 
-#include "driver/load/schedule.h"
+#include "driver/engine/engine.h"
 #include "protocols/message.h"
-#include "scenarios/scenario.h"
 
 struct mix {
     uint32_t count;
     const struct request *requests;
     struct message **messages;
     uint64_t *bounds;  /* the running totals of the weights */
-    size_t room_bytes; /* what a flight needs to hold any of them; 0 if none varies */
+    size_t room_bytes; /* what a request needs to hold any of them; 0 if none varies */
     struct arena arena;
 };
 
 enum wire mix_wire(enum protocol protocol);
 
 /* Frees what the mix held before. */
-void mix_prepare(struct mix *mix, const struct scenario *scenario, const struct url *url,
-                 uint16_t port);
+void mix_prepare(struct mix *mix, const struct engine_spec *spec, size_t arm, uint16_t port);
 void mix_free(struct mix *mix);
 
 /* The message for one of the requests, as the schedule has it at `index`. It may lie in `room`. */

@@ -3,11 +3,11 @@
 
 #include "driver/load/connection.h"
 
-enum standing {
-    STANDING_PARKED, /* closed */
-    STANDING_OPENING,
-    STANDING_ACTIVE,
-    STANDING_RETIRED, /* takes no more requests, and is parked once it has closed */
+enum pooled_state {
+    POOLED_PARKED, /* closed */
+    POOLED_OPENING,
+    POOLED_ACTIVE,
+    POOLED_RETIRED, /* takes no more requests, and is parked once it has closed */
 };
 
 /* Whether the server takes a second request on a connection. One that does not may serve one
@@ -19,15 +19,15 @@ enum reuse {
 };
 
 /* A connection with the pool's account of it. */
-struct member {
-    enum standing standing;
+struct pooled_connection {
+    enum pooled_state state;
     uint32_t submitted, in_flight;
-    uint8_t strikes; /* attempts in a row that led to no reply */
-    bool is_listed;  /* in a queue of those with room */
+    uint8_t failures; /* attempts in a row that led to no reply */
+    bool is_listed;   /* in a queue of those with room */
     bool is_counted;
-    struct member *next_with_room, *next_parked;
-    struct flight *batch; /* submitted, and about to be written */
-    uint64_t since_ns;    /* when it last came to have room */
+    struct pooled_connection *next_with_room, *next_parked;
+    struct live_request *batch; /* submitted, and about to be written */
+    uint64_t since_ns;          /* when it last came to have room */
     uint64_t attempt_ns, opened_ns;
     uint64_t replies;
     uint64_t heard_ns;            /* when it opened, or last had a reply */
@@ -35,8 +35,8 @@ struct member {
 };
 
 /* First in, first out. A zeroed queue is empty. */
-struct member_queue {
-    struct member *first, *last;
+struct pooled_queue {
+    struct pooled_connection *first, *last;
 };
 
 struct pool {
@@ -47,18 +47,18 @@ struct pool {
     uint64_t timeout_ns;
     struct tally *tally;
     bool is_measured; /* connections are counted in the first measured phase that has them */
-    /* Called when a connection did not open; `route.setback` says why. */
-    void (*on_setback)(struct pool *pool);
+    /* Called when a connection did not open; `route.failure` says why. */
+    void (*on_failure)(struct pool *pool);
 
-    uint8_t *members;
-    size_t member_size;
-    uint32_t member_count;
+    uint8_t *connections;
+    size_t connection_size;
+    uint32_t connection_count;
     /* Those with room. The fresh ones have carried nothing, and go first, in the order in which the
      * server accepts them. */
-    struct member_queue fresh, used;
-    struct member *parked;  /* may be opened now */
-    struct member *cooling; /* parked, but it failed too recently */
-    uint64_t thaw_ns;       /* when the first of those may be opened, or NEVER */
+    struct pooled_queue fresh, used;
+    struct pooled_connection *parked;  /* may be opened now */
+    struct pooled_connection *cooling; /* parked, but it failed too recently */
+    uint64_t thaw_ns;                  /* when the first of those may be opened, or NEVER */
     uint32_t opening, active, unparked;
     enum reuse reuse;
     struct keepalive keepalive;
@@ -74,7 +74,7 @@ struct pool {
     uint64_t progress_ns; /* when an attempt last began or ended */
 };
 
-/* Call once the fields above `members` are set. With `has_spares`, a connection is replaced as
+/* Call once the fields above `connections` are set. With `has_spares`, a connection is replaced as
  * soon as it retires, so that one slow stream after a GOAWAY does not hold up the others. */
 void pool_init(struct pool *pool, bool has_spares);
 
@@ -82,8 +82,8 @@ void pool_init(struct pool *pool, bool has_spares);
 void pool_close(struct pool *pool);
 void pool_free(struct pool *pool);
 
-/* Brings the account up to date after anything has happened to a member. */
-void pool_review(struct pool *pool, struct member *member);
+/* Brings the account up to date after anything has happened to a connection. */
+void pool_review(struct pool *pool, struct pooled_connection *pooled);
 
 /* Opens one more connection for a request that waits, if one is missing and may be opened now. */
 bool pool_open_needed(struct pool *pool);
@@ -110,10 +110,10 @@ uint64_t pool_sweep(struct pool *pool, uint64_t grace_ns);
 /* Adds the open connections, and what they negotiated, to the counts. */
 void pool_count(struct pool *pool);
 
-/* The member with room whose turn it is, or NULL. A fresh connection comes first. */
-struct member *pool_peek(struct pool *pool);
+/* The connection with room whose turn it is, or NULL. A fresh connection comes first. */
+struct pooled_connection *pool_peek(struct pool *pool);
 
-/* Notes a request that was submitted to pool_peek()'s member, which goes to the back. */
+/* Notes a request that was submitted to pool_peek()'s connection, which goes to the back. */
 void pool_rotate(struct pool *pool);
 
 /* No connection is open, and a whole pool's worth of attempts has failed since one was. */
@@ -122,7 +122,8 @@ static inline bool pool_is_cut_off(const struct pool *pool)
     return pool->active == 0 && pool->failures_in_a_row >= pool->wanted;
 }
 
-static inline struct member *member_of(struct connection *connection)
+static inline struct pooled_connection *pooled_of(struct connection *connection)
 {
-    return (struct member *)((char *)connection - offsetof(struct member, connection));
+    return (struct pooled_connection *)((char *)connection -
+                                        offsetof(struct pooled_connection, connection));
 }

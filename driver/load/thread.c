@@ -7,7 +7,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "driver/load/clock.h"
+#include "driver/os/clock.h"
 
 int thread_prepare(const struct cpus *cpus, uint32_t position)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "driver/load/clock.h"
+#include "driver/os/clock.h"
 
 /* How often a slice looks at its own CPU use. */
 #define TICK_NS (50 * NS_PER_MS)
@@ -28,23 +28,23 @@ static void worker_on_stop(uv_poll_t *poll, int status, int events)
 
 int worker_init(struct worker *worker, const struct load_shared *shared, uint32_t position)
 {
-    const struct scenario *scenario = shared->setup.scenario;
+    const struct engine_spec *spec = &shared->spec;
     worker->shared = shared;
     worker->position = position;
     worker->times_descriptor = -1;
-    for (size_t arm = 0; arm < scenario->arm_count; arm++)
-        worker->tallies[arm] = tally_create(scenario->request_count, scenario->load.ramp.count);
-    worker->desk.sessions = session_context_create(mix_wire(scenario->protocol),
-                                                   scenario->load.streams, lane_on_exchange_end);
-    if (!worker->desk.sessions)
+    for (size_t arm = 0; arm < spec->arm_count; arm++)
+        worker->tallies[arm] = tally_create(spec->request_count, spec->stage_count);
+    worker->context.sessions =
+        session_context_create(mix_wire(spec->protocol), spec->streams, lane_on_exchange_end);
+    if (!worker->context.sessions)
         return ENOMEM;
-    uv_loop_t *loop = &worker->desk.loop;
+    uv_loop_t *loop = &worker->context.loop;
     int code = -uv_loop_init(loop);
     worker->has_loop = code == 0;
     if (code == 0)
         code = alarm_init(&worker->alarm, loop);
     if (code == 0)
-        code = -uv_poll_init(loop, &worker->stop_poll, shared->setup.stop_descriptor);
+        code = -uv_poll_init(loop, &worker->stop_poll, shared->spec.stop_descriptor);
     worker->stop_poll.data = worker;
     return code ? code : -uv_poll_start(&worker->stop_poll, UV_READABLE, worker_on_stop);
 }
@@ -59,32 +59,32 @@ static void worker_close_handle(uv_handle_t *handle, void *unused)
 void worker_free(struct worker *worker)
 {
     if (worker->has_loop) {
-        uv_walk(&worker->desk.loop, worker_close_handle, NULL);
-        uv_run(&worker->desk.loop, UV_RUN_DEFAULT);
-        uv_loop_close(&worker->desk.loop);
+        uv_walk(&worker->context.loop, worker_close_handle, NULL);
+        uv_run(&worker->context.loop, UV_RUN_DEFAULT);
+        uv_loop_close(&worker->context.loop);
     }
     alarm_free(&worker->alarm);
     if (worker->times_descriptor >= 0)
         close(worker->times_descriptor);
-    if (worker->desk.sessions)
-        session_context_destroy(worker->desk.sessions);
+    if (worker->context.sessions)
+        session_context_destroy(worker->context.sessions);
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         free(worker->tallies[arm]);
 }
 
 void worker_enter_thread(struct worker *worker)
 {
-    worker->times_descriptor = thread_prepare(&worker->shared->setup.cpus, worker->position);
+    worker->times_descriptor = thread_prepare(&worker->shared->spec.cpus, worker->position);
 }
 
 /* One turn of the loop, which sleeps until `wake_ns` at the latest. */
 static void worker_turn(struct worker *worker, uint64_t wake_ns)
 {
-    bool sleeps = wake_ns > worker->desk.now_ns;
+    bool sleeps = wake_ns > worker->context.now_ns;
     if (sleeps)
         alarm_set(&worker->alarm, wake_ns);
-    uv_run(&worker->desk.loop, sleeps ? UV_RUN_ONCE : UV_RUN_NOWAIT);
-    worker->desk.now_ns = clock_now_ns();
+    uv_run(&worker->context.loop, sleeps ? UV_RUN_ONCE : UV_RUN_NOWAIT);
+    worker->context.now_ns = clock_now_ns();
 }
 
 /* ---- Connections ---- */
@@ -92,32 +92,31 @@ static void worker_turn(struct worker *worker, uint64_t wake_ns)
 void worker_attach(struct worker *worker, size_t arm, const struct address *address)
 {
     const struct load_shared *shared = worker->shared;
-    const struct scenario *scenario = shared->setup.scenario;
-    const struct load_settings *load = &scenario->load;
-    uint32_t threads = shared->setup.threads;
-    const char *name = scenario->tls.sni ? scenario->tls.sni : scenario->arms[arm].url.host;
+    const struct engine_spec *spec = &shared->spec;
+    uint32_t threads = shared->spec.threads;
+    const char *name = spec->tls.sni ? spec->tls.sni : spec->urls[arm]->host;
     struct tls_peer *peer = shared->tls ? tls_peer_create(shared->tls, name) : NULL;
     if (shared->tls && !peer)
         memory_exhausted();
-    uint32_t quota = load->requests_per_connection;
+    uint32_t quota = spec->requests_per_connection;
 
     struct lane *lane = memory_allocate(1, sizeof *lane);
     lane->mix = &shared->mixes[arm];
-    lane->recorder = (struct recorder){worker->tallies[arm], .timeout_ns = load->timeout_ns};
+    lane->recorder = (struct recorder){worker->tallies[arm], .timeout_ns = spec->timeout_ns};
     lane->pool = (struct pool){
-        .route = {.desk = &worker->desk,
+        .route = {.context = &worker->context,
                   .address = *address,
                   .sources = shared->sources,
-                  .source_count = load->source_addresses.count,
+                  .source_count = spec->source_addresses.count,
                   .next_source = worker->position,
                   .tls_peer = peer},
-        .wanted = load->connections / threads + (worker->position < load->connections % threads),
-        .streams = quota ? (uint32_t)least(load->streams, quota) : load->streams,
+        .wanted = spec->connections / threads + (worker->position < spec->connections % threads),
+        .streams = quota ? (uint32_t)least(spec->streams, quota) : spec->streams,
         .requests_per_connection = quota,
-        .timeout_ns = load->timeout_ns,
+        .timeout_ns = spec->timeout_ns,
         .tally = worker->tallies[arm],
     };
-    lane_init(lane, load->streams, mix_wire(scenario->protocol));
+    lane_init(lane, spec->streams, mix_wire(spec->protocol));
     if (worker->reuse[arm] == REUSE_NEVER && lane->pool.reuse == REUSE_UNKNOWN)
         lane->pool.reuse = REUSE_NEVER;
     worker->lanes[arm] = lane;
@@ -139,14 +138,14 @@ void worker_disconnect(struct worker *worker, size_t arm)
     worker->lanes[arm] = NULL;
 }
 
-void worker_begin_phase(struct worker *worker, const struct load_phase *phase)
+void worker_begin_phase(struct worker *worker, const struct engine_phase *phase)
 {
-    const struct load_setup *setup = &worker->shared->setup;
+    const struct engine_spec *spec = &worker->shared->spec;
     struct lane *lane = worker->lanes[phase->arm];
     tally_clear(lane->recorder.tally);
-    if (setup->scenario->protocol != PROTOCOL_H1)
+    if (spec->protocol != PROTOCOL_H1)
         lane->recorder.tally->counts.negotiated.window_bytes = SESSION_WINDOW_BYTES;
-    pacer_init(&lane->pacer, &phase->schedule, worker->position, setup->threads);
+    pacer_init(&lane->pacer, &phase->schedule, worker->position, spec->threads);
     lane->pool.is_measured = phase->is_measured;
     pool_count(&lane->pool);
     worker->steal[phase->arm] = phase->is_measured ? thread_read_steal() : (struct thread_steal){0};
@@ -177,7 +176,7 @@ void worker_connect(struct worker *worker, size_t arm, uint32_t limit)
             attempts--;
         uint64_t patience_ns = pool->active ? CONNECT_PATIENCE_NS : NEVER;
         uint64_t wake_ns = pool->progress_ns + least(patience_ns, pool->timeout_ns);
-        if (pool->opening == 0 || worker->desk.now_ns >= wake_ns)
+        if (pool->opening == 0 || worker->context.now_ns >= wake_ns)
             break;
         worker_turn(worker, wake_ns);
     }
@@ -192,19 +191,19 @@ struct effort {
     struct thread_times start, tick;
     uint64_t spun_ns, spun_at_tick_ns;
     uint64_t frozen_ns;
-    struct slice_totals told; /* to the pulse */
+    struct slice_totals told; /* to the progress totals */
 };
 
 static void worker_tell(const struct worker *worker, const struct lane *lane, struct effort *effort)
 {
-    struct pulse *pulse = worker->shared->setup.pulse;
+    struct progress *progress = worker->shared->spec.progress;
     const struct slice_totals *totals = &lane->recorder.totals;
-    if (!pulse)
+    if (!progress)
         return;
     uint64_t ok = totals->ok - effort->told.ok;
-    atomic_fetch_add(&pulse->ok, ok);
-    atomic_fetch_add(&pulse->failed, totals->all.count - effort->told.all.count - ok);
-    atomic_fetch_add(&pulse->latency_sum_ns, totals->all.sum_ns - effort->told.all.sum_ns);
+    atomic_fetch_add(&progress->ok, ok);
+    atomic_fetch_add(&progress->failed, totals->all.count - effort->told.all.count - ok);
+    atomic_fetch_add(&progress->latency_sum_ns, totals->all.sum_ns - effort->told.all.sum_ns);
     effort->told = *totals;
 }
 
@@ -236,8 +235,8 @@ static void worker_bill(struct worker *worker, struct counts *counts, const stru
  * spent polling, since waking takes longer than a request may be late. */
 static void worker_wait(struct worker *worker, struct lane *lane, struct effort *effort)
 {
-    struct desk *desk = &worker->desk;
-    uint64_t before_ns = desk->now_ns;
+    struct thread_context *context = &worker->context;
+    uint64_t before_ns = context->now_ns;
     uint64_t wake_ns = least(effort->tick.wall_ns + TICK_NS, lane->sweep_ns);
     wake_ns = least(wake_ns, lane->pool.thaw_ns);
     if (pacer_end_ns(&lane->pacer) > before_ns)
@@ -247,66 +246,58 @@ static void worker_wait(struct worker *worker, struct lane *lane, struct effort 
         due_ns = pacer_is_open_loop(&lane->pacer) ? pacer_due_ns(&lane->pacer) : before_ns;
     if (due_ns != NEVER)
         wake_ns =
-            least(wake_ns, due_ns - (worker->shared->setup.may_spin ? worker->alarm.lead_ns : 0));
+            least(wake_ns, due_ns - (worker->shared->spec.may_spin ? worker->alarm.lead_ns : 0));
 
-    uint64_t events = desk->events;
+    uint64_t events = context->events;
     lane->awake_ns = greatest(wake_ns, before_ns);
     worker_turn(worker, wake_ns);
-    if (wake_ns <= before_ns && due_ns != NEVER && due_ns > before_ns && desk->events == events)
-        effort->spun_ns += least(desk->now_ns, due_ns) - before_ns;
+    if (wake_ns <= before_ns && due_ns != NEVER && due_ns > before_ns && context->events == events)
+        effort->spun_ns += least(context->now_ns, due_ns) - before_ns;
 }
 
 /* Fixed work has no end in time, so it needs one for a server that has gone away. */
 static bool worker_must_stop(const struct worker *worker, const struct lane *lane,
-                             const struct load_slice *slice)
+                             uint64_t deadline_ns)
 {
     const struct pool *pool = &lane->pool;
-    uint64_t now_ns = worker->desk.now_ns;
+    uint64_t now_ns = worker->context.now_ns;
     bool is_hopeless = lane->pacer.schedule.requests != NEVER && pool_is_cut_off(pool) &&
                        !lane->is_unreached &&
                        elapsed(pool->failing_since_ns, now_ns) > pool->timeout_ns;
-    return worker->is_told_to_stop || now_ns >= slice->deadline_ns || is_hopeless;
+    return worker->is_told_to_stop || now_ns >= deadline_ns || is_hopeless;
 }
 
-void worker_run_slice(struct worker *worker, const struct load_slice *slice, uint64_t start_ns,
-                      struct quorum *quorum)
+void worker_run_slice(struct worker *worker, const struct slice *slice, uint64_t start_ns,
+                      uint64_t deadline_ns, struct drain_barrier *barrier)
 {
     struct lane *lane = worker->lanes[slice->arm];
-    struct desk *desk = &worker->desk;
+    struct thread_context *context = &worker->context;
     struct effort effort = {.start = thread_read_times(worker->times_descriptor)};
     effort.tick = effort.start;
-    desk->now_ns = clock_now_ns();
-    bool shares_schedule = pacer_is_open_loop(&lane->pacer) && worker->shared->setup.threads > 1;
-    lane_start(lane, slice->stretch, shares_schedule ? start_ns : desk->now_ns, quorum);
+    context->now_ns = clock_now_ns();
+    bool shares_schedule = pacer_is_open_loop(&lane->pacer) && worker->shared->spec.threads > 1;
+    lane_start(lane, slice, shares_schedule ? start_ns : context->now_ns, barrier);
 
-    lane->recorder.keeps_timeline = slice->is_whole;
     uint64_t abandon_ns = NEVER;
     bool was_cut_short = lane->is_unreached;
     for (lane_advance(lane); !lane_is_drained(lane); lane_advance(lane)) {
-        if (!lane->pacer.is_stopped && worker_must_stop(worker, lane, slice)) {
+        if (!lane->pacer.is_stopped && worker_must_stop(worker, lane, deadline_ns)) {
             was_cut_short = true;
             lane_stop(lane);
         }
         if (worker->is_told_to_stop)
-            abandon_ns = least(abandon_ns, desk->now_ns + STOP_GRACE_NS);
-        if (desk->now_ns >= abandon_ns) {
+            abandon_ns = least(abandon_ns, context->now_ns + STOP_GRACE_NS);
+        if (context->now_ns >= abandon_ns) {
             was_cut_short = true;
             lane_abandon(lane);
         }
         if (!lane_is_drained(lane))
             worker_wait(worker, lane, &effort);
-        if (desk->now_ns >= effort.tick.wall_ns + TICK_NS)
+        if (context->now_ns >= effort.tick.wall_ns + TICK_NS)
             worker_tick(worker, lane, &effort);
     }
-    worker->report.account = (struct slice_account){
-        .totals = recorder_totals(&lane->recorder),
-        .wall_ns = elapsed(lane->recorder.start_ns, desk->now_ns),
-        .last_send_ns = elapsed(lane->recorder.start_ns, lane->last_send_ns),
-        .queue_ns = slice_account_queue_ns(lane->recorder.tally->counts.latency_floor_ns),
-        .reached_ns = lane->pacer.reached_ns,
-        .is_spent = pacer_is_spent(&lane->pacer),
-        .was_cut_short = was_cut_short,
-    };
+    worker->report.account = slice_account_make(&lane->recorder, &lane->pacer, context->now_ns);
+    worker->report.account.was_cut_short = was_cut_short;
     worker_tell(worker, lane, &effort);
     worker_bill(worker, &lane->recorder.tally->counts, &effort);
 }

@@ -2,15 +2,14 @@
  * worker_free() are called on that thread. */
 #pragma once
 
-#include "driver/load/account.h"
+#include "driver/engine/account.h"
 #include "driver/load/alarm.h"
 #include "driver/load/lane.h"
-#include "driver/load/load.h"
 #include "driver/load/thread.h"
 
 /* What all workers read, and none changes. */
 struct load_shared {
-    struct load_setup setup;
+    struct engine_spec spec;
     struct tls_context *tls;
     struct address *sources;
     struct mix mixes[ARMS_MAX];
@@ -30,10 +29,10 @@ struct worker {
     /* What the latest task left for the calling thread. */
     struct {
         bool has_contact;
-        struct setback setback;
+        struct connection_failure failure;
         struct slice_account account;
     } report;
-    struct desk desk;
+    struct thread_context context;
 };
 
 /* `worker` is zeroed. Returns 0 or an errno value; call worker_free() either way. */
@@ -49,7 +48,7 @@ void worker_attach(struct worker *worker, size_t arm, const struct address *addr
 void worker_disconnect(struct worker *worker, size_t arm);
 
 /* Empties the arm's tally, and starts its schedule anew. */
-void worker_begin_phase(struct worker *worker, const struct load_phase *phase);
+void worker_begin_phase(struct worker *worker, const struct engine_phase *phase);
 
 /* Brings the arm's tally up to date. */
 void worker_end_phase(struct worker *worker, size_t arm);
@@ -58,5 +57,5 @@ void worker_end_phase(struct worker *worker, size_t arm);
 void worker_connect(struct worker *worker, size_t arm, uint32_t limit);
 
 /* An open loop starts at `start_ns`, so that the workers share one schedule. */
-void worker_run_slice(struct worker *worker, const struct load_slice *slice, uint64_t start_ns,
-                      struct quorum *quorum);
+void worker_run_slice(struct worker *worker, const struct slice *slice, uint64_t start_ns,
+                      uint64_t deadline_ns, struct drain_barrier *barrier);

@@ -5,7 +5,7 @@
 #include "compare/study/studies.h"
 #include "compare/judge/judge.h"
 #include "driver/experiment/experiment.h"
-#include "driver/load/clock.h"
+#include "driver/os/clock.h"
 
 struct run {
     const struct study *study;

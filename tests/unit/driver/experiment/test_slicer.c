@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 
 #include "driver/experiment/slicer.h"
-#include "driver/load/clock.h"
+#include "driver/os/clock.h"
 
-static const struct cast both = {{0, 1}, 2};
+static const struct arm_group both = {{0, 1}, 2};
 static const struct phase_plan phase = {true, NS_PER_S + 7, 20 * NS_PER_MS};
 
 /* Plays a timed phase. Bit n of the result is the arm that went first in pair n. */
@@ -15,7 +15,7 @@ static uint64_t slicer_play(uint64_t key, double rate)
     slicer_init(&slicer, &schedule, &both, &phase);
     uint64_t order = 0;
     uint64_t reached_ns = 0;
-    struct load_slice slices[2];
+    struct slice slices[2];
     for (uint64_t pair = 0; pair < 50; pair++) {
         for (size_t i = 0; i < 2; i++) {
             assert_true(slicer_next(&slicer, &slices[i]));
@@ -24,7 +24,7 @@ static uint64_t slicer_play(uint64_t key, double rate)
             assert_int_equal(stretch.from_ns, reached_ns);
             assert_in_range(stretch.until_ns - reached_ns, phase.slice_ns, phase.slice_ns + 1);
             slicer_note(&slicer, slices[i].arm,
-                        &(struct load_progress){.ok = 1, .reached_ns = stretch.until_ns});
+                        &(struct slice_outcome){.ok = 1, .reached_ns = stretch.until_ns});
         }
         assert_int_equal(slices[0].arm + slices[1].arm, 1);
         assert_int_equal(slices[0].stretch.until_ns, slices[1].stretch.until_ns);
@@ -58,10 +58,10 @@ static void an_arm_that_ran_on_sits_out(void **state)
         &slicer,
         &(struct schedule){1, 70, ARRIVALS_UNIFORM, phase.duration_ns, NEVER, .first_seq = 0},
         &both, &phase);
-    for (struct load_slice slice; slicer_next(&slicer, &slice);) {
+    for (struct slice slice; slicer_next(&slicer, &slice);) {
         uint64_t reached_ns = greatest(slice.stretch.until_ns, slice.arm * 210 * NS_PER_MS);
         assert_int_equal(slice.stretch.from_ns, slicer.arms[slice.arm].reached_ns);
-        slicer_note(&slicer, slice.arm, &(struct load_progress){.reached_ns = reached_ns});
+        slicer_note(&slicer, slice.arm, &(struct slice_outcome){.reached_ns = reached_ns});
     }
     assert_int_equal(slicer.arms[0].slices, 50);
     assert_int_equal(slicer.arms[1].slices, 41);
@@ -76,11 +76,11 @@ static void fixed_work_is_shared_out_whole(void **state)
         slicer_init(&slicer, &(struct schedule){.duration_ns = NEVER, .requests = requests}, &both,
                     &phase);
         uint64_t made[2] = {0};
-        for (struct load_slice slice; slicer_next(&slicer, &slice);) {
+        for (struct slice slice; slicer_next(&slicer, &slice);) {
             uint64_t until = slice.stretch.until_index;
             assert_in_range(until - made[slice.arm], greatest(1, requests / 50), requests / 50 + 1);
             made[slice.arm] = until;
-            slicer_note(&slicer, slice.arm, &(struct load_progress){.is_spent = until == requests});
+            slicer_note(&slicer, slice.arm, &(struct slice_outcome){.is_spent = until == requests});
         }
         assert_true(made[0] == requests && made[1] == requests);
     }
@@ -92,10 +92,10 @@ static void paced_fixed_work_runs_out_in_its_last_slice(void **state)
     struct slicer slicer;
     slicer_init(&slicer, &(struct schedule){1, 100, ARRIVALS_POISSON, NEVER, 100, .first_seq = 0},
                 &both, &phase);
-    for (struct load_slice slice; slicer_next(&slicer, &slice);) {
+    for (struct slice slice; slicer_next(&slicer, &slice);) {
         uint64_t until_ns = slice.stretch.until_ns;
         assert_int_equal(until_ns == NEVER, slicer.arms[slice.arm].slices == 49);
-        slicer_note(&slicer, slice.arm, &(struct load_progress){.reached_ns = until_ns});
+        slicer_note(&slicer, slice.arm, &(struct slice_outcome){.reached_ns = until_ns});
     }
     assert_true(slicer.arms[0].slices == 50 && slicer.arms[1].slices == 50);
 }
@@ -104,9 +104,9 @@ static void a_lone_arm_gets_one_whole_turn(void **state)
 {
     (void)state;
     struct slicer slicer;
-    struct load_slice slice;
+    struct slice slice;
     slicer_init(&slicer, &(struct schedule){.duration_ns = phase.duration_ns, .requests = NEVER},
-                &(struct cast){{1}, 1}, &phase);
+                &(struct arm_group){{1}, 1}, &phase);
     assert_true(slicer_next(&slicer, &slice) && slice.is_whole && slice.arm == 1);
     assert_int_equal(slice.stretch.until_ns, phase.duration_ns);
     assert_false(slicer_next(&slicer, &slice));

@@ -38,9 +38,9 @@ static struct trip trip_vary(uint64_t seed, enum deed worst)
     };
 }
 
-static struct load_progress trip_run_slices(struct trip *trip, struct load *load)
+static struct slice_outcome trip_run_slices(struct trip *trip, struct engine *load)
 {
-    struct load_progress total = {0};
+    struct slice_outcome total = {0};
     bool counts_work = trip->schedule.rate == 0 && trip->schedule.requests != NEVER;
     for (uint64_t i = 1; i <= SLICES && !trip->was_cut_short; i++) {
         uint64_t share = REQUESTS * i / SLICES;
@@ -51,8 +51,8 @@ static struct load_progress trip_run_slices(struct trip *trip, struct load *load
             stretch.until_ns = trip->schedule.duration_ns;
         if (stretch.from_ns >= stretch.until_ns)
             continue;
-        struct load_progress progress =
-            load_run_slice(load, &(struct load_slice){.stretch = stretch, .deadline_ns = NEVER});
+        struct slice_outcome progress =
+            load->ops->run_slice(load, &(struct slice){.stretch = stretch, .time_left_ns = NEVER});
         total.ok += progress.ok;
         total.ended += progress.ended;
         total.reached_ns = progress.reached_ns;
@@ -62,7 +62,7 @@ static struct load_progress trip_run_slices(struct trip *trip, struct load *load
 }
 
 static void assert_each_ended_once(const struct trip *trip, const struct tally *tally,
-                                   struct load_progress total)
+                                   struct slice_outcome total)
 {
     const struct outcomes *outcomes = &trip->outcomes;
     uint64_t timeouts = outcomes->errors[ERROR_TIMEOUT];
@@ -81,29 +81,31 @@ static void assert_each_ended_once(const struct trip *trip, const struct tally *
 static void trip_run(struct trip *trip)
 {
     struct request request = {"get", 1, "GET", .expected_statuses[200] = true};
-    struct scenario scenario = {
-        .arms[0].url = {.host = "127.0.0.1", .path = "/"},
-        .arm_count = 1,
+    struct engine_spec spec = {
         .protocol = trip->server.is_h2 ? PROTOCOL_H2C : PROTOCOL_H1,
-        .load = {.connections = trip->server.dies_after ? 1 : 7,
-                 .streams = trip->server.is_h2 ? 4 : 1,
-                 .timeout_ns = trip->timeout_ns},
+        .connections = trip->server.dies_after ? 1 : 7,
+        .streams = trip->server.is_h2 ? 4 : 1,
+        .threads = trip->threads,
+        .timeout_ns = trip->timeout_ns,
+        .arms_at_once = 1,
+        .urls = {&(struct url){.host = "127.0.0.1", .path = "/"}},
+        .arm_count = 1,
         .requests = &request,
         .request_count = 1,
+        .stop_descriptor = eventfd(0, 0),
     };
     struct error error;
-    struct load_setup setup = {&scenario, trip->threads, .stop_descriptor = eventfd(0, 0)};
-    struct load *load = load_create(&setup, &error);
+    struct engine *load = load_create(&spec, &error);
     assert_true(load && faulty_start(&trip->server));
-    struct load_phase phase = {.port = trip->server.port, .schedule = trip->schedule};
+    struct engine_phase phase = {.port = trip->server.port, .schedule = trip->schedule};
     assert_true(addresses_resolve(&phase.addresses, "127.0.0.1", phase.port, &error));
-    load_prepare(load, &phase);
-    struct load_progress total = trip_run_slices(trip, load);
+    load->ops->prepare(load, &phase);
+    struct slice_outcome total = trip_run_slices(trip, load);
     struct tally *tally = tally_create(1, 0);
-    load_collect(load, 0, tally);
-    load_destroy(load);
+    load->ops->collect(load, 0, tally);
+    load->ops->destroy(load);
     faulty_stop(&trip->server);
-    close(setup.stop_descriptor);
+    close(spec.stop_descriptor);
     trip->outcomes = tally->requests[0].outcomes;
     assert_each_ended_once(trip, tally, total);
     free(tally);

@@ -1,0 +1,97 @@
+/* The interface of a load engine: prepare a phase, run its slices, collect it. An engine loads
+ * several servers, one at a time, and knows nothing of comparing. What crosses those three calls
+ * holds no pointers and no reading of a clock, and tallies merge exactly, so an engine may run
+ * anywhere. driver/load/ sends real requests; driver/simulation/ only computes them. */
+#pragma once
+
+#include "compare/result/plan.h"
+#include "compare/result/streak.h"
+#include "driver/engine/address.h"
+#include "driver/engine/failure.h"
+#include "driver/engine/pacer.h"
+#include "driver/engine/progress.h"
+
+/* All that an engine is told. What it points to must outlive the engine. */
+struct engine_spec {
+    /* From the plan. */
+    enum protocol protocol;
+    uint32_t connections, streams, threads;
+    struct cpus cpus; /* one for each thread, in turn; empty: not pinned */
+    uint64_t timeout_ns;
+    size_t stage_count;
+    size_t arms_at_once;
+
+    /* What to send, and how. */
+    const struct url *urls[ARMS_MAX];
+    size_t arm_count;
+    const struct request *requests;
+    size_t request_count;
+    uint32_t requests_per_connection; /* 0: unlimited */
+    struct strings source_addresses;
+    struct tls_settings tls;
+
+    bool may_spin;             /* a core is free for the last microseconds before a request */
+    struct progress *progress; /* or NULL */
+    int stop_descriptor;       /* once it is readable, slices end early */
+};
+
+/* The last three members are left for the caller. */
+struct engine_spec engine_spec_make(const struct plan *plan, const struct scenario *scenario);
+
+struct engine_phase {
+    size_t arm;
+    /* Where the server is; used only when the arm has no connections. The first address that
+     * takes one is kept. */
+    struct addresses addresses;
+    uint16_t port;
+    struct schedule schedule;
+    bool is_measured;
+};
+
+struct engine_contact {
+    bool is_made;
+    struct address address;            /* the last that was tried */
+    struct connection_failure failure; /* if it is not */
+};
+
+struct slice {
+    size_t arm;
+    struct stretch stretch;
+    bool is_whole;         /* the phase's only slice */
+    uint64_t time_left_ns; /* or NEVER: no request is made after that long */
+};
+
+struct slice_outcome {
+    uint64_t ok, failed;
+    uint64_t ended; /* those, and the unsent */
+    struct streaks streaks;
+    uint64_t wall_ns;        /* from the start until the last request ended */
+    uint64_t latency_sum_ns; /* of all that ended */
+    uint64_t measured_ns;    /* throughput is the successes over this */
+    uint64_t reached_ns;     /* on the schedule's clock: where the next slice goes on */
+    bool is_spent;           /* every request of the schedule has been made */
+    bool was_cut_short;      /* by a stop, the end of the time, or a server out of reach */
+};
+
+/* An implementation puts this first in its own struct. */
+struct engine {
+    const struct engine_ops *ops;
+};
+
+struct engine_ops {
+    /* Opens the arm's connections, unless it has them from an earlier phase. If no contact is made,
+     * a slice can still be run: it ends with the failure of its first requests. */
+    struct engine_contact (*prepare)(struct engine *engine, const struct engine_phase *phase);
+
+    /* Reopens what the server has closed, runs the slice, and waits for every request to end. The
+     * other arms' connections rest, and are still read. */
+    struct slice_outcome (*run_slice)(struct engine *engine, const struct slice *slice);
+
+    /* Adds all that was recorded since prepare() to `tally`. */
+    void (*collect)(struct engine *engine, size_t arm, struct tally *tally);
+
+    /* Closes the arm's connections; the next phase may be on another server. */
+    void (*disconnect)(struct engine *engine, size_t arm);
+
+    void (*destroy)(struct engine *engine);
+};

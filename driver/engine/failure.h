@@ -1,0 +1,11 @@
+/* Why a connection ended or did not open. */
+#pragma once
+
+#include "compare/result/tally.h"
+
+struct connection_failure {
+    bool is_drivers;
+    enum driver_fault fault; /* if it is the driver's */
+    enum error_class class;  /* if not */
+    char cause[CAUSE_SIZE];
+};

@@ -1,0 +1,70 @@
+/* Writes down how each request ended. Every request ends in exactly one of the first three calls.
+ */
+#pragma once
+
+#include "compare/result/streak.h"
+#include "compare/result/tally.h"
+#include "driver/engine/pacer.h"
+#include "driver/engine/request.h"
+
+/* Requests that ended in a slice, and the time from due to end that they took in all. */
+struct occupancy {
+    uint64_t count, sum_ns;
+};
+
+struct slice_totals {
+    uint64_t ok, failed;
+    struct streaks streaks;
+    struct occupancy all;
+    struct occupancy opening; /* in a closed loop, the first request of each slot */
+};
+
+struct recorder {
+    struct tally *tally;
+    uint64_t timeout_ns;
+    bool is_open_loop;
+    const struct ramp *ramp;
+    bool is_whole;         /* the slice is the phase's only one, so it has a timeline */
+    uint64_t origin_ns;    /* the clock's reading at the schedule's zero */
+    uint64_t start_ns;     /* of the slice */
+    uint64_t last_send_ns; /* the engine sets it */
+    struct slice_totals totals;
+
+    /* The streak of failures that is under way, which may span slices. */
+    uint64_t served_due_ns; /* when the latest request that succeeded was due */
+    struct {
+        uint64_t from_ns, failures;
+        uint64_t counted_ns; /* the part of it that is in the totals */
+    } streak;
+};
+
+/* Call once the pacer has started the slice. */
+void recorder_begin_slice(struct recorder *recorder, const struct pacer *pacer, bool is_whole);
+
+/* A whole reply: a success, unless its status or body is not what `definition` expects. */
+void recorder_reply(struct recorder *recorder, const struct live_request *request,
+                    const struct request *definition, uint64_t now_ns);
+
+/* `cause` is kept if it is the first of its class; NULL words a timeout from the request. */
+void recorder_failure(struct recorder *recorder, const struct live_request *request,
+                      enum error_class class, const char *cause, uint64_t now_ns);
+
+/* The driver gave the request up, so the server is not to blame. */
+void recorder_unsent(struct recorder *recorder, const struct live_request *request,
+                     enum driver_fault fault, uint64_t now_ns);
+
+/* The request has not ended: it goes back in a queue for another try. */
+void recorder_retry(struct recorder *recorder, const struct live_request *request);
+
+/* The totals of the slice so far. */
+struct slice_totals recorder_totals(const struct recorder *recorder);
+
+/* The account of the stage in which a request was due; NULL without stages. */
+static inline struct request_tally *recorder_stage(const struct recorder *recorder, uint64_t due_ns)
+{
+    struct tally *tally = recorder->tally;
+    if (recorder->ramp->count == 0)
+        return NULL;
+    return &tally->requests[tally->request_count +
+                            ramp_at(recorder->ramp, due_ns - recorder->origin_ns).stage];
+}

@@ -1,0 +1,178 @@
+#include "driver/experiment/measure.h"
+
+#include <math.h>
+
+#include "compare/judge/judge.h"
+#include "compare/result/redact.h"
+#include "driver/experiment/pilot.h"
+#include "driver/experiment/round.h"
+
+static struct pairs pairs_copy(const struct pairs *pairs, struct arena *arena)
+{
+    struct pairs copy = {0};
+    for (size_t i = 0; i < pairs->count; i++)
+        pairs_add(&copy, arena, pairs->items[i].key, pairs->items[i].value);
+    return copy;
+}
+
+static struct rules rules_copy(const struct rules *rules, struct arena *arena)
+{
+    struct rules copy = *rules;
+    copy.exceptions = arena_allocate(arena, rules->exception_count, sizeof *copy.exceptions);
+    for (size_t i = 0; i < rules->exception_count; i++) {
+        struct exception *exception = &copy.exceptions[i];
+        *exception = rules->exceptions[i];
+        exception->when = pairs_copy(&exception->when, arena);
+        exception->expires = arena_string(arena, exception->expires);
+        exception->reason = arena_string(arena, exception->reason);
+    }
+    return copy;
+}
+
+struct result_case *measure_add_case(struct result *result, const struct scenario *scenario,
+                                     const struct plan *plan)
+{
+    struct arena *arena = &result->arena;
+    struct result_case *record = &result->cases[result->case_count++];
+    for (size_t i = 0; i < scenario->labels.count; i++) {
+        struct pair label = scenario->labels.items[i];
+        if (!pairs_find(&result->labels, label.key))
+            pairs_add(&result->labels, arena, label.key, label.value);
+    }
+    record->name = arena_string(arena, scenario->name);
+    record->hypothesis = arena_string(arena, scenario->hypothesis);
+    record->params = pairs_copy(&scenario->params, arena);
+    record->labels = pairs_copy(&scenario->labels, arena);
+    record->rules = rules_copy(&scenario->rules, arena);
+    record->plan = *plan;
+    struct scenario resolved = *scenario;
+    resolved.load.threads = plan->threads;
+    record->held_fixed = redact_held_fixed(&resolved, arena);
+    record->fingerprint = result_fingerprint(&record->held_fixed, arena);
+    for (size_t i = 0; i < scenario->request_count; i++)
+        strings_add(&record->request_names, arena, scenario->requests[i].name);
+    record->arm_count = scenario->arm_count;
+    for (size_t i = 0; i < scenario->arm_count; i++) {
+        const struct arm *arm = &scenario->arms[i];
+        record->arms[i] = (struct identity){.name = arena_string(arena, arm->name),
+                                            .url = url_public(&arm->url, arena),
+                                            .start = arena_string(arena, arm->start)};
+    }
+    return record;
+}
+
+/* Brings the record up to date with what the testbed and its host have learnt. */
+static void measure_note(const struct testbed *testbed, struct result_case *record)
+{
+    record->plan = testbed->plan;
+    record->ending = testbed->end.ending;
+    record->failure = testbed->end.failure;
+    record->failed_hook = testbed->end.failed_hook;
+    record->hook_output = testbed->end.hook_output;
+    for (size_t arm = 0; arm < record->arm_count; arm++) {
+        struct identity learnt = testbed->host->identities[arm];
+        learnt.name = record->arms[arm].name;
+        learnt.url = record->arms[arm].url;
+        learnt.start = record->arms[arm].start;
+        record->arms[arm] = learnt;
+    }
+}
+
+/* An arm whose build failed did not start, which shows as it would in a pilot. */
+static bool measure_is_built(const struct testbed *testbed, const struct builds *builds,
+                             struct result_case *record)
+{
+    for (size_t arm = 0; arm < testbed->scenario->arm_count; arm++) {
+        const struct build *build = builds_find(builds, &testbed->scenario->arms[arm]);
+        if (!build || !build->failure)
+            continue;
+        struct round *round = result_add_round(record, testbed->arena);
+        round->is_pilot = true;
+        round->arms[arm].fate = FATE_NOT_STARTED;
+        round->arms[arm].has_failed_build = true;
+        round->arms[arm].fate_detail = arena_string(testbed->arena, build->failure);
+        round->arms[arm].log_tail = arena_string(testbed->arena, build->output);
+        return false;
+    }
+    return true;
+}
+
+/* Completes the testbed's plan. False if there can be no rounds. */
+static bool measure_plan(struct testbed *testbed, const struct builds *builds,
+                         struct result_case *record)
+{
+    struct pilot_outcome pilot = {.extras = {NAN, NAN, 0}};
+    pilot.goes_on = testbed_may_go_on(testbed) && measure_is_built(testbed, builds, record);
+    if (pilot.goes_on && planner_needs_pilot(testbed->scenario)) {
+        ticker_set_activity(testbed->ticker, "pilot");
+        pilot = pilot_run(testbed);
+        ticker_set_activity(testbed->ticker, NULL);
+    }
+    if (pilot.round) {
+        testbed->round = result_add_round(record, testbed->arena);
+        *testbed->round = *pilot.round;
+    }
+    planner_finish(&testbed->plan, testbed->scenario, &pilot.extras);
+    if (!pilot.goes_on && testbed->plan.rate_from_pilot)
+        testbed->plan.rate = NAN;
+    return pilot.goes_on;
+}
+
+/* The time until the planned end, or else until the next look that can pass. */
+static uint64_t measure_left_ns(const struct testbed *testbed, uint64_t round_ns)
+{
+    size_t rounds = testbed->plan.rounds ? testbed->plan.rounds : LOOK_PASS_ROUNDS;
+    while (!testbed->plan.rounds && rounds <= testbed->round_number && rounds < LOOK_LAST_ROUNDS)
+        rounds *= 2;
+    return elapsed(testbed->round_number, rounds) * round_ns;
+}
+
+static void measure_rounds(struct testbed *testbed, struct result *result, uint64_t end_ns)
+{
+    const struct observer *observer = testbed->observer;
+    size_t index = result->case_count - 1;
+    struct result_case *record = &result->cases[index];
+    measure_note(testbed, record);
+    if (observer->on_plan)
+        observer->on_plan(result, index);
+    ticker_set_summary(testbed->ticker, "",
+                       measure_left_ns(testbed, testbed->plan.round_estimate_ns));
+    for (;;) {
+        uint64_t start_ns = testbed_now_ns(testbed);
+        if (!round_run(testbed, result_add_round(record, testbed->arena)))
+            return;
+        measure_note(testbed, record);
+        struct text summary = {0};
+        if (observer->on_round)
+            observer->on_round(result, index, &summary);
+        ticker_set_summary(testbed->ticker, text_string(&summary),
+                           measure_left_ns(testbed, testbed_now_ns(testbed) - start_ns));
+        text_free(&summary);
+        if (verdict_is_reached(result, index))
+            return;
+        uint64_t now_ns = testbed_now_ns(testbed);
+        if (now_ns + (now_ns - start_ns) > end_ns) {
+            testbed->end.ending = ENDING_MAX_TIME;
+            return;
+        }
+    }
+}
+
+void measure_case(struct testbed *testbed, const struct builds *builds, struct result *result)
+{
+    struct result_case *record = &result->cases[result->case_count - 1];
+    uint64_t start_ns = testbed_now_ns(testbed);
+    uint64_t end_ns = start_ns + testbed->plan.max_time_ns;
+    /* A lone arm gets the duration that was asked for, however long. */
+    testbed->deadline_ns = record->arm_count > 1 ? end_ns : NEVER;
+    if (measure_plan(testbed, builds, record))
+        measure_rounds(testbed, result, end_ns);
+    if (testbed->end.ending == ENDING_NONE)
+        testbed->end.ending = ENDING_DECIDED;
+    for (size_t arm = 0; arm < record->arm_count; arm++) {
+        testbed->engine->ops->disconnect(testbed->engine, arm);
+        testbed_stop(testbed, arm);
+    }
+    measure_note(testbed, record);
+    record->elapsed_ns = testbed_now_ns(testbed) - start_ns;
+}

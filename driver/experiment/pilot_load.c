@@ -1,0 +1,111 @@
+#include "driver/experiment/pilot_load.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "driver/experiment/planner.h"
+
+#define STEP_MIN_NS (25 * NS_PER_MS)
+#define STEP_MAX_NS (2 * NS_PER_S)
+
+/* An open loop runs on until the server has caught up. One that never does is cut off here, at
+ * this many times the slice. */
+enum {
+    OVERRUN_MAX = 10
+};
+
+static void pilot_load_prepare(struct testbed *testbed, size_t arm, struct schedule schedule)
+{
+    schedule.first_seq = planner_pilot_seq(testbed->pilot_schedules[arm]++);
+    testbed_prepare(testbed, arm, &schedule, false);
+}
+
+void pilot_load_begin(struct pilot_load *load, struct testbed *testbed,
+                      const struct arm_group *group, enum phase phase, uint64_t requests)
+{
+    *load = (struct pilot_load){.testbed = testbed, .group = *group};
+    load->schedule = planner_schedule(&testbed->plan, phase, testbed->round_key, NEVER);
+    load->schedule.requests = requests;
+    for (size_t i = 0; i < group->count; i++)
+        pilot_load_prepare(testbed, group->arms[i], load->schedule);
+}
+
+static void pilot_load_read_cpu(const struct pilot_load *load, double cpu_ns[ARMS_MAX])
+{
+    for (size_t i = 0; i < load->group.count; i++)
+        cpu_ns[i] = load->testbed->host->ops->peek_cpu_ns(load->testbed->host, load->group.arms[i]);
+}
+
+bool pilot_load_slice(struct pilot_load *load, size_t arm, uint64_t length_ns)
+{
+    if (load->schedule.rate > 0) {
+        /* Each paced slice is a schedule of its own, which is what bounds it. */
+        struct schedule schedule = load->schedule;
+        schedule.duration_ns = OVERRUN_MAX * length_ns;
+        schedule.requests = NEVER;
+        pilot_load_prepare(load->testbed, arm, schedule);
+    }
+    double before_ns[ARMS_MAX];
+    double after_ns[ARMS_MAX];
+    struct slice_outcome outcome;
+    pilot_load_read_cpu(load, before_ns);
+    uint64_t start_ns = testbed_now_ns(load->testbed);
+    bool goes_on = testbed_run_slice(
+        load->testbed, (struct slice){.arm = arm, .stretch = {0, length_ns, NEVER}}, &outcome);
+    double wall_ns = (double)(testbed_now_ns(load->testbed) - start_ns);
+    pilot_load_read_cpu(load, after_ns);
+
+    for (size_t i = 0; i < load->group.count; i++) {
+        struct pilot_account *account = &load->accounts[load->group.arms[i]];
+        bool is_busy = load->group.arms[i] == arm;
+        *(is_busy ? &account->busy_cpu_ns : &account->rest_cpu_ns) += after_ns[i] - before_ns[i];
+        *(is_busy ? &account->busy_ns : &account->rest_ns) += wall_ns;
+    }
+    struct pilot_account *account = &load->accounts[arm];
+    account->has_overrun |= load->schedule.rate > 0 && outcome.is_spent;
+    account->ok += outcome.ok;
+    account->ended += outcome.ended;
+    account->latency_sum_ns += outcome.latency_sum_ns;
+    account->measured_ns += outcome.measured_ns;
+    load->made[arm] += outcome.ended;
+    return goes_on;
+}
+
+static bool pilot_load_is_spent(const struct pilot_load *load, size_t arm)
+{
+    return load->made[arm] >= load->schedule.requests;
+}
+
+bool pilot_load_alternate(struct pilot_load *load, uint64_t slice_ns, uint64_t total_ns)
+{
+    memset(load->accounts, 0, sizeof load->accounts);
+    const struct arm_group *group = &load->group;
+    for (uint64_t given_ns = 0; given_ns < total_ns; given_ns += slice_ns) {
+        for (size_t i = 0; i < group->count; i++) {
+            size_t arm = group->arms[i];
+            bool has_had_enough = load->accounts[arm].busy_ns >= 2 * (double)total_ns;
+            if (!pilot_load_is_spent(load, arm) && !has_had_enough &&
+                !pilot_load_slice(load, arm, slice_ns))
+                return false;
+        }
+    }
+    return true;
+}
+
+double pilot_load_latency_ns(const struct pilot_account *account)
+{
+    return account->ok ? (double)account->latency_sum_ns / (double)account->ended : NAN;
+}
+
+double pilot_load_worst_latency_ns(const struct pilot_load *load)
+{
+    return fmax(pilot_load_latency_ns(&load->accounts[0]),
+                pilot_load_latency_ns(&load->accounts[1]));
+}
+
+uint64_t pilot_load_step_ns(const struct pilot_load *load)
+{
+    double step_ns = load->schedule.rate > 0 ? 5 * (double)NS_PER_S / load->schedule.rate
+                                             : 3 * pilot_load_worst_latency_ns(load);
+    return (uint64_t)fmin(fmax(step_ns, (double)STEP_MIN_NS), (double)STEP_MAX_NS);
+}

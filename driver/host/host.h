@@ -1,0 +1,94 @@
+/* The interface of the place where a case's servers run: it starts, pauses, meters and stops them,
+ * runs hooks beside them, and keeps the time. driver/host/local.c does that on this machine, and
+ * driver/simulation/ in virtual time. */
+#pragma once
+
+#include "compare/result/result.h"
+#include "driver/engine/address.h"
+
+/* An implementation puts this first in its own struct. */
+struct server_host {
+    const struct host_ops *ops;
+    /* What it has learnt of each arm: its executable, and where its CPU is read or why not. */
+    struct identity identities[ARMS_MAX];
+};
+
+enum start_status {
+    START_READY,
+    START_FAILED,        /* the server did; see `fate` and `error` */
+    START_NOT_ATTEMPTED, /* the driver failed; see `error` */
+    START_ABANDONED,     /* for a stop, the end of the time, or the exit of the other server */
+};
+
+struct start_outcome {
+    enum start_status status;
+    enum fate fate;
+    struct error error;
+    struct addresses addresses;
+    uint16_t port;
+    double startup_ns, startup_cpu_ns; /* NaN for a server that was running already */
+};
+
+struct stop_outcome {
+    const char *excuse;   /* for its failure, if another process holds its port; or NULL */
+    struct error warning; /* about its `stop` command, the first time that it fails; or empty */
+};
+
+/* The circumstances of a wait for a server to finish its work. */
+struct rest_terms {
+    const struct plan *plan;
+    uint32_t round;
+    uint64_t deadline_ns; /* on the host's clock; one that has passed ends the wait at once */
+};
+
+struct hook_call {
+    enum hook hook;
+    enum phase phase; /* PHASE_COUNT for a round's hooks */
+    uint32_t round;
+};
+
+struct host_ops {
+    uint64_t (*now_ns)(struct server_host *host);
+    /* Waits up to `time_ns` for a request to stop; whether there is one. */
+    bool (*await_stop)(struct server_host *host, uint64_t time_ns);
+
+    /* Starts the arm's server if it has a command, finds its address, and waits until it is ready.
+     * Call stop() whatever the outcome. */
+    struct start_outcome (*start)(struct server_host *host, size_t arm, uint32_t round,
+                                  uint64_t deadline_ns);
+    /* Tells which of its addresses took a connection, which is where its meter looks. */
+    void (*connected)(struct server_host *host, size_t arm, const struct address *address);
+    struct stop_outcome (*stop)(struct server_host *host, size_t arm, bool has_failed);
+    /* Only for a server that start() ran a command for. */
+    void (*set_paused)(struct server_host *host, size_t arm, bool is_paused);
+
+    /* Whether its process is gone, and if so how. Cheap enough to ask after every slice. */
+    bool (*has_exited)(struct server_host *host, size_t arm, struct error *how);
+    /* Whether each of its addresses turns a connection down. A full queue does not. */
+    bool (*refuses)(struct server_host *host, size_t arm);
+    void (*log_tail)(struct server_host *host, size_t arm, struct text *out);
+
+    /* False, with `how` and its last lines, if the hook failed. */
+    bool (*run_hook)(struct server_host *host, size_t arm, struct hook_call call, struct error *how,
+                     struct text *output);
+
+    /* Its CPU time so far, if looking costs it nothing; otherwise NaN. */
+    double (*peek_cpu_ns)(struct server_host *host, size_t arm);
+    /* Its totals so far, or unknown. */
+    struct usage (*read_usage)(struct server_host *host, size_t arm);
+    /* The same, once it has finished the work that it put off. Call it before each measured phase,
+     * and again after it. If the CPU time cannot be trusted it is NaN, and the identity says why.
+     */
+    struct usage (*read_at_rest)(struct server_host *host, size_t arm, struct rest_terms terms);
+    /* Whether it comes to use next to no CPU when it is left alone for a second. */
+    bool (*comes_to_rest)(struct server_host *host, size_t arm, uint64_t deadline_ns);
+    /* The CPUs that it may run on; false if that is not known. */
+    bool (*find_cpus)(struct server_host *host, size_t arm, struct cpus *cpus);
+    /* With both arms up: stops metering them if their meters read one and the same process. */
+    void (*check_meters)(struct server_host *host);
+    /* Running totals for the CPUs of driver and servers. */
+    struct machine_time (*read_machine)(struct server_host *host);
+
+    /* Stop the servers first. This ends what hooks have left running. */
+    void (*destroy)(struct server_host *host);
+};

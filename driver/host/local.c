@@ -1,0 +1,70 @@
+#include "driver/host/local.h"
+
+#include <stdlib.h>
+
+#include "driver/host/jobs.h"
+#include "driver/host/launch.h"
+#include "driver/host/metering.h"
+#include "driver/host/probe.h"
+#include "driver/host/rest.h"
+
+static uint64_t local_now_ns(struct server_host *host)
+{
+    (void)host;
+    return clock_now_ns();
+}
+
+static void local_set_paused(struct server_host *host, size_t arm, bool is_paused)
+{
+    (is_paused ? server_pause : server_resume)(local_of(host)->servers[arm].server);
+}
+
+static void local_log_tail(struct server_host *host, size_t arm, struct text *out)
+{
+    if (local_of(host)->servers[arm].server)
+        server_log_tail(local_of(host)->servers[arm].server, out);
+}
+
+static void local_destroy(struct server_host *host)
+{
+    probe_destroy(local_of(host)->probe);
+    jobs_close(local_of(host));
+    free(host);
+}
+
+struct server_host *local_host_create(const struct scenario *scenario,
+                                      const struct pinning *pinning, const struct engine_spec *spec,
+                                      struct arena *arena, struct error *error)
+{
+    static const struct host_ops ops = {
+        .now_ns = local_now_ns,
+        .await_stop = local_await_stop,
+        .start = launch_start,
+        .connected = metering_connected,
+        .stop = launch_stop,
+        .set_paused = local_set_paused,
+        .has_exited = launch_has_exited,
+        .refuses = launch_is_refused,
+        .log_tail = local_log_tail,
+        .run_hook = jobs_run_hook,
+        .peek_cpu_ns = metering_peek_cpu_ns,
+        .read_usage = metering_read,
+        .read_at_rest = rest_and_read,
+        .comes_to_rest = rest_is_reached,
+        .find_cpus = metering_find_cpus,
+        .check_meters = metering_check,
+        .read_machine = metering_read_machine,
+        .destroy = local_destroy,
+    };
+    struct probe *probe = scenario->ready.path ? probe_create(spec, &scenario->ready, error) : NULL;
+    if (scenario->ready.path && !probe)
+        return NULL;
+    struct local_host *local = memory_allocate(1, sizeof *local);
+    *local = (struct local_host){.base.ops = &ops,
+                                 .scenario = scenario,
+                                 .pinning = *pinning,
+                                 .arena = arena,
+                                 .stop_descriptor = spec->stop_descriptor,
+                                 .probe = probe};
+    return &local->base;
+}

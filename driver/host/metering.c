@@ -1,0 +1,138 @@
+#include "driver/host/metering.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "driver/server/host.h"
+
+static struct meter_subject metering_subject(const struct local_host *local, size_t index,
+                                             const struct address *address)
+{
+    const struct local_server *own = &local->servers[index];
+    return (struct meter_subject){
+        .arm = &local->scenario->arms[index],
+        .keeper = own->server ? server_keeper(own->server) : 0,
+        .address = address_socket(address),
+        .port = own->port,
+        .round = local->round,
+        .cpus = local_server_cpus(local),
+        .folder = own->server ? server_folder(own->server) : NULL,
+        .tls = &local->scenario->tls,
+    };
+}
+
+/* Opens the arm's meter, unless it has one or cannot have one. */
+static void metering_open(struct local_host *local, size_t index, const struct address *address)
+{
+    struct local_server *own = &local->servers[index];
+    struct identity *identity = &local->base.identities[index];
+    if (own->meter || identity->cpu_missing)
+        return;
+    struct meter_subject subject = metering_subject(local, index, address);
+    subject.habits = &local->habits;
+    subject.arm_index = index;
+    struct error why;
+    own->meter = meter_open(&subject, &why);
+    if (own->meter)
+        identity->cpu_source = meter_source(own->meter);
+    else
+        identity->cpu_missing = arena_string(local->arena, why.message);
+}
+
+double metering_startup_cpu_ns(struct local_host *local, size_t index)
+{
+    struct local_server *own = &local->servers[index];
+    struct identity *identity = &local->base.identities[index];
+    const char *missing = identity->cpu_missing;
+    metering_open(local, index, &own->addresses.items[0]);
+    /* It may listen on another of its name's addresses, which connecting will show. */
+    if (own->addresses.count > 1)
+        identity->cpu_missing = missing;
+    return meter_read_cpu_ns(own->meter);
+}
+
+void metering_connected(struct server_host *host, size_t index, const struct address *address)
+{
+    struct local_host *local = local_of(host);
+    struct local_server *own = &local->servers[index];
+    metering_open(local, index, address);
+    if (!own->is_identified)
+        meter_identify(own->meter, &local->scenario->arms[index], &host->identities[index],
+                       local->arena);
+    own->is_identified = true;
+}
+
+pid_t metering_find_serving(struct local_host *local, size_t index)
+{
+    const struct local_server *own = &local->servers[index];
+    if (meter_serving(own->meter) != 0)
+        return meter_serving(own->meter);
+    /* A server whose CPU is read elsewhere, or not at all, may still be a local process. */
+    struct meter_subject subject = metering_subject(local, index, &own->addresses.items[0]);
+    subject.arm = &(struct arm){.name = subject.arm->name};
+    struct error ignored;
+    struct meter *meter = meter_open(&subject, &ignored);
+    pid_t serving = meter_serving(meter);
+    meter_close(meter);
+    return serving;
+}
+
+double metering_peek_cpu_ns(struct server_host *host, size_t index)
+{
+    struct meter *meter = local_of(host)->servers[index].meter;
+    return meter && meter_is_local(meter) ? meter_read_cpu_ns(meter) : NAN;
+}
+
+struct usage metering_read(struct server_host *host, size_t index)
+{
+    return meter_read(local_of(host)->servers[index].meter);
+}
+
+bool metering_find_cpus(struct server_host *host, size_t index, struct cpus *cpus)
+{
+    return meter_cpus(local_of(host)->servers[index].meter, cpus);
+}
+
+/* One process may serve both arms, on two paths or ports. Both meters then read one counter, so
+ * a reading of the second lies between two of the first, to the nanosecond. */
+static bool metering_reads_one_process(struct server_host *host)
+{
+    const struct arm *arms = local_of(host)->scenario->arms;
+    if (arms[0].metrics_url && arms[1].metrics_url)
+        return !arms[0].start && strcmp(arms[0].metrics_url, arms[1].metrics_url) == 0;
+    double before_ns = metering_peek_cpu_ns(host, 0);
+    double between_ns = metering_peek_cpu_ns(host, 1);
+    return !(arms[0].start && arms[1].start) && before_ns > 0 && before_ns <= between_ns &&
+           between_ns <= metering_peek_cpu_ns(host, 0);
+}
+
+void metering_check(struct server_host *host)
+{
+    if (!metering_reads_one_process(host))
+        return;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        struct local_server *own = &local_of(host)->servers[arm];
+        meter_close(own->meter);
+        own->meter = NULL;
+        host->identities[arm].cpu_source = NULL;
+        host->identities[arm].cpu_missing =
+            "one process serves both arms, so its CPU time belongs to neither";
+    }
+}
+
+struct machine_time metering_read_machine(struct server_host *host)
+{
+    const struct local_host *local = local_of(host);
+    const struct pinning *pinning = &local->pinning;
+    struct cpus cpus = pinning->usable;
+    if (cpus_count(&pinning->driver) > 0 && cpus_count(&pinning->server) > 0) {
+        cpus = pinning->server;
+        for (unsigned i = 0; i < pinning->threads; i++)
+            cpus_add(&cpus, cpus_nth(&pinning->driver, i));
+    }
+    struct host_times times = host_read_times(&cpus);
+    double own_ns = (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        own_ns += local->servers[arm].is_ready ? metering_peek_cpu_ns(host, arm) : 0;
+    return (struct machine_time){times.total_ns, times.stolen_ns, times.busy_ns - own_ns};
+}
