@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "compare/study/studies.h"
 #include "compare/judge/judge.h"
+#include "compare/study/studies.h"
 #include "driver/experiment/experiment.h"
 #include "driver/os/clock.h"
 

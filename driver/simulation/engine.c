@@ -1,0 +1,183 @@
+#include "driver/simulation/engine.h"
+
+#include <stdlib.h>
+
+#include "driver/engine/account.h"
+
+#define ROUND_TRIP_NS (20 * NS_PER_US)
+
+struct sent_request {
+    struct live_request request;
+    uint64_t end_ns;
+    enum error_class failure; /* ERROR_CLASS_COUNT if a reply comes */
+};
+
+struct simulated_engine {
+    struct engine base;
+    struct engine_spec spec;
+    struct simulated_machine *machine;
+    uint64_t *weight_bounds;
+    struct pacer pacers[ARMS_MAX];
+    struct recorder recorders[ARMS_MAX];
+
+    /* The slice's requests under way: a ring, in which they end in the order that they began. */
+    struct sent_request *ring;
+    uint32_t slots, first, count;
+    uint64_t driver_free_ns;
+};
+
+static struct engine_contact simulated_prepare(struct engine *base,
+                                               const struct engine_phase *phase)
+{
+    struct simulated_engine *engine = (struct simulated_engine *)base;
+    tally_clear(engine->recorders[phase->arm].tally);
+    pacer_init(&engine->pacers[phase->arm], &phase->schedule, 0, 1);
+    return (struct engine_contact){.is_made = true};
+}
+
+static void simulated_send(struct simulated_engine *engine, size_t arm, struct ticket ticket,
+                           uint64_t now_ns, double slowdown)
+{
+    struct simulated_machine *machine = engine->machine;
+    struct recorder *recorder = &engine->recorders[arm];
+    uint64_t sent_ns = greatest(now_ns, engine->driver_free_ns) + machine->simulation->driver_ns;
+    engine->driver_free_ns = recorder->last_send_ns = sent_ns;
+    struct model_reply reply = model_serve(&machine->servers[arm].run, sent_ns, slowdown);
+
+    struct sent_request *sent = &engine->ring[(engine->first + engine->count++) % engine->slots];
+    struct live_request *request = &sent->request;
+    request->exchange.body_matches = true;
+    request->due_ns = ticket.due_ns;
+    request->sent_ns = sent_ns;
+    request->lag_ns = sent_ns - now_ns;
+    request->quarter = (uint8_t)ticket.quarter;
+    request->mix_index = schedule_pick(&engine->pacers[arm].schedule, ticket.index,
+                                       engine->weight_bounds, (uint32_t)engine->spec.request_count);
+    sent->end_ns = reply.time_ns + ROUND_TRIP_NS;
+    sent->failure = ERROR_CLASS_COUNT;
+    if (simulated_machine_has_crashed(machine, arm, reply.time_ns)) {
+        sent->end_ns = sent_ns + ROUND_TRIP_NS;
+        sent->failure = ERROR_RESET;
+    } else if (sent->end_ns - ticket.due_ns > recorder->timeout_ns) {
+        sent->end_ns = ticket.due_ns + recorder->timeout_ns;
+        sent->failure = ERROR_TIMEOUT;
+    }
+    request->exchange.status = sent->failure == ERROR_CLASS_COUNT ? reply.status : 0;
+}
+
+static void simulated_end_requests(struct simulated_engine *engine, struct recorder *recorder,
+                                   uint64_t now_ns)
+{
+    for (; engine->count > 0 && engine->ring[engine->first].end_ns <= now_ns; engine->count--) {
+        const struct sent_request *sent = &engine->ring[engine->first];
+        engine->first = (engine->first + 1) % engine->slots;
+        if (sent->failure == ERROR_CLASS_COUNT)
+            recorder_reply(recorder, &sent->request,
+                           &engine->spec.requests[sent->request.mix_index], now_ns);
+        else
+            recorder_failure(recorder, &sent->request, sent->failure,
+                             sent->failure == ERROR_RESET ? "the connection was reset" : NULL,
+                             now_ns);
+    }
+}
+
+/* When a request next ends or is due, or the slice's time is up; NEVER once it is over. */
+static uint64_t simulated_next_event_ns(const struct simulated_engine *engine,
+                                        const struct pacer *pacer, uint64_t now_ns)
+{
+    uint64_t next_ns = engine->count > 0 ? engine->ring[engine->first].end_ns : NEVER;
+    if (engine->count < engine->slots)
+        next_ns = least(next_ns, pacer_due_ns(pacer));
+    if (pacer_end_ns(pacer) > now_ns)
+        next_ns = least(next_ns, pacer_end_ns(pacer));
+    return greatest(next_ns, now_ns);
+}
+
+static struct slice_outcome simulated_run_slice(struct engine *base, const struct slice *slice)
+{
+    struct simulated_engine *engine = (struct simulated_engine *)base;
+    struct simulated_machine *machine = engine->machine;
+    struct pacer *pacer = &engine->pacers[slice->arm];
+    struct recorder *recorder = &engine->recorders[slice->arm];
+    uint64_t start_ns = machine->now_ns;
+    uint64_t deadline_ns = time_after(start_ns, slice->time_left_ns);
+    struct drain_barrier barrier;
+    drain_barrier_reset(&barrier, 1);
+    pacer_start(pacer, slice->stretch, start_ns, &barrier);
+    recorder_begin_slice(recorder, pacer, slice->is_whole);
+
+    bool was_cut_short = false;
+    double slowdown = 1;
+    uint64_t now_ns = start_ns;
+    for (uint64_t next_ns = start_ns; next_ns != NEVER;
+         next_ns = simulated_next_event_ns(engine, pacer, now_ns)) {
+        now_ns = next_ns;
+        /* The machine changes slowly, so it need not be asked for every request. */
+        if (now_ns == start_ns || now_ns - machine->now_ns >= NS_PER_MS) {
+            simulated_machine_advance(machine, now_ns - machine->now_ns);
+            slowdown = simulated_machine_slowdown(machine, slice->arm);
+        }
+        simulated_end_requests(engine, recorder, now_ns);
+        if (!pacer->is_stopped &&
+            (now_ns >= deadline_ns || simulated_machine_is_stopped(machine, now_ns))) {
+            was_cut_short = true;
+            pacer_stop(pacer, now_ns);
+        }
+        uint64_t fastest_ns = recorder->tally->service.min_ns;
+        pacer_stop_if_done(pacer, now_ns, engine->count, fastest_ns);
+        for (struct ticket ticket;
+             engine->count < engine->slots && pacer_take(pacer, now_ns, &ticket);)
+            simulated_send(engine, slice->arm, ticket, now_ns, slowdown);
+    }
+    simulated_machine_advance(machine, now_ns - machine->now_ns);
+
+    struct slice_account account = slice_account_make(recorder, pacer, now_ns);
+    account.was_cut_short = was_cut_short;
+    struct counts *counts = &recorder->tally->counts;
+    counts->driver_wall_ns += account.wall_ns;
+    counts->driver_busy_ns += account.totals.all.count * machine->simulation->driver_ns;
+    counts->driver_cpu_ns = counts->driver_busy_ns;
+    return slice_account_conclude(&account);
+}
+
+static void simulated_collect(struct engine *base, size_t arm, struct tally *tally)
+{
+    tally_merge(tally, ((struct simulated_engine *)base)->recorders[arm].tally);
+}
+
+static void simulated_disconnect(struct engine *base, size_t arm)
+{
+    struct recorder *recorder = &((struct simulated_engine *)base)->recorders[arm];
+    *recorder = (struct recorder){recorder->tally, .timeout_ns = recorder->timeout_ns};
+}
+
+static void simulated_destroy(struct engine *base)
+{
+    struct simulated_engine *engine = (struct simulated_engine *)base;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        free(engine->recorders[arm].tally);
+    free(engine->weight_bounds);
+    free(engine->ring);
+    free(engine);
+}
+
+struct engine *simulated_engine_create(const struct engine_spec *spec,
+                                       struct simulated_machine *machine)
+{
+    static const struct engine_ops ops = {simulated_prepare, simulated_run_slice, simulated_collect,
+                                          simulated_disconnect, simulated_destroy};
+    struct simulated_engine *engine = memory_allocate(1, sizeof *engine);
+    engine->base.ops = &ops;
+    engine->spec = *spec;
+    engine->machine = machine;
+    engine->slots = spec->connections * spec->streams;
+    engine->ring = memory_allocate(engine->slots, sizeof *engine->ring);
+    engine->weight_bounds = memory_allocate(spec->request_count, sizeof *engine->weight_bounds);
+    for (size_t i = 0; i < spec->request_count; i++)
+        engine->weight_bounds[i] =
+            (i ? engine->weight_bounds[i - 1] : 0) + spec->requests[i].weight;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        engine->recorders[arm] = (struct recorder){
+            tally_create(spec->request_count, spec->stage_count), .timeout_ns = spec->timeout_ns};
+    return &engine->base;
+}

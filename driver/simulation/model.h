@@ -1,0 +1,55 @@
+/* A simulated server. It works on one request at a time, in the order of their arrival. */
+#pragma once
+
+#include "driver/os/clock.h"
+#include "scenarios/scenario.h"
+
+/* What it is like. A member that is zero has no effect. */
+struct model {
+    double service_ns; /* CPU time for a request */
+    uint64_t delay_ns; /* a wait after that, in which it serves others */
+    double noise;      /* each request's time is off by up to this share, either way */
+
+    /* Each start has a speed of its own: the logarithm of its factor is normal with this deviation,
+     * plus what `start_offset` gives for that start's key. */
+    double start_noise;
+    double (*start_offset)(uint64_t key);
+    uint64_t startup_ns;
+    /* Service starts `cold_factor` times as dear, and falls to normal over `cold_ns` of work. */
+    double cold_factor, cold_ns;
+
+    uint64_t stall_ns, stall_every_ns; /* it does nothing in the last part of each period */
+    double bucket_rate, bucket_size;   /* a reply takes a token, and tokens gather at rest too */
+    double idle_cores;                 /* what it burns whenever it is not paused */
+    double error_share;                /* of requests, which get a 503 at no cost */
+
+    /* By the simulation's clock, whatever its starts. */
+    uint64_t hang_from_ns, hang_ns;
+    uint64_t crash_at_ns;
+    bool needs_machine_alone; /* it does not start while the other server is up */
+};
+
+/* One start of it. */
+struct model_server {
+    const struct model *model;
+    uint64_t key;
+    double speed_factor;
+    uint64_t requests;
+    uint64_t free_ns;     /* when it will have done all that it was sent */
+    double work_ns;       /* on requests, so far */
+    double token_time_ns; /* when the bucket was, or would have been, empty */
+};
+
+struct model_reply {
+    uint64_t time_ns;
+    uint16_t status;
+};
+
+struct model_server model_start(const struct model *model, uint64_t key, uint64_t now_ns);
+
+/* Requests must come in the order of `arrival_ns`. The machine is `slowdown` times as slow as it
+ * can be. */
+struct model_reply model_serve(struct model_server *server, uint64_t arrival_ns, double slowdown);
+
+/* A standard normal value that follows from the key. */
+double model_normal(uint64_t key);

@@ -1,0 +1,291 @@
+/* The pilot, the rounds and the slicing, on simulated servers whose truth is known. */
+#include "tests/unit/unit.h"
+
+#include <stdlib.h>
+
+#include "compare/judge/judge.h"
+#include "driver/simulation/simulation.h"
+#include "scenarios/reader/arguments.h"
+
+#define STARTED "--baseline-start", "a", "--candidate-start", "b"
+#define RUNNING "http://127.0.0.1:1/", "http://127.0.0.1:2/"
+#define play(state, simulation, ...)                                                               \
+    play_words(*(state), &(simulation), (const char *const[]){"abload", __VA_ARGS__, NULL})
+
+struct played {
+    struct result result;
+    struct judgement judgement;
+    struct simulated_machine machine;
+    const struct plan *plan;
+    const char *rule;
+    double throughput_change, cpu_change;
+};
+
+static const struct model steady = {.service_ns = 500e3, .noise = 0.2, .start_noise = 0.005};
+
+static struct simulation both(struct model model)
+{
+    return (struct simulation){.models = {model, model}, .seed = 1};
+}
+
+static const struct played *play_words(struct played *played, const struct simulation *simulation,
+                                       const char *const *words)
+{
+    int count = 0;
+    while (words[count])
+        count++;
+    struct invocation invocation;
+    struct text message = {0};
+    if (invocation_read(&invocation, count, words, &message) != INVOCATION_READY)
+        fail_msg("%s", text_string(&message));
+    judgement_free(&played->judgement);
+    result_free(&played->result);
+    played->machine = simulation_run(simulation, invocation.scenarios, &played->result);
+    judgement_make(&played->judgement, &played->result, 0);
+    played->plan = &played->result.cases->plan;
+    played->rule = played->judgement.rule;
+    played->throughput_change = played->judgement.metrics[METRIC_THROUGHPUT].change;
+    played->cpu_change = played->judgement.metrics[METRIC_CPU_PER_REQUEST].change;
+    invocation_free(&invocation);
+    text_free(&message);
+    return played;
+}
+
+static void the_plan_follows_from_what_the_pilot_sees(void **state)
+{
+    struct simulation simulation = both(steady);
+    const struct played *played = play(state, simulation, "compare", STARTED);
+    assert_string_equal(played->rule, "gates_hold");
+    assert_int_equal(played->judgement.rounds, 16);
+    assert_int_equal(played->machine.servers[ARM_CANDIDATE].starts, 17);
+    assert_near(played->judgement.arms[ARM_BASELINE].throughput, 2000, 20);
+    assert_near(played->judgement.arms[ARM_BASELINE].cpu_per_request_ns, 500e3, 5e3);
+    assert_near(played->plan->rate, 1000, 30);
+    assert_near(played->plan->pilot[ARM_BASELINE].latency_ns, 64 * 500e3, 6e6);
+    assert_near((double)played->plan->phases[PHASE_SATURATION].slice_ns,
+                4 * played->plan->pilot[ARM_BASELINE].latency_ns, 3e6);
+    assert_int_equal(played->plan->phases[PHASE_EQUAL_LOAD].slice_ns, 20 * NS_PER_MS);
+    assert_int_equal(played->plan->turns, TURNS_SLICED);
+    assert_false(played->plan->pause_resting);
+}
+
+static void the_printed_plan_is_the_load_that_both_arms_get(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_CANDIDATE].service_ns *= 1.3;
+    const struct played *played = play(state, simulation, "compare", STARTED, "-c", "8");
+    const struct plan *plan = played->plan;
+    const struct phase_plan *phase = &plan->phases[PHASE_EQUAL_LOAD];
+    for (size_t i = 0; i < played->result.cases->round_count; i++) {
+        for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+            const struct sample *sample =
+                &played->result.cases->rounds[i].arms[arm].phases[PHASE_EQUAL_LOAD];
+            assert_int_equal(sample->counts.outcomes.ok,
+                             (uint64_t)ceil(plan->rate * (double)phase->duration_ns / 1e9));
+            assert_int_equal(sample->slices, phase->duration_ns / phase->slice_ns);
+        }
+    }
+    assert_string_equal(played->rule, "gate_regressed");
+    assert_int_equal(played->judgement.rounds, 8);
+    assert_near(played->cpu_change, 0.3, 0.015);
+    assert_near(played->throughput_change, 1 / 1.3 - 1, 0.015);
+}
+
+static void the_same_seed_gives_the_same_result(void **state)
+{
+    struct simulation simulation = both(steady);
+    double first = play(state, simulation, "compare", STARTED)->cpu_change;
+    assert_true(play(state, simulation, "compare", STARTED)->cpu_change == first);
+    simulation.seed++;
+    assert_false(play(state, simulation, "compare", STARTED)->cpu_change == first);
+}
+
+static double interval_width(const struct played *played)
+{
+    const struct metric_judgement *cpu = &played->judgement.metrics[METRIC_CPU_PER_REQUEST];
+    return cpu->high - cpu->low;
+}
+
+static void slices_cancel_the_machines_drift(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.drift = 0.15;
+    double sliced = interval_width(play(state, simulation, "compare", STARTED, "--rounds", "16"));
+    double whole = interval_width(
+        play(state, simulation, "compare", STARTED, "--rounds", "16", "--slice", "off"));
+    assert_true(sliced * 4 < whole);
+}
+
+static void the_warm_up_outlasts_a_cold_start(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_CANDIDATE].cold_factor = 4;
+    simulation.models[ARM_CANDIDATE].cold_ns = 1e9;
+    const struct played *played = play(state, simulation, "compare", STARTED, "-c", "8");
+    assert_in_range(played->plan->warmup_ns, NS_PER_S, 2 * NS_PER_S);
+    assert_string_equal(played->rule, "gates_hold");
+    played = play(state, simulation, "compare", STARTED, "-c", "8", "--warmup", "0");
+    assert_string_equal(played->rule, "gate_regressed");
+}
+
+static void a_server_that_polls_is_paused_while_it_rests(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_CANDIDATE].idle_cores = 0.8;
+    const struct played *played = play(state, simulation, "compare", STARTED, "-R", "max");
+    assert_true(played->plan->pause_resting && played->plan->pilot[ARM_CANDIDATE].never_idles);
+    assert_near(played->throughput_change, 0, 0.02);
+    assert_string_equal(play(state, simulation, "compare", RUNNING)->rule, "arms_differ");
+}
+
+static void a_server_that_refills_at_rest_gets_whole_turns(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_CANDIDATE].bucket_rate = 1000;
+    simulation.models[ARM_CANDIDATE].bucket_size = 50;
+    const struct played *played = play(state, simulation, "compare", STARTED, "-c", "8");
+    assert_int_equal(played->plan->turns, TURNS_REFILLS);
+    assert_near(played->judgement.arms[ARM_CANDIDATE].throughput, 1000, 10);
+}
+
+static void slices_do_not_hide_a_stall_on_a_clock(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_CANDIDATE].stall_ns = 30 * NS_PER_MS;
+    simulation.models[ARM_CANDIDATE].stall_every_ns = 500 * NS_PER_MS;
+    const struct played *played =
+        play(state, simulation, "compare", STARTED, "-R", "500", "--gate", "latency_p99=50%");
+    assert_string_equal(played->rule, "gate_regressed");
+    /* A hundredth of the requests are due in the first 5 ms of a stall, and queue behind it. */
+    assert_near(played->judgement.metrics[METRIC_LATENCY_P99].arms[ARM_CANDIDATE].value, 26.5e6,
+                3e6);
+}
+
+static void a_rate_beyond_a_servers_capacity_is_not_sustained(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_CANDIDATE].service_ns *= 1.5;
+    const struct played *played = play(state, simulation, "compare", STARTED, "-R", "1600");
+    assert_string_equal(played->rule, "candidate_overloaded");
+    played = play(state, simulation, "run", "--start", "a", "-R", "3000", "-d", "1s", "-c", "5000");
+    assert_near(played->judgement.arms[0].throughput, 2000, 40);
+}
+
+static void a_ramp_names_the_stage_that_passes_capacity_late(void **state)
+{
+    struct played *played = *state;
+    struct simulation simulation = both(steady);
+    struct invocation invocation;
+    struct text message = {0};
+    const char *const words[] = {"abload", "run", "--start", "a", "-R", "1000", "--warmup", "0"};
+    assert_int_equal(invocation_read(&invocation, COUNT_OF(words), words, &message),
+                     INVOCATION_READY);
+    struct scenario scenario = *invocation.scenarios;
+    scenario.load.ramp =
+        (struct ramp){{{"calm", NS_PER_S, 500, 500}, {"climb", 4 * NS_PER_S, 100, 2900}}, 2};
+    scenario.load.duration_ns = 5 * NS_PER_S;
+    simulation_run(&simulation, &scenario, &played->result);
+    judgement_make(&played->judgement, &played->result, 0);
+    assert_string_equal(played->judgement.findings->code, "stages_not_sustained");
+    assert_contains(played->judgement.findings->message, "(climb)");
+    invocation_free(&invocation);
+}
+
+static void a_server_that_outruns_the_driver_is_judged_by_its_cpu(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.driver_ns = 800 * NS_PER_US;
+    simulation.models[ARM_CANDIDATE].service_ns *= 1.1;
+    const struct played *played =
+        play(state, simulation, "compare", STARTED, "--gate", "cpu_per_request=off");
+    assert_string_equal(played->rule, "gate_regressed");
+    assert_true(played->judgement.metrics[METRIC_THROUGHPUT].is_by_cpu);
+    assert_near(played->throughput_change, 1 / 1.1 - 1, 0.015);
+}
+
+/* Pilot, warm-up, either phase or the last round: wherever it falls. */
+static void a_hang_or_a_crash_at_any_time_is_a_regression(void **state)
+{
+    struct simulation simulation = both(steady);
+    uint64_t end_ns = play(state, simulation, "compare", RUNNING, "-c", "8")->machine.now_ns;
+    for (uint64_t time_ns = 100 * NS_PER_MS; time_ns < end_ns - 100 * NS_PER_MS;
+         time_ns += 433 * NS_PER_MS) {
+        for (int kind = 1; kind < 3; kind++) {
+            struct model *candidate = &simulation.models[ARM_CANDIDATE];
+            *candidate = steady;
+            candidate->hang_from_ns = time_ns;
+            candidate->hang_ns = kind == 1 ? NEVER / 4 : 0;
+            candidate->crash_at_ns = kind == 2 ? time_ns : 0;
+            const struct played *played =
+                play(state, simulation, "compare", RUNNING, "-c", "8", "--timeout", "2s");
+            if (played->judgement.verdict != VERDICT_REGRESSION)
+                fail_msg("kind %d at %.2f s: %s", kind, (double)time_ns / 1e9, played->rule);
+        }
+    }
+}
+
+static void servers_that_cannot_be_up_together_take_turns(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[0].needs_machine_alone = simulation.models[1].needs_machine_alone = true;
+    const struct played *played = play(state, simulation, "compare", STARTED);
+    assert_string_equal(played->rule, "gates_hold");
+    assert_string_equal(played->plan->clash, "the candidate found its port taken");
+    assert_int_equal(played->plan->turns, TURNS_EXCLUSIVE);
+}
+
+static void the_time_limit_and_a_stop_end_a_case_in_time(void **state)
+{
+    struct simulation simulation = both(steady);
+    const struct played *played = play(state, simulation, "compare", STARTED, "--max-time", "9s");
+    assert_int_equal(played->result.cases->ending, ENDING_MAX_TIME);
+    assert_in_range(played->result.cases->elapsed_ns, 7 * NS_PER_S, 9 * NS_PER_S);
+    simulation.models[ARM_BASELINE].startup_ns = 4 * NS_PER_S;
+    played = play(state, simulation, "compare", STARTED, "--max-time", "9s");
+    assert_string_equal(played->rule, "out_of_time");
+
+    simulation = both(steady);
+    simulation.interrupt_ns = 9 * NS_PER_S;
+    played = play(state, simulation, "compare", STARTED);
+    assert_string_equal(played->rule, "ended_early");
+    assert_in_range(played->result.cases->elapsed_ns, 9 * NS_PER_S - 1, 9100 * NS_PER_MS);
+    assert_false(played->machine.servers[0].is_up || played->machine.servers[1].is_up);
+}
+
+static int played_create(void **state)
+{
+    *state = memory_allocate(1, sizeof(struct played));
+    return 0;
+}
+
+static int played_destroy(void **state)
+{
+    struct played *played = *state;
+    judgement_free(&played->judgement);
+    result_free(&played->result);
+    free(played);
+    return 0;
+}
+
+#define played_test(test) cmocka_unit_test_setup_teardown(test, played_create, played_destroy)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        played_test(the_plan_follows_from_what_the_pilot_sees),
+        played_test(the_printed_plan_is_the_load_that_both_arms_get),
+        played_test(the_same_seed_gives_the_same_result),
+        played_test(slices_cancel_the_machines_drift),
+        played_test(the_warm_up_outlasts_a_cold_start),
+        played_test(a_server_that_polls_is_paused_while_it_rests),
+        played_test(a_server_that_refills_at_rest_gets_whole_turns),
+        played_test(slices_do_not_hide_a_stall_on_a_clock),
+        played_test(a_rate_beyond_a_servers_capacity_is_not_sustained),
+        played_test(a_ramp_names_the_stage_that_passes_capacity_late),
+        played_test(a_server_that_outruns_the_driver_is_judged_by_its_cpu),
+        played_test(a_hang_or_a_crash_at_any_time_is_a_regression),
+        played_test(servers_that_cannot_be_up_together_take_turns),
+        played_test(the_time_limit_and_a_stop_end_a_case_in_time),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
