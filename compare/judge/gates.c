@@ -10,12 +10,6 @@
 
 #define ALPHA 0.05
 
-static bool metric_needs_equal_work(enum metric metric)
-{
-    return metric == METRIC_THROUGHPUT || metric == METRIC_CPU_PER_REQUEST ||
-           metric == METRIC_CPU_TOTAL || metric_info(metric)->quantile > 0;
-}
-
 /* Estimates a metric, and says in `judged->gap` if it cannot be judged. */
 static struct estimate metric_prepare(struct judgement *judgement, const struct evidence *evidence,
                                       enum metric metric)
@@ -233,7 +227,7 @@ static void unequal_work_apply(struct judgement *judgement, const struct evidenc
     for (enum metric metric = 0; metric < METRIC_COUNT && judgement->has_unequal_work; metric++) {
         struct metric_judgement *judged = &judgement->metrics[metric];
         bool stands = judged->is_gated && judged->verdict == METRIC_REGRESSION && !errors_decide;
-        if (metric_needs_equal_work(metric) && judged->rounds > 0 && !stands)
+        if (metric_info(metric)->needs_equal_work && judged->rounds > 0 && !stands)
             metric_withhold(judged, GAP_UNEQUAL_WORK);
     }
 }

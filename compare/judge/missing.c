@@ -5,21 +5,6 @@
 
 #include "compare/judge/look.h"
 
-static bool metric_is_cpu(enum metric metric)
-{
-    return metric == METRIC_CPU_PER_REQUEST || metric == METRIC_CPU_TOTAL;
-}
-
-static bool metric_is_memory(enum metric metric)
-{
-    return metric_info(metric)->unit == UNIT_BYTES;
-}
-
-static bool metric_is_startup(enum metric metric)
-{
-    return metric == METRIC_STARTUP_TIME || metric == METRIC_STARTUP_CPU;
-}
-
 enum gap missing_arm_cpu(const struct arm_summary *summary)
 {
     if (summary->is_wrong_process)
@@ -51,10 +36,13 @@ static enum gap cpu_gap(const struct judgement *judgement, const struct evidence
 enum gap missing_meter(const struct judgement *judgement, const struct evidence *evidence,
                        enum metric metric)
 {
-    for (size_t arm = 0; arm < evidence->source->arm_count && metric_is_memory(metric); arm++)
+    for (size_t arm = 0; arm < evidence->source->arm_count &&
+                         metric_info(metric)->source == METRIC_FROM_MEMORY_METER;
+         arm++)
         if (judgement->arms[arm].is_wrong_process)
             return GAP_WRONG_PROCESS;
-    return metric_is_cpu(metric) ? cpu_gap(judgement, evidence) : GAP_NONE;
+    return metric_info(metric)->source == METRIC_FROM_CPU_METER ? cpu_gap(judgement, evidence)
+                                                                : GAP_NONE;
 }
 
 static enum gap figures_gap(const struct evidence *evidence, enum metric metric)
@@ -63,9 +51,9 @@ static enum gap figures_gap(const struct evidence *evidence, enum metric metric)
         return GAP_UNLIKE_RUNS;
     if (evidence->count == 0)
         return GAP_NO_ROUNDS;
-    if (metric_is_startup(metric))
+    if (metric_info(metric)->source == METRIC_FROM_START)
         return GAP_NO_START;
-    if (metric_is_memory(metric))
+    if (metric_info(metric)->source == METRIC_FROM_MEMORY_METER)
         return GAP_NO_MEMORY;
     return metric == METRIC_ERROR_RATE ? GAP_NO_REQUESTS : GAP_NO_SUCCESSES;
 }
