@@ -40,6 +40,8 @@ ALLOWED: dict[str, list[str]] = {
     "protocols/": ["llhttp", "nghttp2", "zlib", "libssl", "libcrypto"],
     "scenarios/base/": [],
     "scenarios/": ["libyaml", "uriparser", "jansson"],
+    "compare/report/model/": ["scenarios/base/*"],
+    "compare/report/write/": ["scenarios/base/*", "compare/report/model/*"],
     "compare/": ["scenarios/*", "jansson", "zlib", "libcrypto"],
     "driver/os/": ["scenarios/base/*", "scenarios/cpus.h", "libuv", "sockets", "clocks"],
     "driver/engine/": DRIVER,

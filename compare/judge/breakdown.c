@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compare/judge/contrast.h"
 #include "compare/judge/evidence.h"
 #include "compare/judge/strain.h"
 
@@ -60,7 +59,7 @@ static double request_read(const struct place *place, size_t part)
     return median_read(&place->sample->requests[part]);
 }
 
-static double unqueued_read(const struct place *place, size_t part)
+static double quickest_read(const struct place *place, size_t part)
 {
     return distribution_quantile(&place->sample->requests[part].latency, 0.1);
 }
@@ -126,7 +125,7 @@ static const struct kind {
     const char *before, *after; /* a row's name, in its label */
     size_t part_count;          /* 0: the case names the parts */
     const char *parts[3];
-    const char *usual_part; /* where a change in the metric ordinarily lies, or NULL */
+    const char *main_part; /* that makes up most of the metric, or NULL */
 } kinds[DIMENSION_COUNT] = {
     {"request", METRIC_LATENCY_P50, request_read, "request ", ", p50", 0, {0}, NULL},
     {"request_errors", METRIC_ERROR_RATE, errors_read, "request ", ", errors", 0, {0}, NULL},
@@ -180,12 +179,13 @@ static const char *part_name(const struct result_case *source, enum dimension di
                                        : source->request_names.items[part];
 }
 
-/* False if no round gives a pair, or if one gives a lower bound: leaving that out would flatter. */
+/* False if no round gives a pair, or if one gives a lower bound: without that round, the slower arm
+ * would look better than it is. */
 static bool series_read(struct series *series, const struct evidence *evidence, part_reader *read,
                         size_t part, struct histogram *scratch)
 {
-    double *room = arena_allocate(evidence->arena, 3 * evidence->count + 1, sizeof *room);
-    *series = (struct series){{room, room + evidence->count}, room + 2 * evidence->count};
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        series->values[arm] = arena_allocate(evidence->arena, evidence->count, sizeof(double));
     bool has_pair = false;
     for (size_t i = 0; i < evidence->count; i++) {
         for (size_t arm = 0; arm < ARMS_MAX; arm++) {
@@ -200,18 +200,16 @@ static bool series_read(struct series *series, const struct evidence *evidence, 
     return has_pair;
 }
 
-/* A queue that comes and goes can drown the contrast between medians. The quickest requests of each
- * name waited least, so they show whose own cost changed. */
-static void requests_judge_unqueued(struct breakdown_row *rows, const size_t *parts, size_t count,
+/* Time spent in a queue varies, and can hide a difference between medians. The quickest requests of
+ * each name waited least, so a name also stands out if its quickest requests do. */
+static void requests_judge_quickest(struct contrast *rows, const size_t *parts, size_t count,
                                     const struct evidence *evidence, struct histogram *scratch)
 {
     struct series *series = arena_allocate(evidence->arena, count, sizeof *series);
-    struct breakdown_row *quickest = arena_allocate(evidence->arena, count, sizeof *quickest);
-    for (size_t i = 0; i < count; i++) {
-        series_read(&series[i], evidence, unqueued_read, parts[i], scratch);
-        quickest[i].metric = rows[i].metric;
-    }
-    contrast_judge(quickest, series, count, evidence->count);
+    for (size_t i = 0; i < count; i++)
+        series_read(&series[i], evidence, quickest_read, parts[i], scratch);
+    const struct contrast *quickest =
+        contrasts_make(series, count, evidence->count, METRIC_LATENCY_P50, evidence->arena);
     for (size_t i = 0; i < count; i++)
         rows[i].stands_out |=
             quickest[i].stands_out && (quickest[i].change > 0 ? rows[i].low > 0 : rows[i].high < 0);
@@ -223,13 +221,18 @@ static void dimension_add(struct breakdown *breakdown, const struct evidence *ev
     const struct kind *kind = &kinds[dimension];
     struct arena *arena = &breakdown->arena;
     size_t parts = part_count(evidence->source, dimension);
-    struct series *series = arena_allocate(arena, parts + 1, sizeof *series);
-    size_t *kept = arena_allocate(arena, parts + 1, sizeof *kept);
+    struct series *series = arena_allocate(arena, parts, sizeof *series);
+    size_t *kept = arena_allocate(arena, parts, sizeof *kept);
     size_t count = 0;
-    for (size_t part = 0; part < parts; part++) {
-        if (!series_read(&series[count], evidence, kind->read, part, scratch))
-            continue;
-        const char *name = part_name(evidence->source, dimension, part);
+    for (size_t part = 0; part < parts; part++)
+        if (series_read(&series[count], evidence, kind->read, part, scratch))
+            kept[count++] = part;
+    struct contrast *contrasts =
+        contrasts_make(series, count, evidence->count, kind->metric, arena);
+    if (dimension == DIMENSION_REQUEST)
+        requests_judge_quickest(contrasts, kept, count, evidence, scratch);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = part_name(evidence->source, dimension, kept[i]);
         breakdown->rows =
             arena_extend(arena, breakdown->rows, breakdown->row_count, sizeof *breakdown->rows);
         breakdown->rows[breakdown->row_count++] = (struct breakdown_row){
@@ -237,23 +240,17 @@ static void dimension_add(struct breakdown *breakdown, const struct evidence *ev
             .name = name,
             .label = arena_format(arena, "%s%s%s", kind->before, name, kind->after),
             .metric = kind->metric,
+            .contrast = contrasts[i],
         };
-        kept[count++] = part;
     }
-    if (count == 0)
-        return;
-    struct breakdown_row *rows = breakdown->rows + breakdown->row_count - count;
-    contrast_judge(rows, series, count, evidence->count);
-    if (dimension == DIMENSION_REQUEST)
-        requests_judge_unqueued(rows, kept, count, evidence, scratch);
 }
 
 static bool row_repeats_whole(const struct breakdown_row *row, const struct judgement *judgement)
 {
-    const char *usual = kinds[row->dimension].usual_part;
+    const char *main_part = kinds[row->dimension].main_part;
     const struct metric_judgement *whole = &judgement->metrics[row->metric];
-    return usual && strcmp(row->name, usual) == 0 &&
-           (row->change > 0 ? whole->low > 0 : whole->high < 0);
+    return main_part && strcmp(row->name, main_part) == 0 &&
+           (row->contrast.change > 0 ? whole->low > 0 : whole->high < 0);
 }
 
 /* `outcomes` may span more phases than the latency does, so its timeouts are counted apart. */
@@ -265,10 +262,6 @@ static struct portion portion_make(const char *name, const struct request_sample
         .ok = pooled->outcomes.ok,
         .failed = outcomes_failed(&pooled->outcomes),
         .error_rate = outcomes_error_rate(&pooled->outcomes),
-        .p50_ns = distribution_quantile(&pooled->latency, 0.5),
-        .p90_ns = distribution_quantile(&pooled->latency, 0.9),
-        .p99_ns = distribution_quantile(&pooled->latency, 0.99),
-        .max_ns = distribution_quantile(&pooled->latency, 1),
         .latency = pooled->latency,
         .timeouts = timeouts,
     };

@@ -1,6 +1,7 @@
 /* Where a difference between the arms lies. It is pure, and descriptive: no verdict rests on it. */
 #pragma once
 
+#include "compare/judge/contrast.h"
 #include "compare/judge/judgement.h"
 
 enum dimension {
@@ -23,12 +24,8 @@ struct breakdown_row {
     const char *name;   /* may be the user's text */
     const char *label;  /* both in words: "request search, p50" */
     enum metric metric; /* whose unit the figures have: for figure_value() and figure_change() */
-    double baseline, candidate; /* means over the rounds in which both have a figure */
-    double change, low, high;   /* as a metric's; the paired 95% interval is NaN below 3 rounds */
-    size_t rounds;
-    /* It changed, and by more than the rest of its dimension, allowing for the number of rows. */
-    bool stands_out;
-    /* It is where a change ordinarily lies (reply time, user CPU), and the whole moved with it. */
+    struct contrast contrast;
+    /* It adds nothing: it is most of its metric (reply time, user CPU), which moved likewise. */
     bool repeats_whole;
 };
 
@@ -37,9 +34,8 @@ struct portion {
     const char *name;
     uint64_t ok, failed;
     double error_rate;
-    double p50_ns, p90_ns, p99_ns, max_ns;
-    struct distribution latency; /* that they come from */
-    uint64_t timeouts;           /* how many of its entries are lower bounds */
+    struct distribution latency;
+    uint64_t timeouts; /* how many of its entries are lower bounds */
     /* Of a stage only. */
     double from_rate, to_rate;
     uint64_t duration_ns;
@@ -60,8 +56,3 @@ struct breakdown {
 void breakdown_make(struct breakdown *breakdown, const struct result_case *source,
                     const struct judgement *judgement);
 void breakdown_free(struct breakdown *breakdown);
-
-/* For cases that differ only in their rate, a sentence on the load at which the arms part; one line
- * for each such series, and nothing if there is none. `judgements` has an item for each case. */
-void breakdown_describe_loads(const struct result *result, const struct judgement *judgements,
-                              struct text *out);

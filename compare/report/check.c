@@ -1,11 +1,11 @@
-/* What `abload check` says of a valid scenario. */
+#include "compare/report/check.h"
+
 #include <string.h>
 
 #include "compare/judge/exception.h"
 #include "compare/judge/figure.h"
-#include "compare/report/layout.h"
-#include "compare/report/report.h"
 #include "compare/report/setup.h"
+#include "compare/report/write/layout.h"
 #include "compare/result/mask.h"
 
 enum {

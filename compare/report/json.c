@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "compare/judge/breakdown.h"
+#include "compare/report/content/words.h"
 #include "compare/result/json.h"
 #include "compare/result/record.h"
 #include "compare/result/schema.h"
@@ -100,14 +101,15 @@ static void put_connections(json_t *arm, const struct counts *counts)
     put_count(handshakes, "full", counts->handshakes_full);
     put_count(handshakes, "resumed", counts->handshakes_resumed);
 
-    const struct negotiated *settled = &counts->negotiated;
+    const struct negotiated *negotiated = &counts->negotiated;
     json_t *json = put_object(arm, "negotiated");
-    put_string(json, "alpn", settled->alpn[0] ? settled->alpn : NULL);
-    put_string(json, "tls_version", settled->tls_version[0] ? settled->tls_version : NULL);
-    put_string(json, "tls_cipher", settled->tls_cipher[0] ? settled->tls_cipher : NULL);
-    put_string(json, "tls_group", settled->tls_group[0] ? settled->tls_group : NULL);
-    put_figure(json, "streams", settled->streams ? (double)settled->streams : NAN);
-    put_figure(json, "window_bytes", settled->window_bytes ? (double)settled->window_bytes : NAN);
+    put_string(json, "alpn", negotiated->alpn[0] ? negotiated->alpn : NULL);
+    put_string(json, "tls_version", negotiated->tls_version[0] ? negotiated->tls_version : NULL);
+    put_string(json, "tls_cipher", negotiated->tls_cipher[0] ? negotiated->tls_cipher : NULL);
+    put_string(json, "tls_group", negotiated->tls_group[0] ? negotiated->tls_group : NULL);
+    put_figure(json, "streams", negotiated->streams ? (double)negotiated->streams : NAN);
+    put_figure(json, "window_bytes",
+               negotiated->window_bytes ? (double)negotiated->window_bytes : NAN);
 }
 
 static void put_usage(json_t *arm, const struct usage *usage)
@@ -146,7 +148,7 @@ static void arm_fill(json_t *arm, const struct arm_summary *summary, const struc
 
 static void put_value(json_t *object, const char *name, enum metric metric, double value)
 {
-    put_figure(object, name, metric_info(metric)->unit == UNIT_NS ? value / NS_PER_US : value);
+    put_figure(object, name, export_value(metric, value));
 }
 
 static void put_target(json_t *object, const char *name, enum target target)
@@ -204,12 +206,7 @@ static json_t *waiver_json(const struct waiver *waiver)
 static json_t *metric_json(enum metric metric, const struct metric_judgement *judged,
                            const struct result_case *result_case)
 {
-    static const char *const units[] = {[UNIT_PER_SECOND] = "1/s",
-                                        [UNIT_FRACTION] = "fraction",
-                                        [UNIT_NS] = "us",
-                                        [UNIT_BYTES] = "bytes"};
-    json_t *json =
-        json_pack("{ss sn sn}", "unit", units[metric_info(metric)->unit], "baseline", "candidate");
+    json_t *json = json_pack("{ss sn sn}", "unit", export_unit(metric), "baseline", "candidate");
     json_t *spreads = json_object(), *lower_bounds = json_array();
     for (size_t arm = 0; arm < result_case->arm_count; arm++) {
         const char *name = schema_arm_name(result_case, arm);
@@ -236,33 +233,18 @@ static json_t *metric_json(enum metric metric, const struct metric_judgement *ju
     return json;
 }
 
-static json_t *findings_json(const struct judgement *judgement)
-{
-    json_t *findings = json_array();
-    for (size_t i = 0; i < judgement->finding_count; i++) {
-        const struct finding *finding = &judgement->findings[i];
-        json_t *json = json_object();
-        put_string(json, "code", finding->code);
-        put_string(json, "message", finding->message);
-        put_string(json, "next_step", finding->next_step);
-        put_string(json, "log_tail", finding->log_tail);
-        json_array_append_new(findings, json);
-    }
-    return findings;
-}
-
 static json_t *row_json(const struct breakdown_row *row)
 {
     json_t *json = json_object();
     put_string(json, "dimension", dimension_name(row->dimension));
     put_string(json, "name", row->name);
-    put_string(json, "unit", row->metric == METRIC_ERROR_RATE ? "fraction" : "us");
-    put_value(json, "baseline", row->metric, row->baseline);
-    put_value(json, "candidate", row->metric, row->candidate);
-    put_figure(json, "change", row->change);
-    json_put(json, "interval", interval_json(row->low, row->high));
-    put_count(json, "rounds", row->rounds);
-    json_put(json, "stands_out", json_boolean(row->stands_out));
+    put_string(json, "unit", export_unit(row->metric));
+    put_value(json, "baseline", row->metric, row->contrast.baseline);
+    put_value(json, "candidate", row->metric, row->contrast.candidate);
+    put_figure(json, "change", row->contrast.change);
+    json_put(json, "interval", interval_json(row->contrast.low, row->contrast.high));
+    put_count(json, "rounds", row->contrast.rounds);
+    json_put(json, "stands_out", json_boolean(row->contrast.stands_out));
     return json;
 }
 
@@ -299,7 +281,7 @@ static void put_breakdown(json_t *json, const struct result_case *result_case,
     breakdown_free(&breakdown);
 }
 
-/* Members keep the place in which they were first set. So here and in report_json(), the nulls
+/* Keys keep the place in which they were first set. So here and in report_json(), the nulls
  * hold places for what the record fills in, and the answer comes before the details. */
 static json_t *case_json(const struct result_case *result_case, const struct judgement *judgement,
                          json_t *record)
@@ -309,7 +291,7 @@ static json_t *case_json(const struct result_case *result_case, const struct jud
     put_string(json, "rule", judgement->rule);
     put_string(json, "headline", judgement->headline);
     put_string(json, "next_step", judgement->next_step);
-    json_put(json, "findings", findings_json(judgement));
+    json_put(json, "findings", findings_to_json(judgement->findings, judgement->finding_count));
     json_put(json, "complete", json_boolean(judgement->is_complete));
     json_put(json, "profiled", json_boolean(result_case->plan.is_profiled));
     put_count(json, "rounds_credited", judgement->rounds);

@@ -3,27 +3,37 @@
 #include "compare/judge/figure.h"
 #include "compare/judge/judge.h"
 #include "compare/judge/judgement.h"
-#include "compare/report/capacity.h"
-#include "compare/report/csv.h"
+#include "compare/report/content/content.h"
 #include "compare/report/hlog.h"
-#include "compare/report/html/html.h"
 #include "compare/report/json.h"
-#include "compare/report/junit.h"
-#include "compare/report/markdown/markdown.h"
-#include "compare/report/text/text.h"
+#include "compare/report/write/writers.h"
+
+static const struct format {
+    void (*write)(const struct report *report, struct text *out);
+    enum medium medium; /* whose blocks `write` is given */
+    /* In place of those two, for a format that holds the record itself. */
+    void (*write_record)(const struct assessment *assessment, struct text *out);
+} formats[OUTPUT_COUNT] = {
+    [OUTPUT_TEXT] = {write_text, MEDIUM_TERMINAL, NULL},
+    [OUTPUT_MARKDOWN] = {write_markdown, MEDIUM_LOG, NULL},
+    [OUTPUT_HTML] = {write_html, MEDIUM_PAGE, NULL},
+    [OUTPUT_JUNIT] = {write_junit, MEDIUM_TERMINAL, NULL},
+    [OUTPUT_CSV] = {write_csv, MEDIUM_TERMINAL, NULL},
+    [OUTPUT_JSON] = {.write_record = report_json},
+    [OUTPUT_HLOG] = {.write_record = report_hlog},
+};
 
 void report_render(const struct assessment *assessment, enum output_format format, struct text *out)
 {
-    static void (*const renderers[OUTPUT_COUNT])(const struct assessment *, struct text *) = {
-        [OUTPUT_TEXT] = report_text,         [OUTPUT_JSON] = report_json,
-        [OUTPUT_HTML] = report_html,         [OUTPUT_JUNIT] = report_junit,
-        [OUTPUT_CSV] = report_csv,           [OUTPUT_HLOG] = report_hlog,
-        [OUTPUT_MARKDOWN] = report_markdown,
-    };
-    if (capacity_render(assessment, format, out))
+    if (formats[format].write_record) {
+        formats[format].write_record(assessment, out);
         return;
-    if (renderers[format])
-        renderers[format](assessment, out);
+    }
+    struct report report;
+    content_make(&report, assessment);
+    block_select(&report.answer, formats[format].medium);
+    formats[format].write(&report, out);
+    arena_free(&report.arena);
 }
 
 void report_progress(const struct result *result, size_t index, struct text *out)

@@ -4,8 +4,8 @@
 
 #include "compare/judge/figure.h"
 #include "compare/judge/verdict.h"
-#include "compare/report/layout.h"
-#include "compare/report/report.h"
+#include "compare/report/write/layout.h"
+#include "compare/study/describe.h"
 
 enum {
     LABEL_WIDTH = 12
@@ -18,30 +18,10 @@ void setup_flush_field(struct text *out, const char *label, struct text *value)
     text_free(value);
 }
 
-void setup_describe_load(const struct plan *plan, struct text *out)
-{
-    text_format(out, "%s%s, %s connection%s", protocol_name(plan->protocol),
-                plan->is_tls ? " over TLS" : "", units_count(plan->connections).text,
-                figure_plural(plan->connections));
-    if (plan->protocol != PROTOCOL_H1)
-        text_format(out, " of %u stream%s", plan->streams, figure_plural(plan->streams));
-    if (plan->threads)
-        text_format(out, ", %u thread%s", plan->threads, figure_plural(plan->threads));
-}
-
-void setup_describe_limit(const struct limit *limit, enum metric metric, struct text *out)
-{
-    if (limit->has_min)
-        text_format(out, "over %s%s", figure_value(metric, limit->min).text,
-                    limit->has_max ? " and " : "");
-    if (limit->has_max)
-        text_format(out, "under %s", figure_value(metric, limit->max).text);
-}
-
 void setup_write_load(const struct plan *plan, struct text *out)
 {
     struct text value = {0};
-    setup_describe_load(plan, &value);
+    describe_load(plan, &value);
     if (cpus_count(&plan->driver_cpus)) {
         text_add(&value, "; driver on CPU ");
         cpus_format(&plan->driver_cpus, &value);
@@ -129,7 +109,7 @@ void setup_write_rules(const struct rules *rules, size_t arm_count, struct text 
                         figure_margin(metric, rules->gates[metric].margin).text);
         if (rules->limits[metric].has_min || rules->limits[metric].has_max) {
             text_format(&limits, "%s%s ", limits.length ? ", " : "", label);
-            setup_describe_limit(&rules->limits[metric], metric, &limits);
+            describe_limit(&rules->limits[metric], metric, &limits);
         }
     }
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)

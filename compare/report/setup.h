@@ -1,13 +1,11 @@
 /* A plan in words. */
 #pragma once
 
-#include "compare/result/plan.h"
+#include "compare/result/result.h"
 
-/* "h2 over TLS, 8 connections of 32 streams, 1 thread" */
-void setup_describe_load(const struct plan *plan, struct text *out);
-
-/* "under 50.0 ms", "over 10.0k/s", or both */
-void setup_describe_limit(const struct limit *limit, enum metric metric, struct text *out);
+/* The plan and its expected time, in a few lines, for before the first round. It quotes nothing,
+ * since the record still holds secrets then. */
+void report_plan(const struct result *result, size_t index, struct text *out);
 
 /* Writes `value` behind a label, unless it is empty, and empties it. */
 void setup_flush_field(struct text *out, const char *label, struct text *value);

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "compare/report/report.h"
+#include "compare/report/check.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/message.h"
 #include "driver/experiment/experiment.h"

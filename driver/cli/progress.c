@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "compare/report/report.h"
+#include "compare/report/setup.h"
 #include "scenarios/base/units.h"
 
 /* A terminal has one line, redrawn. A log gets a line now and then. Neither has colour. */

@@ -45,7 +45,7 @@ static const char *names_standing_out(struct bench *bench, enum dimension dimens
     breakdown_make(&breakdown, bench->result.cases, &bench->judgement);
     text_free(&bench->text);
     for (size_t i = 0; i < breakdown.row_count; i++)
-        if (breakdown.rows[i].dimension == dimension && breakdown.rows[i].stands_out)
+        if (breakdown.rows[i].dimension == dimension && breakdown.rows[i].contrast.stands_out)
             text_format(&bench->text, "%s ", breakdown.rows[i].name);
     breakdown_free(&breakdown);
     return text_string(&bench->text);
@@ -139,30 +139,6 @@ static void only_the_stage_whose_queue_grows_is_named(void **state)
     assert_contains(bench->judgement.findings[0].message, "(candidate: burst)");
 }
 
-static void a_sweep_shows_where_the_arms_part(void **state)
-{
-    struct bench *bench = *state;
-    struct result results[3];
-    struct result_case cases[3];
-    struct judgement judgements[3];
-    for (size_t i = 0; i < 3; i++) {
-        struct behaviour candidate = healthy;
-        candidate.latency_ns *= i < 2 ? 2 : 1;
-        synthetic_begin(&results[i], 2)->plan.rate = 3000 - 1000 * (double)i;
-        synthetic_rounds(&results[i], 16, healthy, candidate, 0.005);
-        judgement_make(&judgements[i], &results[i], 0);
-        cases[i] = results[i].cases[0];
-    }
-    breakdown_describe_loads(&(struct result){.cases = cases, .case_count = 3}, judgements,
-                             &bench->text);
-    assert_contains(bench->text.bytes, "checkout: the arms part at 2.00k/s (");
-    assert_contains(bench->text.bytes, "no difference was shown at 1.00k/s.\n");
-    for (size_t i = 0; i < 3; i++) {
-        judgement_free(&judgements[i]);
-        result_free(&results[i]);
-    }
-}
-
 static void a_failed_build_has_its_own_next_step(void **state)
 {
     struct bench *bench = *state;
@@ -184,7 +160,7 @@ static struct breakdown_row cpu_row(struct bench *bench, const char *name)
             strcmp(breakdown.rows[i].name, name) == 0)
             found = breakdown.rows[i];
     breakdown_free(&breakdown);
-    assert_true(found.rounds > 0);
+    assert_true(found.contrast.rounds > 0);
     return found;
 }
 
@@ -204,10 +180,10 @@ static void only_the_usual_part_repeats_the_whole(void **state)
 {
     cpu_add(*state, false);
     struct breakdown_row row = cpu_row(*state, "user");
-    assert_true(row.stands_out && row.repeats_whole);
+    assert_true(row.contrast.stands_out && row.repeats_whole);
     cpu_add(*state, true);
     row = cpu_row(*state, "system");
-    assert_true(row.stands_out && !row.repeats_whole);
+    assert_true(row.contrast.stands_out && !row.repeats_whole);
 }
 
 static void no_interval_falls_by_more_than_everything(void **state)
@@ -220,7 +196,7 @@ static void no_interval_falls_by_more_than_everything(void **state)
         usage->user_ns = usage->cpu_ns - usage->system_ns;
     }
     struct breakdown_row row = cpu_row(bench, "system");
-    assert_true(row.low == -1 && row.high > 1);
+    assert_true(row.contrast.low == -1 && row.contrast.high > 1);
 
     struct estimate wide = {.mean = {0, 2, 8}};
     struct metric_judgement judged = {.is_gated = true};
@@ -241,7 +217,6 @@ int main(void)
         bench_test(only_the_stage_whose_queue_grows_is_named),
         bench_test(only_the_usual_part_repeats_the_whole),
         bench_test(no_interval_falls_by_more_than_everything),
-        bench_test(a_sweep_shows_where_the_arms_part),
         bench_test(a_failed_build_has_its_own_next_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

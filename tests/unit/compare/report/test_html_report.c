@@ -1,4 +1,4 @@
-#include "compare/report/html/axis.h"
+#include "compare/report/write/html/axis.h"
 #include "tests/unit/compare/judge/bench.h"
 #include "tests/unit/compare/render.h"
 
@@ -70,8 +70,8 @@ static void a_regression_is_drawn_beyond_its_margin(void **state)
 static void odd_results_make_whole_pages(void **state)
 {
     struct bench *bench = *state;
-    bench->result.command = "run";
-    assert_contains(bench_page(bench), "No case was measured");
+    bench->result.command = "compare";
+    assert_contains(bench_page(bench), "the worst of 0 cases");
     const struct behaviour odd[] = {healthy,
                                     {0, NAN, 0, {0, 0}, 0},
                                     {20000, 50000, 200000, {1, 1}, 0},
@@ -121,16 +121,16 @@ static void ticks_lie_on_their_axis(void **state)
     (void)state;
     static const double ends[][2] = {{0, 0}, {7, 7}, {0.001, 1}, {-3, 90}, {1e3, 1e12}, {NAN, 4}};
     for (size_t i = 0; i < 2 * COUNT_OF(ends); i++) {
-        struct axis axis = {.unit = AXIS_NS, .is_log = i % 2};
+        struct axis axis = {.kind = {AXIS_NS, .is_log = i % 2}};
         axis_include(&axis, ends[i / 2][0]);
         axis_include(&axis, ends[i / 2][1]);
-        axis_settle(&axis);
+        axis_choose_ticks(&axis);
         assert_in_range(axis.tick_count, 2, AXIS_TICKS_MAX);
         assert_true(axis.low <= axis.ticks[0] && axis.high >= ends[i / 2][1]);
         assert_true(axis.ticks[axis.tick_count - 1] <= axis.high);
     }
-    assert_string_equal(axis_label(&(struct axis){.unit = AXIS_NINES}, 3).text, "p99.9");
-    assert_string_equal(axis_label(&(struct axis){.unit = AXIS_NS}, 1.5e6).text, "1.5 ms");
+    assert_string_equal(axis_label(&(struct axis){.kind.unit = AXIS_NINES}, 3).text, "p99.9");
+    assert_string_equal(axis_label(&(struct axis){.kind.unit = AXIS_NS}, 1.5e6).text, "1.5 ms");
 }
 
 int main(void)

@@ -1,5 +1,7 @@
 #include "compare/judge/figure.h"
-#include "compare/report/layout.h"
+#include "compare/report/check.h"
+#include "compare/report/setup.h"
+#include "compare/report/write/layout.h"
 #include "tests/unit/compare/judge/bench.h"
 #include "tests/unit/compare/render.h"
 
@@ -51,7 +53,7 @@ static void errors_show_their_count_and_cause(void **state)
     assert_contains(text, "driver_saturated: ");
 }
 
-static void doubt_says_what_would_settle_it(void **state)
+static void doubt_says_what_would_decide_it(void **state)
 {
     struct bench *bench = *state;
     bench_begin(bench, 2)->ending = ENDING_MAX_TIME;
@@ -88,6 +90,23 @@ static void a_run_marks_lower_bounds(void **state)
     assert_contains(text, "9,500 ok, 500 failed");
     assert_contains(text, "200 us   >=1.00 s");
     assert_contains(text, "latency p99 under 50.0 ms: BROKEN");
+}
+
+static void a_histogram_holds_every_request(void **state)
+{
+    struct bench *bench = *state;
+    bench_begin(bench, 1);
+    synthetic_round(&bench->result, healthy, healthy);
+    struct bin bins[2];
+    struct distribution *times =
+        &synthetic_at(&bench->result, 0, 0, PHASE_SATURATION)->requests->latency;
+    *times = (struct distribution){.bins = bins};
+    synthetic_record(times, 150000, 75);
+    synthetic_record(times, 700000, 25);
+    const char *text = bench_render(bench);
+    assert_contains(text, " 100 us to  200 us      75%  ####");
+    assert_contains(text, " 200 us to  500 us       0%\n");
+    assert_contains(text, " 500 us to 1.00 ms      25%  #############\n");
 }
 
 static void plans_say_what_is_left_open(void **state)
@@ -129,9 +148,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         bench_test(a_comparison_leads_with_the_answer),
         bench_test(errors_show_their_count_and_cause),
-        bench_test(doubt_says_what_would_settle_it),
+        bench_test(doubt_says_what_would_decide_it),
         bench_test(foreign_text_stays_text),
         bench_test(a_run_marks_lower_bounds),
+        bench_test(a_histogram_holds_every_request),
         bench_test(plans_say_what_is_left_open),
         bench_test(rounding_never_says_none_or_all),
     };

@@ -1,0 +1,87 @@
+/* What was measured, where, and how to repeat it. */
+#include <math.h>
+#include <string.h>
+
+#include "compare/report/content/sections.h"
+
+static struct block *pairs_list(struct block *facts, const struct pairs *pairs)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        table_add_fact(facts, pairs->items[i].key, pairs->items[i].value);
+    return facts;
+}
+
+static void identity_add(struct block *section, const struct identity *arm)
+{
+    struct block *facts = block_add_facts(section, arm->name);
+    table_add_fact(facts, "URL", arm->url);
+    table_add_fact(facts, "start", arm->start);
+    table_add_fact(facts, "executable", arm->executable);
+    table_add_fact(facts, "SHA-256", arm->executable_sha256);
+    pairs_list(facts, &arm->artifacts);
+    table_add_fact(facts, "CPU from", arm->cpu_source);
+    table_add_fact(facts, "no CPU figure", arm->cpu_missing);
+}
+
+/* Settings whose keys begin alike share a line: "load: connections=64, streams=1". */
+static void settings_group(const struct pairs *held, struct text *out)
+{
+    for (size_t i = 0; i < held->count; i++) {
+        const char *key = held->items[i].key;
+        const char *dot = strchr(key, '.');
+        size_t group = dot ? (size_t)(dot - key) + 1 : 0;
+        bool continues = i > 0 && dot && strncmp(key, held->items[i - 1].key, group) == 0;
+        text_add(out, continues ? ", " : i > 0 ? "\n" : "");
+        if (dot && !continues)
+            text_format(out, "%.*s: ", (int)group - 1, key);
+        text_format(out, "%s=%s", key + group, held->items[i].value ? held->items[i].value : "");
+    }
+}
+
+void section_add_setup(struct block *answer, const struct case_view *view)
+{
+    const struct result_case *source = view->source;
+    struct block *section = block_add_section(answer, "What was measured", NULL, NULL);
+    section->only = MEDIUM_DOCUMENT;
+    for (size_t arm = 0; arm < source->arm_count; arm++)
+        identity_add(section, &source->arms[arm]);
+    pairs_list(block_add_facts(section, "parameters"), &source->params);
+    pairs_list(block_add_facts(section, "labels"), &source->labels);
+
+    struct block *held = block_add_facts(section, "What was held fixed");
+    table_add_fact(pairs_list(held, &source->held_fixed), "fingerprint", source->fingerprint);
+    held->only = MEDIUM_PAGE;
+    held->is_folded = true;
+    struct text lines = {0};
+    settings_group(&source->held_fixed, &lines);
+    block_add(section, BLOCK_CODE, "Held fixed", block_keep(section, &lines))->only = MEDIUM_LOG;
+}
+
+static void host_add(struct block *section, const struct host *host)
+{
+    struct block *facts = block_add_facts(section, "host");
+    table_add_fact(facts, "processor", host->cpu_model);
+    if (host->cpus)
+        TABLE_ADD(facts, "CPUs",
+                  arena_format(facts->arena, "%u usable of %u", host->usable_cpus, host->cpus));
+    if (isfinite(host->memory_bytes) && host->memory_bytes > 0)
+        TABLE_ADD(facts, "memory", units_size(host->memory_bytes).text);
+    table_add_fact(facts, "kernel", host->kernel);
+    table_add_fact(facts, "architecture", host->architecture);
+    table_add_fact(facts, "governor", host->governor);
+    table_add_fact(facts, "virtualization", host->virtualization);
+}
+
+void section_add_origin(struct block *answer, const struct result *result)
+{
+    struct block *section = block_add_section(
+        answer, result->command_line ? "To repeat it" : "Where it ran", NULL, NULL);
+    section->only = MEDIUM_DOCUMENT;
+    block_add(section, BLOCK_CODE, NULL, result->command_line)->aside = "sh";
+    host_add(section, &result->host);
+    pairs_list(block_add_facts(section, "labels"), &result->labels);
+    struct block *versions = block_add_facts(section, "versions");
+    table_add_fact(versions, "abload", result->version);
+    table_add_fact(versions, "method", units_count(result->method_version).text);
+    pairs_list(versions, &result->libraries);
+}

@@ -1,0 +1,6 @@
+/* The page's style sheet. */
+#pragma once
+
+#include "scenarios/base/text.h"
+
+void style_write(struct text *out);
