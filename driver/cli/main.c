@@ -1,12 +1,12 @@
 #include <fcntl.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "driver/cli/commands.h"
 #include "driver/cli/message.h"
-#include "driver/server/server.h"
+#include "driver/os/allocator.h"
+#include "driver/server/keeper.h"
 #include "scenarios/reader/arguments.h"
 
 /* If one of the three were closed, a socket would take its number and get its output. */
@@ -28,11 +28,9 @@ int main(int argc, char **argv)
         [COMMAND_CAPACITY] = command_measure, [COMMAND_REPORT] = command_report,
         [COMMAND_DIFF] = command_combine,
     };
-    server_keeper_main(argc, argv);
+    keeper_main(argc, argv);
     fill_standard_descriptors();
-    /* Histograms are large and mostly untouched. Left to itself, glibc would soon take them from
-     * the heap and zero them, which makes every page resident. */
-    mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+    allocator_map_large_blocks();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);

@@ -12,8 +12,8 @@
 #include "driver/cli/message.h"
 #include "driver/cli/progress.h"
 #include "driver/cli/publish.h"
-#include "driver/cli/stop.h"
 #include "driver/experiment/experiment.h"
+#include "driver/os/signals.h"
 
 /* Puts the path of the fixture server, which is installed beside abload, in $ABLOAD_FIXTURE. */
 static bool fixture_export(struct error *error)
@@ -49,7 +49,7 @@ static int measure(const struct invocation *invocation, enum command study)
 {
     if (!measure_check(invocation))
         return EXIT_USAGE;
-    int stop_descriptor = stop_open();
+    int stop_descriptor = signals_open_stop();
     if (stop_descriptor < 0) {
         struct error error;
         error_set(&error, "cannot watch for signals: %s", strerror(errno));

@@ -14,7 +14,7 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/message.h"
 #include "driver/cli/output.h"
-#include "driver/cli/stop.h"
+#include "driver/os/signals.h"
 
 static bool publish_check_format(const char *const *paths, enum output_format format,
                                  struct error *error)
@@ -145,8 +145,8 @@ int publish_result(const struct invocation *invocation, const struct result *res
     bool is_written = publish_write(invocation, &assessment, false);
     int signal_number = 0;
     if (stop_descriptor >= 0) {
-        signal_number = stop_signal();
-        stop_close(stop_descriptor);
+        signal_number = signals_pending_stop();
+        signals_close_stop(stop_descriptor);
     }
     is_written &= publish_write(invocation, &assessment, true);
     int status = publish_status(invocation, assessment.conclusion.verdict);

@@ -11,7 +11,7 @@ MUST_CHECK bool publish_check(const struct invocation *invocation);
  * and gives it its command line. */
 void publish_redact(const struct invocation *invocation, struct result *result);
 
-/* Writes every output, and returns the exit status. `stop_descriptor` is that of stop_open(), which
- * this closes, or -1. */
+/* Writes every output, and returns the exit status. `stop_descriptor` is that of
+ * signals_open_stop(), which this closes, or -1. */
 int publish_result(const struct invocation *invocation, const struct result *result,
                    int stop_descriptor);

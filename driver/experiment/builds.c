@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "driver/server/affinity.h"
-#include "driver/server/deadline.h"
+#include "driver/os/affinity.h"
+#include "driver/os/deadline.h"
 #include "driver/server/server.h"
 
 static bool string_equals(const char *one, const char *other)

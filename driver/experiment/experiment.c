@@ -10,7 +10,7 @@
 #include "driver/host/local.h"
 #include "driver/load/libraries.h"
 #include "driver/load/load.h"
-#include "driver/server/host.h"
+#include "driver/os/machine.h"
 #include "scenarios/base/random.h"
 
 void experiment_open_result(struct result *result, const char *command, size_t case_count)
@@ -25,7 +25,7 @@ void experiment_open_result(struct result *result, const char *command, size_t c
     result->started = arena_string(arena, started);
     result->clock_ns = clock_now_ns();
     result->libraries = libraries_list(arena);
-    result->host = host_describe(arena);
+    result->host = machine_describe(arena);
     result->planned_cases = (uint32_t)case_count;
     result->cases = arena_allocate(arena, case_count, sizeof *result->cases);
 }

@@ -6,7 +6,7 @@
 
 #include "driver/host/metering.h"
 #include "driver/host/probe.h"
-#include "driver/server/port.h"
+#include "driver/os/port.h"
 
 #define ACCEPT_TIMEOUT_NS (250 * NS_PER_MS)
 #define POLL_MIN_NS (250 * NS_PER_US)

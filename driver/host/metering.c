@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "driver/server/host.h"
+#include "driver/os/machine.h"
 
 static struct meter_subject metering_subject(const struct local_host *local, size_t index,
                                              const struct address *address)
@@ -130,7 +130,7 @@ struct machine_time metering_read_machine(struct server_host *host)
         for (unsigned i = 0; i < pinning->threads; i++)
             cpus_add(&cpus, cpus_nth(&pinning->driver, i));
     }
-    struct host_times times = host_read_times(&cpus);
+    struct cpu_times times = machine_read_times(&cpus);
     double own_ns = (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         own_ns += local->servers[arm].is_ready ? metering_peek_cpu_ns(host, arm) : 0;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/load/thread.h"
+#include "driver/os/affinity.h"
 
 /* Each is allocated apart, so that no two threads write to one cache line. */
 struct pool_thread {
@@ -23,7 +23,7 @@ struct thread_pool {
     thread_pool_task *task; /* NULL tells the threads to end */
     const void *argument;
     sem_t done;
-    cpu_set_t callers_affinity;
+    struct cpus callers_affinity;
     struct pool_thread *threads[];
 };
 
@@ -64,7 +64,7 @@ struct thread_pool *thread_pool_create(const struct load_shared *shared, struct 
     struct thread_pool *thread_pool =
         memory_allocate(1, sizeof *thread_pool + count * sizeof thread_pool->threads[0]);
     sem_init(&thread_pool->done, 0, 0);
-    thread_pool->callers_affinity = thread_affinity();
+    thread_pool->callers_affinity = affinity_own();
     while (thread_pool->count < count) {
         int code = thread_pool_add(thread_pool, shared);
         if (code != 0) {
@@ -109,7 +109,7 @@ void thread_pool_destroy(struct thread_pool *thread_pool)
         worker_free(&thread->worker);
         free(thread);
     }
-    thread_restore(&thread_pool->callers_affinity);
+    affinity_set(0, &thread_pool->callers_affinity);
     sem_destroy(&thread_pool->done);
     free(thread_pool);
 }

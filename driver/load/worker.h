@@ -3,9 +3,9 @@
 #pragma once
 
 #include "driver/engine/account.h"
-#include "driver/load/alarm.h"
 #include "driver/load/lane.h"
-#include "driver/load/thread.h"
+#include "driver/os/alarm.h"
+#include "driver/os/thread.h"
 
 /* What all workers read, and none changes. */
 struct load_shared {

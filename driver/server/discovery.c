@@ -1,12 +1,10 @@
 #include "driver/server/discovery.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "driver/server/listener.h"
+#include "driver/os/listener.h"
 #include "driver/server/shell.h"
 #include "scenarios/base/units.h"
 
@@ -108,16 +106,6 @@ bool discovery_find_named(const struct meter_subject *subject, struct process *p
 static bool process_may_serve(const struct process *process)
 {
     return process->pid != getpid() && strcmp(process->name, "systemd") != 0;
-}
-
-static bool process_shares_network(pid_t pid)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/net/dev", pid);
-    /* Unlike the namespace's own link, this file can be looked at by any user. */
-    struct stat theirs, ours;
-    return stat(path, &theirs) == 0 && stat("/proc/self/net/dev", &ours) == 0 &&
-           theirs.st_ino == ours.st_ino;
 }
 
 /* Whether some of the processes that take connections are members, and some are not. */

@@ -1,13 +1,14 @@
 #include "driver/server/identity.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <openssl/evp.h>
+
+#include "driver/os/process.h"
 
 static bool file_digest(int file, unsigned char *digest, unsigned *digest_length)
 {
@@ -42,7 +43,7 @@ static const char *file_sha256(const char *path, struct arena *arena)
     return hex;
 }
 
-static const char *name_publish(const char *path, struct arena *arena)
+static const char *printable_base_name(const char *path, struct arena *arena)
 {
     struct text printable = {0};
     text_add_printable(&printable, basename(path), strlen(basename(path)));
@@ -53,16 +54,11 @@ static const char *name_publish(const char *path, struct arena *arena)
 
 void identity_add_executable(struct identity *identity, pid_t pid, struct arena *arena)
 {
-    char link[64], path[PATH_MAX] = {0};
-    snprintf(link, sizeof link, "/proc/%d/exe", pid);
-    if (readlink(link, path, sizeof path - 1) <= 0)
+    struct executable executable;
+    if (!process_find_executable(pid, &executable))
         return;
-    /* After a rebuild the link still opens the file that is running. */
-    char *mark = strstr(basename(path), " (deleted)");
-    if (mark)
-        *mark = '\0';
-    identity->executable = name_publish(path, arena);
-    identity->executable_sha256 = file_sha256(link, arena);
+    identity->executable = printable_base_name(executable.path, arena);
+    identity->executable_sha256 = file_sha256(executable.link, arena);
 }
 
 void identity_add_artifacts(struct identity *identity, const struct strings *paths,
@@ -70,7 +66,7 @@ void identity_add_artifacts(struct identity *identity, const struct strings *pat
 {
     identity->artifacts = (struct pairs){0};
     for (size_t i = 0; i < paths->count; i++) {
-        const char *base = name_publish(paths->items[i], arena), *name = base;
+        const char *base = printable_base_name(paths->items[i], arena), *name = base;
         for (unsigned copy = 2; pairs_find(&identity->artifacts, name); copy++)
             name = arena_format(arena, "%s (%u)", base, copy);
         const char *sha256 = file_sha256(paths->items[i], arena);

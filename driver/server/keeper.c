@@ -1,16 +1,14 @@
-/* The life of a keeper process. */
 #include "driver/server/keeper.h"
 
 #include <signal.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "driver/server/deadline.h"
-#include "driver/server/process.h"
+#include "driver/os/deadline.h"
+#include "driver/os/process.h"
+#include "driver/os/signals.h"
+#include "driver/os/spawn.h"
+#include "driver/server/keeper_channel.h"
 #include "driver/server/scratch.h"
-#include "driver/server/server.h"
 
 #define GRACE_NS (2 * NS_PER_S)
 #define GRACE_WITHOUT_ABLOAD_NS (500 * NS_PER_MS)
@@ -25,18 +23,16 @@ struct keeper {
     pid_t command; /* 0 once it has been reaped */
     int last_status;
     bool has_failed; /* the command itself, whatever it left behind */
-    bool has_told;
+    bool has_reported;
 };
 
 /* Returns whether any child is left. */
 static bool children_reap(struct keeper *keeper)
 {
-    struct signalfd_siginfo taken;
-    while (read(keeper->child_signals, &taken, sizeof taken) > 0)
-        continue;
+    signals_clear(keeper->child_signals);
     int status;
     pid_t pid;
-    while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+    while ((pid = spawn_reap(&status)) > 0) {
         if (!keeper->has_failed)
             keeper->last_status = status;
         if (pid == keeper->command) {
@@ -50,21 +46,21 @@ static bool children_reap(struct keeper *keeper)
 static void server_check(struct keeper *keeper)
 {
     bool has_children = children_reap(keeper);
-    if (keeper->orders.tells_success && keeper->command == 0 && !keeper->has_failed) {
-        keeper_tell(KEEPER_SUCCEEDED, &(struct error){0});
-        keeper->orders.tells_success = false;
+    if (keeper->orders.reports_success && keeper->command == 0 && !keeper->has_failed) {
+        keeper_report(KEEPER_SUCCEEDED, &(struct error){0});
+        keeper->orders.reports_success = false;
     }
     bool runs_elsewhere = keeper->orders.may_run_elsewhere && keeper->last_status == 0;
-    if (keeper->has_told || !(keeper->has_failed || (!has_children && !runs_elsewhere)))
+    if (keeper->has_reported || !(keeper->has_failed || (!has_children && !runs_elsewhere)))
         return;
     struct error how = {0};
     shell_describe_status(keeper->last_status, &how);
-    keeper_tell(KEEPER_SERVER_GONE, &how);
-    keeper->has_told = true;
+    keeper_report(KEEPER_SERVER_GONE, &how);
+    keeper->has_reported = true;
 }
 
 /* Returns true when abload asks for a stop, and false when it has vanished. */
-static bool server_watch(struct keeper *keeper)
+static bool server_supervise(struct keeper *keeper)
 {
     struct pollfd watched[] = {{.fd = STDIN_FILENO, .events = POLLIN},
                                {.fd = keeper->child_signals, .events = POLLIN}};
@@ -117,7 +113,7 @@ static void stop_run(const struct keeper_orders *orders)
     command.line = orders->stop;
     struct error how = {0};
     if (!shell_run(&command, KEEPER_STOP_TIMEOUT_NS, NULL, &how))
-        keeper_tell(KEEPER_STOP_FAILED, &how);
+        keeper_report(KEEPER_STOP_FAILED, &how);
 }
 
 /* `stop` may wait for the server's pid to vanish, so it runs aside while the keeper reaps. */
@@ -132,29 +128,16 @@ static void stop_await(struct keeper *keeper)
         deadline_wait(keeper->child_signals, POLLIN, deadline_after(LOG_INTERVAL_NS));
 }
 
-/* Blocks every signal, so that only SIGKILL ends a keeper early. Returns a signalfd or -1. */
-static int signals_take(void)
-{
-    sigset_t signals;
-    sigfillset(&signals);
-    sigprocmask(SIG_SETMASK, &signals, NULL);
-    /* Pausing and resuming the server is no reason to wake up. */
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP}, NULL);
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGCHLD);
-    return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
-}
-
 static void keeper_run(struct keeper *keeper)
 {
     struct error how = {0};
     keeper->command = shell_start(&keeper->orders.start, STDOUT_FILENO, STDOUT_FILENO, &how);
     if (keeper->command < 0) {
-        keeper_tell(KEEPER_SERVER_GONE, &how);
-        keeper->has_told = true;
+        keeper_report(KEEPER_SERVER_GONE, &how);
+        keeper->has_reported = true;
         keeper->orders.stop = NULL;
     }
-    bool is_orderly = server_watch(keeper);
+    bool is_orderly = server_supervise(keeper);
     tree_signal(SIGCONT);
     /* With abload gone, a slow `stop` must not keep the server alive. */
     if (!is_orderly)
@@ -165,14 +148,14 @@ static void keeper_run(struct keeper *keeper)
     scratch_remove(keeper->orders.folder);
 }
 
-void server_keeper_main(int argc, char **argv)
+void keeper_main(int argc, char **argv)
 {
     if (!keeper_is_invoked(argc, argv))
         return;
-    struct keeper keeper = {.child_signals = signals_take()};
+    /* With every signal blocked, only SIGKILL ends a keeper early. */
+    struct keeper keeper = {.child_signals = signals_open_children()};
     struct arena arena = {0};
-    prctl(PR_SET_NAME, argv[0]);
-    if (keeper.child_signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1UL) != 0 ||
+    if (keeper.child_signals < 0 || !spawn_adopt_orphans(argv[0]) ||
         !keeper_read_orders(&keeper.orders, &arena))
         _exit(1);
     keeper_run(&keeper);

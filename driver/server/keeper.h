@@ -2,38 +2,5 @@
  * that its descendants are the whole server, and ends them when its channel to abload closes. */
 #pragma once
 
-#include "driver/server/shell.h"
-#include "scenarios/base/units.h"
-
-#define KEEPER_STOP_TIMEOUT_NS (30 * NS_PER_S)
-
-struct keeper_orders {
-    struct shell_command start;
-    const char *stop; /* or NULL; it runs like `start` */
-    const char *folder;
-    bool may_run_elsewhere; /* a start that succeeds need leave no process behind */
-    bool tells_success;     /* the command is meant to end, and abload waits for that */
-};
-
-/* Starts a keeper that runs the command with its output in `log`. -1 on failure. The caller
- * closes `channel` either way. */
-pid_t keeper_start(const struct keeper_orders *orders, int log, int *channel, struct error *error);
-
-enum keeper_news {
-    KEEPER_SILENT,
-    KEEPER_SERVER_GONE, /* the message says how */
-    KEEPER_STOP_FAILED, /* likewise */
-    KEEPER_SUCCEEDED,   /* the command, whatever it left running */
-    KEEPER_ENDED,       /* the keeper itself is no more */
-};
-
-/* Waits for the next news until the deadline; 0 only looks. */
-enum keeper_news keeper_listen(int channel, uint64_t deadline_ns, struct error *message);
-
-/* Asks for an orderly stop, after which the keeper ends. */
-void keeper_dismiss(int channel);
-
-/* The keeper's own side, where the channel is standard input and the log standard output. */
-bool keeper_is_invoked(int argc, char **argv);
-bool keeper_read_orders(struct keeper_orders *orders, struct arena *arena);
-void keeper_tell(enum keeper_news news, const struct error *message);
+/* main() calls this first. If the process was started as a keeper it does that job and exits. */
+void keeper_main(int argc, char **argv);

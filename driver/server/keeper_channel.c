@@ -1,13 +1,12 @@
-/* What abload and a keeper say to each other. */
-#include "driver/server/keeper.h"
+#include "driver/server/keeper_channel.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "driver/server/deadline.h"
-#include "driver/server/spawn.h"
+#include "driver/os/deadline.h"
+#include "driver/os/spawn.h"
 
 /* Its command line names neither abload nor the server, so that whoever kills or looks for those
  * by name does not hit the keeper. That is why the orders go through the channel. */
@@ -17,11 +16,11 @@ static const char *const KEEPER_ARGUMENTS[] = {"server-keeper", "--orders-on-std
 struct orders_header {
     size_t strings_length;
     struct cpus cpus;
-    bool may_run_elsewhere, tells_success;
+    bool may_run_elsewhere, reports_success;
 };
 
-struct bulletin {
-    enum keeper_news news;
+struct report {
+    enum keeper_event event;
     struct error message;
 };
 
@@ -65,7 +64,7 @@ static const char *string_or_null(const char *string)
     return *string ? string : NULL;
 }
 
-/* If the keeper does not take them it has ended, which keeper_listen() shows. */
+/* If the keeper does not take them it has ended, which keeper_receive() shows. */
 static void orders_send(int channel, const struct keeper_orders *orders)
 {
     struct text packed = {0};
@@ -78,7 +77,7 @@ static void orders_send(int channel, const struct keeper_orders *orders)
         string_pack(&packed, orders->start.env.items[i].value);
     }
     struct orders_header header = {packed.length, orders->start.cpus, orders->may_run_elsewhere,
-                                   orders->tells_success};
+                                   orders->reports_success};
     if (channel_send(channel, &header, sizeof header))
         channel_send(channel, packed.bytes, packed.length);
     text_free(&packed);
@@ -94,7 +93,7 @@ bool keeper_read_orders(struct keeper_orders *orders, struct arena *arena)
         return false;
     *orders = (struct keeper_orders){.start.cpus = header.cpus,
                                      .may_run_elsewhere = header.may_run_elsewhere,
-                                     .tells_success = header.tells_success};
+                                     .reports_success = header.reports_success};
     const char *cursor = packed;
     orders->start.line = string_unpack(&cursor);
     orders->stop = string_or_null(string_unpack(&cursor));
@@ -113,7 +112,7 @@ pid_t keeper_start(const struct keeper_orders *orders, int log, int *channel, st
     pid_t pid = -1;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0)
         pid = spawn_program(&(struct spawn){
-            .path = "/proc/self/exe",
+            .path = SPAWN_OWN_PATH,
             .arguments = KEEPER_ARGUMENTS,
             .environment = (const char *const *)environ,
             .cpus = &orders->start.cpus,
@@ -135,24 +134,24 @@ bool keeper_is_invoked(int argc, char **argv)
            strcmp(argv[0], KEEPER_ARGUMENTS[0]) == 0;
 }
 
-void keeper_tell(enum keeper_news news, const struct error *message)
+void keeper_report(enum keeper_event event, const struct error *message)
 {
-    struct bulletin bulletin = {news, *message};
-    channel_send(STDIN_FILENO, &bulletin, sizeof bulletin);
+    struct report report = {event, *message};
+    channel_send(STDIN_FILENO, &report, sizeof report);
 }
 
-enum keeper_news keeper_listen(int channel, uint64_t deadline_ns, struct error *message)
+enum keeper_event keeper_receive(int channel, uint64_t deadline_ns, struct error *message)
 {
-    struct bulletin bulletin;
+    struct report report;
     if (!deadline_wait(channel, POLLIN, deadline_ns))
-        return KEEPER_SILENT;
-    if (!channel_receive(channel, &bulletin, sizeof bulletin))
+        return KEEPER_NO_EVENT;
+    if (!channel_receive(channel, &report, sizeof report))
         return KEEPER_ENDED;
-    *message = bulletin.message;
-    return bulletin.news;
+    *message = report.message;
+    return report.event;
 }
 
-void keeper_dismiss(int channel)
+void keeper_request_stop(int channel)
 {
     channel_send(channel, "", 1);
 }

@@ -6,14 +6,14 @@
 #include <string.h>
 #include <sys/un.h>
 
-#include "driver/server/affinity.h"
-#include "driver/server/cgroup.h"
-#include "driver/server/deadline.h"
+#include "driver/os/affinity.h"
+#include "driver/os/cgroup.h"
+#include "driver/os/deadline.h"
+#include "driver/os/periodic.h"
 #include "driver/server/discovery.h"
 #include "driver/server/identity.h"
 #include "driver/server/page_meter.h"
 #include "driver/server/tree_meter.h"
-#include "driver/server/watch.h"
 #include "scenarios/base/units.h"
 
 enum source {
@@ -28,7 +28,7 @@ struct meter {
     struct tree_meter tree;
     struct cgroup cgroup;
     struct page_meter *page;
-    struct watch *watch;
+    struct periodic *watch;
     struct tree_meter watched_tree; /* the watch's own */
     struct habits *habits, own_habits;
     struct arm_habits *arm_habits;
@@ -84,19 +84,19 @@ static struct processes members_list(const struct meter *meter)
     if (meter->source == SOURCE_TREE)
         tree_meter_list(&meter->tree, &members);
     if (meter->source == SOURCE_CGROUP)
-        cgroup_add_members(&meter->cgroup, &members);
+        cgroup_add_processes(&meter->cgroup, &members);
     return members;
 }
 
 static void watch_begin(struct meter *meter)
 {
     if (meter->source == SOURCE_PROMETHEUS) {
-        meter->watch = watch_start(page_meter_look, meter->page, 1);
+        meter->watch = periodic_start(page_meter_look, meter->page, 1);
     } else if (meter->source == SOURCE_TREE) {
         meter->watched_tree.keeper = meter->tree.keeper;
         for (size_t i = 0; i < meter->tree.roots.count; i++)
             processes_add(&meter->watched_tree.roots, &meter->tree.roots.items[i]);
-        meter->watch = watch_start(tree_meter_look, &meter->watched_tree, 1);
+        meter->watch = periodic_start(tree_meter_look, &meter->watched_tree, 1);
     }
 }
 
@@ -250,7 +250,7 @@ void meter_end_watch(struct meter *meter)
 {
     if (!meter->watch)
         return;
-    watch_stop(meter->watch);
+    periodic_stop(meter->watch);
     meter->watch = NULL;
     meter->arm_habits->was_watched = true;
     lost_time_note(meter, &meter->watched_tree);

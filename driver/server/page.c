@@ -8,8 +8,8 @@
 
 #include <openssl/evp.h>
 
-#include "driver/server/deadline.h"
-#include "driver/server/port.h"
+#include "driver/os/deadline.h"
+#include "driver/os/port.h"
 #include "protocols/session.h"
 #include "protocols/tls.h"
 

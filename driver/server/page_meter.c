@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/server/deadline.h"
-#include "driver/server/listener.h"
+#include "driver/os/deadline.h"
+#include "driver/os/listener.h"
 #include "driver/server/page.h"
 #include "driver/server/prometheus.h"
 #include "scenarios/base/units.h"

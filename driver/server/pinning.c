@@ -109,16 +109,16 @@ static struct cpus driver_choose_first(const struct load_settings *load,
                                        const struct topology *topology)
 {
     struct cpus pool = pool_largest_node(topology);
-    unsigned room = lesser(cores_count(&pool, topology), budget_cpus(topology));
-    return pool_take(&pool, lesser(threads_for(load, room / 2), room - 1), topology);
+    unsigned available = lesser(cores_count(&pool, topology), budget_cpus(topology));
+    return pool_take(&pool, lesser(threads_for(load, available / 2), available - 1), topology);
 }
 
 static struct cpus driver_choose_beside(const struct cpus *server, const struct load_settings *load,
                                         const struct topology *topology)
 {
     struct cpus pool = pool_beside(server, topology);
-    unsigned room = lesser(cores_count(&pool, topology), budget_beside(server, topology));
-    return pool_take(&pool, lesser(threads_for(load, room), room), topology);
+    unsigned available = lesser(cores_count(&pool, topology), budget_beside(server, topology));
+    return pool_take(&pool, lesser(threads_for(load, available), available), topology);
 }
 
 static bool pin_check(const struct pin *pin, const char *flag, const struct cpus *usable,

@@ -1,7 +1,7 @@
 /* Which CPUs the driver and the servers get. */
 #pragma once
 
-#include "driver/server/topology.h"
+#include "driver/os/topology.h"
 #include "scenarios/scenario.h"
 
 struct pinning {

@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "driver/server/procfs.h"
+#include "driver/os/file.h"
+#include "driver/os/procfs.h"
 #include "driver/server/shell.h"
 
 enum {
@@ -122,9 +123,8 @@ void scratch_trim_log(int log)
     if (fstat(log, &status) != 0 || status.st_blocks * STAT_BLOCK_BYTES < LOG_BYTES_MAX ||
         status.st_size < LOG_BYTES_MAX)
         return;
-    /* A hole loses none of the lines that are being written; not every file system has them. */
-    int mode = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
-    if (fallocate(log, mode, 0, status.st_size - LOG_KEPT_BYTES) != 0 && ftruncate(log, 0) != 0)
+    /* Truncating is the last resort, since it also loses the newest lines. */
+    if (!file_discard_start(log, status.st_size - LOG_KEPT_BYTES) && ftruncate(log, 0) != 0)
         perror("abload: cannot shorten this log");
 }
 

@@ -6,9 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "driver/server/deadline.h"
-#include "driver/server/keeper.h"
-#include "driver/server/process.h"
+#include "driver/os/deadline.h"
+#include "driver/os/process.h"
+#include "driver/server/keeper_channel.h"
 #include "driver/server/scratch.h"
 #include "driver/server/strays.h"
 
@@ -24,12 +24,13 @@ struct server {
     struct keeper_orders orders;
     uint16_t port;
     int log, channel;
-    /* Reaped only at the very end, so that its pid and session id cannot pass to a stranger. */
+    /* Reaped only at the very end, so that its pid and session id cannot pass to another process.
+     */
     pid_t keeper;
     bool is_gone;
     struct error how;
     struct processes tree; /* as last seen */
-    struct birth_watch births;
+    struct fork_detector forks;
     uint64_t next_note_ns;
 };
 
@@ -76,7 +77,8 @@ static struct server *server_create(uint16_t port)
 }
 
 /* Hands the server to a keeper, or else frees it. */
-static struct server *server_entrust(struct server *server, bool is_prepared, struct error *error)
+static struct server *server_start_keeper(struct server *server, bool is_prepared,
+                                          struct error *error)
 {
     if (is_prepared)
         server->keeper = keeper_start(&server->orders, server->log, &server->channel, error);
@@ -89,7 +91,7 @@ static struct server *server_entrust(struct server *server, bool is_prepared, st
 struct server *server_start(const struct server_launch *launch, struct error *error)
 {
     struct server *server = server_create(launch->port);
-    return server_entrust(server, server_prepare(server, launch, error), error);
+    return server_start_keeper(server, server_prepare(server, launch, error), error);
 }
 
 struct server *server_start_job(const struct shell_command *command, struct error *error)
@@ -97,7 +99,7 @@ struct server *server_start_job(const struct shell_command *command, struct erro
     struct server *job = server_create(0);
     const char *folder = scratch_create(&job->arena, error);
     job->orders =
-        (struct keeper_orders){.start = *command, .folder = folder, .tells_success = true};
+        (struct keeper_orders){.start = *command, .folder = folder, .reports_success = true};
     struct pairs *env = &job->orders.start.env;
     *env = (struct pairs){0};
     if (folder) {
@@ -106,7 +108,7 @@ struct server *server_start_job(const struct shell_command *command, struct erro
     }
     for (size_t i = 0; i < command->env.count; i++)
         pairs_add(env, &job->arena, command->env.items[i].key, command->env.items[i].value);
-    return server_entrust(job, job->log >= 0, error);
+    return server_start_keeper(job, job->log >= 0, error);
 }
 
 bool server_await_job(struct server *job, uint64_t timeout_ns, int stop_descriptor,
@@ -118,16 +120,16 @@ bool server_await_job(struct server *job, uint64_t timeout_ns, int stop_descript
         return error_set(how, "did not end within %s", units_time((double)timeout_ns).text);
     if (!watched[0].revents)
         return error_set(how, "was interrupted");
-    enum keeper_news news = keeper_listen(job->channel, 0, how);
-    if (news == KEEPER_ENDED)
+    enum keeper_event event = keeper_receive(job->channel, 0, how);
+    if (event == KEEPER_ENDED)
         error_set(how, "was lost: the process that kept it was killed");
-    return news == KEEPER_SUCCEEDED;
+    return event == KEEPER_SUCCEEDED;
 }
 
 /* Afterwards every pid in the tree is the server's or nobody's. Returns whether it was relisted. */
 static bool tree_refresh(struct server *server)
 {
-    if (!birth_watch_fired(&server->births))
+    if (!fork_detector_poll(&server->forks))
         return false;
     processes_below(&server->tree, server->keeper);
     return true;
@@ -136,9 +138,9 @@ static bool tree_refresh(struct server *server)
 bool server_exited(struct server *server, struct error *how)
 {
     if (!server->is_gone) {
-        enum keeper_news news = keeper_listen(server->channel, 0, &server->how);
-        server->is_gone = news != KEEPER_SILENT;
-        if (news == KEEPER_ENDED)
+        enum keeper_event event = keeper_receive(server->channel, 0, &server->how);
+        server->is_gone = event != KEEPER_NO_EVENT;
+        if (event == KEEPER_ENDED)
             error_set(&server->how, "was lost: the process that kept it was killed");
     }
     if (server->is_gone) {
@@ -202,7 +204,7 @@ void server_log_tail(const struct server *server, struct text *out)
 }
 
 /* Does the job of a keeper that was killed, as far as that can be done. */
-static bool server_sweep(const struct server *server, struct error *error)
+static bool server_clean_up(const struct server *server, struct error *error)
 {
     strays_kill(&(struct traces){&server->tree, server->keeper, server->orders.folder});
     struct shell_command stop = server->orders.start;
@@ -215,21 +217,21 @@ bool server_finish(struct server *server, struct error *error)
     if (!server)
         return true;
     kill(server->keeper, SIGCONT);
-    keeper_dismiss(server->channel);
+    keeper_request_stop(server->channel);
     uint64_t deadline_ns = deadline_after(KEEPER_END_TIMEOUT_NS);
     bool stopped = true;
-    enum keeper_news news;
+    enum keeper_event event;
     do {
-        news = keeper_listen(server->channel, deadline_ns, error);
-        stopped = stopped && news != KEEPER_STOP_FAILED;
-    } while (news != KEEPER_ENDED && news != KEEPER_SILENT);
-    if (news == KEEPER_SILENT)
+        event = keeper_receive(server->channel, deadline_ns, error);
+        stopped = stopped && event != KEEPER_STOP_FAILED;
+    } while (event != KEEPER_ENDED && event != KEEPER_NO_EVENT);
+    if (event == KEEPER_NO_EVENT)
         kill(server->keeper, SIGKILL);
 
     siginfo_t ending = {0};
     waitid(P_PID, (id_t)server->keeper, &ending, WEXITED | WNOWAIT);
     if (ending.si_code == CLD_KILLED || ending.si_code == CLD_DUMPED)
-        stopped = server_sweep(server, error);
+        stopped = server_clean_up(server, error);
     waitpid(server->keeper, NULL, 0);
     server_free(server);
     return stopped;

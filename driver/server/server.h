@@ -58,6 +58,3 @@ void server_stop(struct server *server);
 
 /* The same, but false if the `stop` command failed; `error` then says how it ended. */
 bool server_finish(struct server *server, struct error *error);
-
-/* main() calls this first. If the process was started as a keeper it does that job and exits. */
-void server_keeper_main(int argc, char **argv);

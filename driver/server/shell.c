@@ -7,14 +7,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "driver/server/deadline.h"
-#include "driver/server/spawn.h"
+#include "driver/os/deadline.h"
+#include "driver/os/signals.h"
+#include "driver/os/spawn.h"
 #include "scenarios/base/units.h"
 
 enum {
     OUTPUT_KEPT_BYTES = 64 * 1024,
-    LAST_WORDS_LINES = 5,
-    LAST_WORDS_BYTES = 600,
+    ERROR_OUTPUT_LINES = 5,
+    ERROR_OUTPUT_BYTES = 600,
     SHELL_SIGNAL_BASE = 128,
 };
 
@@ -76,12 +77,12 @@ void shell_describe_status(int status, struct error *how)
 {
     int code = WEXITSTATUS(status);
     int signal_number = WIFSIGNALED(status) ? WTERMSIG(status) : code - SHELL_SIGNAL_BASE;
-    const char *name = signal_number > 0 ? sigabbrev_np(signal_number) : NULL;
+    const char *name = signals_name(signal_number);
     if (WIFSIGNALED(status) && name)
         error_set(how, "was killed by SIG%s", name);
     else if (WIFSIGNALED(status))
         error_set(how, "was killed by signal %d", signal_number);
-    else if (name) /* how a shell passes on the fate of its command */
+    else if (name) /* a shell exits with 128 plus the signal that killed its command */
         error_set(how, "was killed by SIG%s (status %d)", name, code);
     else
         error_set(how, "exited with status %d", code);
@@ -148,13 +149,13 @@ static bool command_follow(pid_t pid, int out, int err, uint64_t deadline_ns,
     }
 }
 
-static void error_add_last_words(struct error *error, const struct shell_output *output)
+static void error_add_output(struct error *error, const struct shell_output *output)
 {
     const struct text *said = output->err.length > 0 ? &output->err : &output->out;
-    size_t skipped = said->length > LAST_WORDS_BYTES ? said->length - LAST_WORDS_BYTES : 0;
+    size_t skipped = said->length > ERROR_OUTPUT_BYTES ? said->length - ERROR_OUTPUT_BYTES : 0;
     struct text words = {0};
     shell_add_last_lines(&words, text_string(said) + skipped, said->length - skipped,
-                         LAST_WORDS_LINES);
+                         ERROR_OUTPUT_LINES);
     if (words.length > 0) {
         struct error how = *error;
         error_set(error, "%s: %.*s", how.message, (int)words.length - 1, words.bytes);
@@ -177,7 +178,7 @@ static bool command_finish(pid_t pid, int out, int err, uint64_t timeout_ns,
     } else {
         return true;
     }
-    error_add_last_words(error, output);
+    error_add_output(error, output);
     return false;
 }
 

@@ -26,7 +26,7 @@ struct shell_output {
 void shell_output_free(struct shell_output *output);
 
 /* Runs it to its end; true if it exited with 0. Otherwise `error` says how it ended ("exited with
- * status 3") and gives its last words. At the time limit its process group is killed. What it
+ * status 3") and quotes its last lines. At the time limit its process group is killed. What it
  * leaves running in the background stays, and must send its output elsewhere. `output` may be
  * NULL. */
 MUST_CHECK bool shell_run(const struct shell_command *command, uint64_t timeout_ns,

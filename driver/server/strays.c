@@ -1,10 +1,9 @@
 #include "driver/server/strays.h"
 
 #include <signal.h>
-#include <string.h>
+#include <uv.h>
 
-#include "driver/server/deadline.h"
-#include "driver/server/procfs.h"
+#include "driver/os/deadline.h"
 #include "scenarios/base/units.h"
 
 #define KILL_TIMEOUT_NS (2 * NS_PER_S)
@@ -12,16 +11,9 @@
 static bool process_is_stray(const struct traces *traces, const struct process *process)
 {
     const struct process *seen = processes_find(traces->seen, process->pid);
-    if (process->session == traces->session || (seen && seen->start_ticks == process->start_ticks))
-        return true;
-    struct text environment = {0}, mark = {0};
-    text_format(&mark, "ABLOAD_TMP=%s", traces->folder);
-    bool is_marked =
-        procfs_read(&environment, "/proc/%d/environ", process->pid) &&
-        memmem(text_string(&environment), environment.length, text_string(&mark), mark.length + 1);
-    text_free(&environment);
-    text_free(&mark);
-    return is_marked;
+    return process->session == traces->session ||
+           (seen && seen->start_ticks == process->start_ticks) ||
+           process_has_variable(process->pid, "ABLOAD_TMP", traces->folder);
 }
 
 /* Returns whether there were any. */
@@ -44,5 +36,5 @@ void strays_kill(const struct traces *traces)
 {
     uint64_t deadline_ns = deadline_after(KILL_TIMEOUT_NS);
     while (strays_kill_once(traces) && !deadline_passed(deadline_ns))
-        deadline_wait(-1, 0, deadline_after(NS_PER_MS));
+        uv_sleep(1);
 }

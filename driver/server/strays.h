@@ -1,9 +1,9 @@
 /* The processes of a server whose keeper was killed. */
 #pragma once
 
-#include "driver/server/process.h"
+#include "driver/os/process.h"
 
-/* Any one of these gives a process away. */
+/* A process is the server's if it matches any one of these. */
 struct traces {
     const struct processes *seen; /* the keeper's tree, as last listed */
     pid_t session;

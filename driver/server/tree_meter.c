@@ -1,18 +1,15 @@
 #include "driver/server/tree_meter.h"
 
-#include <dirent.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "driver/server/procfs.h"
+#include "driver/os/procfs.h"
 #include "scenarios/base/units.h"
 
 #define LOOK_INTERVAL_MIN_NS NS_PER_MS
 
 enum {
-    SNAPSHOT_ATTEMPTS_MAX = 200,
-    BYTES_PER_KIB = 1024
+    SNAPSHOT_ATTEMPTS_MAX = 200
 };
 
 void tree_meter_free(struct tree_meter *meter)
@@ -128,7 +125,7 @@ static double snapshot_take(struct tree_meter *meter)
     processes_free(&before);
     if (!agree) {
         processes_free(&after);
-        meter->births = (struct birth_watch){0};
+        meter->forks = (struct fork_detector){0};
         return NAN;
     }
     processes_free(&meter->seen);
@@ -142,7 +139,7 @@ double tree_meter_read_cpu_ns(struct tree_meter *meter)
         return NAN;
     /* While nobody is born and every clock can still be read, the last snapshot holds. */
     double cpu_ns = NAN;
-    if (!birth_watch_fired(&meter->births))
+    if (!fork_detector_poll(&meter->forks))
         cpu_ns = tree_cpu_ns(&meter->seen, meter->keeper);
     return isnan(cpu_ns) ? snapshot_take(meter) : cpu_ns;
 }
@@ -172,67 +169,25 @@ static void usage_add_reaped(struct usage *usage, const struct process *process)
         usage->resolution_ns += procfs_tick_ns();
 }
 
-static double number_or_zero(const struct text *contents, const char *key)
-{
-    return fmax(procfs_number(contents, key), 0);
-}
-
-static void usage_add_switches(struct usage *usage, pid_t pid)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *threads = opendir(path);
-    if (!threads)
-        return;
-    struct text status = {0};
-    for (const struct dirent *entry; (entry = readdir(threads));) {
-        if (entry->d_name[0] == '.' || !procfs_read(&status, "%s/%s/status", path, entry->d_name))
-            continue;
-        usage->voluntary_switches += number_or_zero(&status, "voluntary_ctxt_switches");
-        usage->involuntary_switches += number_or_zero(&status, "nonvoluntary_ctxt_switches");
-    }
-    text_free(&status);
-    closedir(threads);
-}
-
-struct footprint {
-    double anonymous_kib; /* a page that forked workers share is counted once */
-    double file_kib;      /* of the process that maps most: workers map the same files */
-    double released_kib;  /* how far the processes are below their own peaks */
-};
-
-static void footprint_add(struct footprint *footprint, pid_t pid)
-{
-    struct text status = {0}, shares = {0};
-    procfs_read(&status, "/proc/%d/status", pid);
-    procfs_read(&shares, "/proc/%d/smaps_rollup", pid);
-    double anonymous_kib = procfs_number(&shares, "Pss_Anon") + procfs_number(&shares, "Pss_Shmem");
-    if (isnan(anonymous_kib))
-        anonymous_kib = number_or_zero(&status, "RssAnon") + number_or_zero(&status, "RssShmem");
-    footprint->anonymous_kib += anonymous_kib;
-    footprint->file_kib = fmax(footprint->file_kib, procfs_number(&status, "RssFile"));
-    footprint->released_kib +=
-        fmax(procfs_number(&status, "VmHWM") - procfs_number(&status, "VmRSS"), 0);
-    text_free(&status);
-    text_free(&shares);
-}
-
 struct usage tree_meter_read(struct tree_meter *meter)
 {
     struct usage usage = {.cpu_ns = snapshot_take(meter), .resolution_ns = USAGE_RESOLUTION_MIN_NS};
     if (isnan(usage.cpu_ns))
         return usage_unknown();
-    struct footprint footprint = {0};
+    struct switches switches = {0};
+    struct resident_memory memory = {0};
     for (size_t i = 0; i < meter->seen.count; i++) {
         const struct process *process = &meter->seen.items[i];
         usage_add_reaped(&usage, process);
         if (process->pid == meter->keeper)
             continue;
         usage_add_use(&usage, &process->own);
-        usage_add_switches(&usage, process->pid);
-        footprint_add(&footprint, process->pid);
+        process_add_switches(process->pid, &switches);
+        process_add_memory(process->pid, &memory);
     }
-    usage.memory_bytes = (footprint.anonymous_kib + footprint.file_kib) * BYTES_PER_KIB;
-    usage.memory_peak_bytes = usage.memory_bytes + footprint.released_kib * BYTES_PER_KIB;
+    usage.voluntary_switches = switches.voluntary;
+    usage.involuntary_switches = switches.involuntary;
+    usage.memory_bytes = memory.bytes;
+    usage.memory_peak_bytes = memory.peak_bytes;
     return usage;
 }

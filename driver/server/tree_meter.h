@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/result/usage.h"
-#include "driver/server/process.h"
+#include "driver/os/process.h"
 
 /* Zero it, then add the roots. */
 struct tree_meter {
@@ -10,7 +10,7 @@ struct tree_meter {
     pid_t keeper; /* a root of which only the reaped children count, or 0 */
 
     struct processes seen; /* the last consistent snapshot */
-    struct birth_watch births;
+    struct fork_detector forks;
     bool has_lost_time; /* a process exited whose time the kernel added to nobody's */
     uint64_t looks;
 };

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "driver/server/affinity.h"
-#include "driver/server/port.h"
+#include "driver/os/affinity.h"
+#include "driver/os/port.h"
 #include "driver/server/scratch.h"
 #include "tests/unit/unit.h"
 

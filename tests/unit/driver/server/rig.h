@@ -1,7 +1,7 @@
 /* A started server for tests. Its command finds the test program itself in $SELF. */
 #pragma once
 
-#include "driver/server/process.h"
+#include "driver/os/process.h"
 #include "driver/server/server.h"
 
 struct rig {

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "driver/server/keeper.h"
 #include "driver/server/meter.h"
 #include "tests/unit/driver/server/rig.h"
 #include "tests/unit/unit.h"
@@ -311,7 +312,7 @@ static void test_artifacts_are_hashed_under_base_names(void **state)
 
 int main(int argc, char **argv)
 {
-    server_keeper_main(argc, argv);
+    keeper_main(argc, argv);
     if (argc == 4)
         return serve(argv);
     const struct CMUnitTest tests[] = {

@@ -1,4 +1,4 @@
-#include "driver/server/host.h"
+#include "driver/os/machine.h"
 #include "driver/server/pinning.h"
 #include "tests/unit/unit.h"
 
@@ -98,11 +98,11 @@ static void test_this_machine_can_be_read(void **state)
     struct error error;
     struct arena arena = {0};
     assert_true(pinning_choose(&pinning, &(struct scenario){.load.connections = 1}, &error));
-    struct host host = host_describe(&arena);
+    struct host host = machine_describe(&arena);
     assert_int_equal(host.usable_cpus, cpus_count(&pinning.usable));
     assert_contains(host.kernel, "Linux");
     assert_true(host.memory_bytes > 0);
-    struct host_times times = host_read_times(&pinning.usable);
+    struct cpu_times times = machine_read_times(&pinning.usable);
     assert_true(times.busy_ns > 0 && times.total_ns >= times.busy_ns + times.stolen_ns);
     arena_free(&arena);
 }

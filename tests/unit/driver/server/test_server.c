@@ -5,7 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "driver/server/affinity.h"
+#include "driver/os/affinity.h"
+#include "driver/server/keeper.h"
 #include "driver/server/shell.h"
 #include "scenarios/base/units.h"
 #include "tests/unit/driver/server/rig.h"
@@ -239,7 +240,7 @@ static void test_shell_captures_and_keeps_to_its_limit(void **state)
 
 int main(int argc, char **argv)
 {
-    server_keeper_main(argc, argv);
+    keeper_main(argc, argv);
     const struct CMUnitTest tests[] = {
         RIG_TEST(test_command_gets_its_variables_folder_and_templates),
         RIG_TEST(test_command_inherits_nothing_of_the_driver),

@@ -8,4 +8,7 @@
 /* Adds them to `cpus`. */
 bool affinity_add(pid_t pid, struct cpus *cpus);
 
+/* Those of the calling thread; empty, with errno set, if the kernel does not say. */
+struct cpus affinity_own(void);
+
 bool affinity_set(pid_t pid, const struct cpus *cpus);

@@ -1,12 +1,12 @@
-#include "driver/server/port.h"
+#include "driver/os/port.h"
 
 #include <errno.h>
 #include <netinet/in.h>
 #include <string.h>
 #include <unistd.h>
+#include <uv.h>
 
-#include "driver/server/deadline.h"
-#include "scenarios/base/units.h"
+#include "driver/os/deadline.h"
 
 union address {
     struct sockaddr any;
@@ -57,7 +57,7 @@ static int connection_establish(int connection, const struct sockaddr *address, 
         /* A Unix socket whose queue is full says so, where TCP would wait. */
         if (errno != EAGAIN || deadline_passed(deadline_ns))
             return errno;
-        deadline_wait(-1, 0, deadline_after(NS_PER_MS));
+        uv_sleep(1);
     }
     if (!deadline_wait(connection, POLLOUT, deadline_ns))
         return ETIMEDOUT;

@@ -1,6 +1,7 @@
-#include "driver/cli/stop.h"
+#include "driver/os/signals.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -21,14 +22,14 @@ static sigset_t stop_set(void)
     return set;
 }
 
-int stop_open(void)
+int signals_open_stop(void)
 {
     sigset_t set = stop_set();
     sigprocmask(SIG_BLOCK, &set, NULL);
     return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-int stop_signal(void)
+int signals_pending_stop(void)
 {
     sigset_t pending;
     sigpending(&pending);
@@ -38,12 +39,34 @@ int stop_signal(void)
     return 0;
 }
 
-void stop_close(int descriptor)
+void signals_close_stop(int descriptor)
+{
+    signals_clear(descriptor);
+    close(descriptor);
+    sigset_t set = stop_set();
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
+int signals_open_children(void)
+{
+    sigset_t set;
+    sigfillset(&set);
+    sigprocmask(SIG_SETMASK, &set, NULL);
+    /* A child that is paused or resumed sends no signal. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP}, NULL);
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+void signals_clear(int descriptor)
 {
     struct signalfd_siginfo taken;
     while (read(descriptor, &taken, sizeof taken) > 0)
         continue;
-    close(descriptor);
-    sigset_t set = stop_set();
-    sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
+const char *signals_name(int number)
+{
+    return number > 0 ? sigabbrev_np(number) : NULL;
 }

@@ -1,6 +1,7 @@
 /* Processes and their descendants, as /proc shows them. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -32,6 +33,35 @@ double process_cpu_ns(pid_t pid);
 /* Whether a thread of it is running, or waiting for a CPU. */
 bool process_has_runnable_thread(pid_t pid);
 
+struct switches {
+    double voluntary, involuntary;
+};
+
+/* Adds the context switches of its living threads. */
+void process_add_switches(pid_t pid, struct switches *switches);
+
+/* Of several processes, with the pages that they share counted once. Zeroed, it is of none. */
+struct resident_memory {
+    double bytes;
+    double peak_bytes; /* as if each were at its own high-water mark */
+    double file_bytes; /* the part of both that is mapped files */
+};
+
+void process_add_memory(pid_t pid, struct resident_memory *memory);
+
+/* Whether it was started with that in its environment. */
+bool process_has_variable(pid_t pid, const char *name, const char *value);
+
+/* Whether it is in abload's network namespace. */
+bool process_shares_network(pid_t pid);
+
+struct executable {
+    char path[PATH_MAX]; /* where it was when the process started */
+    char link[32];       /* opens the file that is running, even after a rebuild */
+};
+
+bool process_find_executable(pid_t pid, struct executable *executable);
+
 /* Adds nothing if the pid is in the list already. */
 void processes_add(struct processes *list, const struct process *process);
 const struct process *processes_find(const struct processes *list, pid_t pid);
@@ -52,11 +82,11 @@ void processes_below(struct processes *list, pid_t ancestor);
 
 void processes_signal(const struct processes *list, int signal_number);
 
-/* Tells when a list of processes need not be made again. A zeroed watch has seen nothing. */
-struct birth_watch {
+/* Tells when a list of processes need not be made again. Zero it before the first call. */
+struct fork_detector {
     long last_pid;
     unsigned quiet_calls;
 };
 
-/* False only if no process was born, and so no pid reused, since the last call. */
-bool birth_watch_fired(struct birth_watch *watch);
+/* False only if no process was created, and so no pid reused, since the last call. */
+bool fork_detector_poll(struct fork_detector *detector);

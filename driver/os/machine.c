@@ -1,15 +1,15 @@
-#include "driver/server/host.h"
+#include "driver/os/machine.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <unistd.h>
+#include <uv.h>
 
-#include "driver/server/affinity.h"
-#include "driver/server/deadline.h"
-#include "driver/server/procfs.h"
+#include "driver/os/affinity.h"
+#include "driver/os/clock.h"
+#include "driver/os/procfs.h"
 
 /* The first columns of a CPU's line in /proc/stat. Guest time is part of user time. */
 enum {
@@ -40,20 +40,20 @@ static const char *virtualization_find(const struct text *cpu_facts, struct aren
         return is_guest ? "container in a virtual machine" : "container";
     if (is_guest)
         return "virtual machine";
-    /* Only x86 has the flag whose absence says so. */
+    /* Only x86 lists these flags; elsewhere a missing "hypervisor" proves nothing. */
     return flags ? "none" : NULL;
 }
 
-struct host host_describe(struct arena *arena)
+struct host machine_describe(struct arena *arena)
 {
-    struct host host = {.cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN)};
-    struct utsname names;
-    if (uname(&names) == 0) {
+    struct host host = {.cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN),
+                        .memory_bytes = (double)uv_get_total_memory()};
+    uv_utsname_t names;
+    if (uv_os_uname(&names) == 0) {
         host.kernel = arena_format(arena, "%s %s", names.sysname, names.release);
         host.architecture = arena_string(arena, names.machine);
     }
-    struct cpus usable = {0};
-    affinity_add(0, &usable);
+    struct cpus usable = affinity_own();
     host.usable_cpus = cpus_count(&usable);
 
     struct text contents = {0};
@@ -63,15 +63,13 @@ struct host host_describe(struct arena *arena)
     procfs_read(&contents, "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_governor",
                 host.usable_cpus > 0 ? cpus_nth(&usable, 0) : 0);
     host.governor = line_copy(text_string(&contents), arena);
-    procfs_read(&contents, "/proc/meminfo");
-    host.memory_bytes = procfs_number(&contents, "MemTotal") * 1024;
     text_free(&contents);
     return host;
 }
 
 /* The kernel times idleness exactly, but busy time only by sampling at its ticks, which a paced
  * load can fall in step with. So busy time is whatever is left. */
-static void times_add(struct host_times *times, const char *columns, double now_ns)
+static void times_add(struct cpu_times *times, const char *columns, double now_ns)
 {
     times->total_ns += now_ns;
     times->busy_ns += now_ns;
@@ -86,12 +84,12 @@ static void times_add(struct host_times *times, const char *columns, double now_
     }
 }
 
-struct host_times host_read_times(const struct cpus *cpus)
+struct cpu_times machine_read_times(const struct cpus *cpus)
 {
     struct text contents = {0};
     procfs_read(&contents, "/proc/stat");
-    double now_ns = (double)deadline_after(0);
-    struct host_times times = {0};
+    double now_ns = (double)clock_now_ns();
+    struct cpu_times times = {0};
     bool is_known = cpus_count(cpus) > 0;
     for (unsigned cpu = 0; cpu < CPUS_MAX && is_known; cpu++) {
         if (!cpus_has(cpus, cpu))
@@ -104,5 +102,5 @@ struct host_times host_read_times(const struct cpus *cpus)
             times_add(&times, columns, now_ns);
     }
     text_free(&contents);
-    return is_known ? times : (struct host_times){NAN, NAN, NAN};
+    return is_known ? times : (struct cpu_times){NAN, NAN, NAN};
 }

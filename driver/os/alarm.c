@@ -1,10 +1,9 @@
-#include "driver/load/alarm.h"
+#include "driver/os/alarm.h"
 
 #include <errno.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "driver/engine/schedule.h"
 #include "driver/os/clock.h"
 
 #define LEAD_MAX_NS (100 * NS_PER_US)
@@ -35,7 +34,8 @@ static void alarm_on_ring(uv_poll_t *poll, int status, int events)
         return;
     }
     alarm->has_rung = true;
-    /* Three steps up for one down settles where three wake-ups in four are in time. */
+    /* With three steps up for one down, the lead ends up where three wake-ups in four are in time.
+     */
     if (elapsed(alarm->set_ns, clock_now_ns()) > alarm->lead_ns)
         alarm->lead_ns = least(alarm->lead_ns + 3 * LEAD_STEP_NS, LEAD_MAX_NS);
     else

@@ -1,4 +1,4 @@
-#include "driver/server/spawn.h"
+#include "driver/os/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,9 +6,10 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "driver/server/affinity.h"
+#include "driver/os/affinity.h"
 
 enum {
     STANDARD_DESCRIPTORS = 3,
@@ -70,7 +71,7 @@ static int spawn_inheriting(pid_t *pid, const struct spawn *spawn,
 }
 
 /* If abload's parent left SIGCHLD ignored, no child's status could be waited for. */
-static void children_keep(void)
+static void child_signal_reset(void)
 {
     struct sigaction action;
     if (sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
@@ -79,7 +80,7 @@ static void children_keep(void)
 
 pid_t spawn_program(const struct spawn *spawn)
 {
-    children_keep();
+    child_signal_reset();
     posix_spawnattr_t attributes;
     attributes_fill(&attributes, spawn->own_session);
     posix_spawn_file_actions_t actions;
@@ -96,4 +97,15 @@ pid_t spawn_program(const struct spawn *spawn)
     posix_spawnattr_destroy(&attributes);
     errno = failure;
     return failure ? -1 : pid;
+}
+
+bool spawn_adopt_orphans(const char *own_name)
+{
+    prctl(PR_SET_NAME, own_name);
+    return prctl(PR_SET_CHILD_SUBREAPER, 1UL) == 0;
+}
+
+pid_t spawn_reap(int *status)
+{
+    return waitpid(-1, status, WNOHANG | __WALL);
 }

@@ -1,9 +1,12 @@
-/* Starts a program with default signals and timer slack, and only its standard descriptors. */
+/* Starting child processes, and reaping them. */
 #pragma once
 
 #include <sys/types.h>
 
 #include "scenarios/cpus.h"
+
+/* The running program, even if its file has been replaced since. */
+#define SPAWN_OWN_PATH "/proc/self/exe"
 
 struct spawn {
     const char *path;
@@ -14,5 +17,12 @@ struct spawn {
     bool own_session;                                  /* otherwise only its own process group */
 };
 
-/* -1 on failure, with errno set. */
+/* Starts it with default signals and timer slack, and only its standard descriptors. -1 on failure,
+ * with errno set. */
 pid_t spawn_program(const struct spawn *spawn);
+
+/* Gives the calling process a name, and makes it the parent of every orphan below it. */
+bool spawn_adopt_orphans(const char *own_name);
+
+/* The pid of any child that has ended; 0 if none has, and -1 if there is no child. */
+pid_t spawn_reap(int *status);

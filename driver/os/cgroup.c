@@ -1,11 +1,11 @@
-#include "driver/server/cgroup.h"
+#include "driver/os/cgroup.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/server/procfs.h"
+#include "driver/os/procfs.h"
 #include "scenarios/base/units.h"
 
 #define ROOT "/sys/fs/cgroup"
@@ -73,25 +73,25 @@ bool cgroup_open(struct cgroup *cgroup, const char *name, struct arena *arena)
     return false;
 }
 
-void cgroup_add_members(const struct cgroup *cgroup, struct processes *members)
+void cgroup_add_processes(const struct cgroup *cgroup, struct processes *inside)
 {
     struct text pids = {0};
     procfs_read(&pids, "%s/cgroup.procs", cgroup->cpu_folder);
-    processes_add_listed(members, text_string(&pids));
+    processes_add_listed(inside, text_string(&pids));
     text_free(&pids);
 }
 
 static bool cgroup_holds_only_tree(const struct cgroup *cgroup, const struct process *root)
 {
-    struct processes tree = {0}, members = {0};
-    cgroup_add_members(cgroup, &members);
+    struct processes tree = {0}, inside = {0};
+    cgroup_add_processes(cgroup, &inside);
     processes_add(&tree, root);
     processes_add_descendants(&tree);
-    bool holds_only_tree = members.count > 0;
-    for (size_t i = 0; i < members.count; i++)
-        holds_only_tree = holds_only_tree && processes_find(&tree, members.items[i].pid);
+    bool holds_only_tree = inside.count > 0;
+    for (size_t i = 0; i < inside.count; i++)
+        holds_only_tree = holds_only_tree && processes_find(&tree, inside.items[i].pid);
     processes_free(&tree);
-    processes_free(&members);
+    processes_free(&inside);
     return holds_only_tree;
 }
 

@@ -1,4 +1,4 @@
-#include "driver/server/affinity.h"
+#include "driver/os/affinity.h"
 
 #include <sched.h>
 
@@ -11,6 +11,13 @@ bool affinity_add(pid_t pid, struct cpus *cpus)
         if (CPU_ISSET(cpu, &set))
             cpus_add(cpus, cpu);
     return true;
+}
+
+struct cpus affinity_own(void)
+{
+    struct cpus cpus = {0};
+    affinity_add(0, &cpus);
+    return cpus;
 }
 
 bool affinity_set(pid_t pid, const struct cpus *cpus)

@@ -1,4 +1,4 @@
-#include "driver/server/listener.h"
+#include "driver/os/listener.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,8 +11,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "driver/server/deadline.h"
-#include "driver/server/port.h"
+#include "driver/os/deadline.h"
+#include "driver/os/port.h"
 #include "scenarios/base/text.h"
 #include "scenarios/base/units.h"
 

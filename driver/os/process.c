@@ -1,4 +1,4 @@
-#include "driver/server/process.h"
+#include "driver/os/process.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -6,12 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "driver/server/procfs.h"
+#include "driver/os/procfs.h"
 #include "scenarios/base/memory.h"
 #include "scenarios/base/units.h"
+
+#define BYTES_PER_KIB 1024
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
@@ -74,24 +77,107 @@ double process_cpu_ns(pid_t pid)
     return (double)spent.tv_sec * NS_PER_S + (double)spent.tv_nsec;
 }
 
-bool process_has_runnable_thread(pid_t pid)
+/* Hands `visit` the named file of each thread, until it returns true. Returns whether it did. */
+static bool threads_visit(pid_t pid, const char *name,
+                          bool (*visit)(const struct text *file, void *context), void *context)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/task", pid);
     DIR *threads = opendir(path);
     if (!threads)
         return false;
-    struct text line = {0};
-    bool is_runnable = false;
-    for (const struct dirent *entry; !is_runnable && (entry = readdir(threads));) {
-        struct process thread;
-        is_runnable = entry->d_name[0] != '.' &&
-                      procfs_read(&line, "%s/%s/stat", path, entry->d_name) &&
-                      stat_parse(&thread, pid, text_string(&line)) && thread.state == 'R';
-    }
-    text_free(&line);
+    struct text file = {0};
+    bool is_done = false;
+    for (const struct dirent *entry; !is_done && (entry = readdir(threads));)
+        is_done = entry->d_name[0] != '.' &&
+                  procfs_read(&file, "%s/%s/%s", path, entry->d_name, name) &&
+                  visit(&file, context);
+    text_free(&file);
     closedir(threads);
-    return is_runnable;
+    return is_done;
+}
+
+static bool thread_is_runnable(const struct text *stat, void *unused)
+{
+    (void)unused;
+    struct process thread;
+    return stat_parse(&thread, 0, text_string(stat)) && thread.state == 'R';
+}
+
+bool process_has_runnable_thread(pid_t pid)
+{
+    return threads_visit(pid, "stat", thread_is_runnable, NULL);
+}
+
+static double number_or_zero(const struct text *contents, const char *key)
+{
+    return fmax(procfs_number(contents, key), 0);
+}
+
+static bool thread_add_switches(const struct text *status, void *context)
+{
+    struct switches *switches = context;
+    switches->voluntary += number_or_zero(status, "voluntary_ctxt_switches");
+    switches->involuntary += number_or_zero(status, "nonvoluntary_ctxt_switches");
+    return false;
+}
+
+void process_add_switches(pid_t pid, struct switches *switches)
+{
+    threads_visit(pid, "status", thread_add_switches, switches);
+}
+
+void process_add_memory(pid_t pid, struct resident_memory *memory)
+{
+    struct text status = {0}, shares = {0};
+    procfs_read(&status, "/proc/%d/status", pid);
+    procfs_read(&shares, "/proc/%d/smaps_rollup", pid);
+    /* Pss shares a page out among the processes that map it, so that it is counted once. */
+    double anonymous_kib = procfs_number(&shares, "Pss_Anon") + procfs_number(&shares, "Pss_Shmem");
+    if (isnan(anonymous_kib))
+        anonymous_kib = number_or_zero(&status, "RssAnon") + number_or_zero(&status, "RssShmem");
+    /* Workers map the same files, so only those of the process that maps most count. */
+    double file_bytes = fmax(memory->file_bytes, procfs_number(&status, "RssFile") * BYTES_PER_KIB);
+    double added_bytes = anonymous_kib * BYTES_PER_KIB + file_bytes - memory->file_bytes;
+    double released_kib = procfs_number(&status, "VmHWM") - procfs_number(&status, "VmRSS");
+    memory->bytes += added_bytes;
+    memory->peak_bytes += added_bytes + fmax(released_kib, 0) * BYTES_PER_KIB;
+    memory->file_bytes = file_bytes;
+    text_free(&status);
+    text_free(&shares);
+}
+
+bool process_has_variable(pid_t pid, const char *name, const char *value)
+{
+    struct text environment = {0}, entry = {0};
+    text_format(&entry, "%s=%s", name, value);
+    bool has = procfs_read(&environment, "/proc/%d/environ", pid) &&
+               memmem(text_string(&environment), environment.length, entry.bytes, entry.length + 1);
+    text_free(&environment);
+    text_free(&entry);
+    return has;
+}
+
+bool process_shares_network(pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/net/dev", pid);
+    /* Unlike the namespace's own link, this file can be looked at by any user. */
+    struct stat theirs, ours;
+    return stat(path, &theirs) == 0 && stat("/proc/self/net/dev", &ours) == 0 &&
+           theirs.st_ino == ours.st_ino;
+}
+
+bool process_find_executable(pid_t pid, struct executable *executable)
+{
+    *executable = (struct executable){0};
+    snprintf(executable->link, sizeof executable->link, "/proc/%d/exe", pid);
+    if (readlink(executable->link, executable->path, sizeof executable->path - 1) <= 0)
+        return false;
+    char *mark = strstr(basename(executable->path), " (deleted)");
+    if (mark)
+        *mark = '\0';
+    return true;
 }
 
 const struct process *processes_find(const struct processes *list, pid_t pid)
@@ -141,19 +227,10 @@ void processes_add_all(struct processes *list)
 }
 
 /* Each thread has children of its own. */
-static void children_read(struct processes *children, pid_t parent)
+static bool thread_add_children(const struct text *pids, void *children)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task", parent);
-    DIR *threads = opendir(path);
-    if (!threads)
-        return;
-    struct text pids = {0};
-    for (const struct dirent *entry; (entry = readdir(threads));)
-        if (entry->d_name[0] != '.' && procfs_read(&pids, "%s/%s/children", path, entry->d_name))
-            processes_add_listed(children, text_string(&pids));
-    text_free(&pids);
-    closedir(threads);
+    processes_add_listed(children, text_string(pids));
+    return false;
 }
 
 void processes_add_descendants(struct processes *list)
@@ -167,7 +244,7 @@ void processes_add_descendants(struct processes *list)
         pid_t parent = list->items[i].pid;
         if (kernel_lists_children) {
             candidates.count = 0;
-            children_read(&candidates, parent);
+            threads_visit(parent, "children", thread_add_children, &candidates);
         }
         for (size_t j = 0; j < candidates.count; j++)
             if (candidates.items[j].parent == parent && candidates.items[j].pid != self)
@@ -191,15 +268,15 @@ void processes_signal(const struct processes *list, int signal_number)
         kill(list->items[i].pid, signal_number);
 }
 
-bool birth_watch_fired(struct birth_watch *watch)
+bool fork_detector_poll(struct fork_detector *detector)
 {
     struct text contents = {0};
     procfs_read(&contents, "/proc/sys/kernel/ns_last_pid");
     long last_pid = strtol(text_string(&contents), NULL, 10);
     text_free(&contents);
-    bool is_quiet = last_pid > 0 && last_pid == watch->last_pid;
-    watch->last_pid = last_pid;
-    watch->quiet_calls = is_quiet ? watch->quiet_calls + 1 : 0;
-    /* A pid is taken a moment before its process shows, so a birth fires the watch twice. */
-    return watch->quiet_calls < 2;
+    bool is_quiet = last_pid > 0 && last_pid == detector->last_pid;
+    detector->last_pid = last_pid;
+    detector->quiet_calls = is_quiet ? detector->quiet_calls + 1 : 0;
+    /* A pid is taken a moment before its process shows, so a new pid counts for two calls. */
+    return detector->quiet_calls < 2;
 }

@@ -3,7 +3,7 @@
 
 #include <sys/socket.h>
 
-#include "driver/server/process.h"
+#include "driver/os/process.h"
 
 /* Adds to `holders` those of `candidates` that hold a socket which takes connections to `address`.
  * None do if the address is another machine's. Other users' processes show only to root. */

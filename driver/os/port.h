@@ -1,4 +1,4 @@
-/* Listening sockets on this machine. */
+/* Finding a free port, and blocking connections to one. */
 #pragma once
 
 #include <stdint.h>

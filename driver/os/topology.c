@@ -1,11 +1,11 @@
-#include "driver/server/topology.h"
+#include "driver/os/topology.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "driver/server/affinity.h"
-#include "driver/server/cgroup.h"
-#include "driver/server/procfs.h"
+#include "driver/os/affinity.h"
+#include "driver/os/cgroup.h"
+#include "driver/os/procfs.h"
 
 /* Empty if the file held no list. */
 static struct cpus list_parse(struct text *contents)
@@ -24,9 +24,9 @@ static void nodes_read(struct topology *topology, struct text *contents)
     for (unsigned i = 0; i < cpus_count(&nodes); i++) {
         unsigned node = cpus_nth(&nodes, i);
         procfs_read(contents, "/sys/devices/system/node/node%u/cpulist", node);
-        struct cpus members = list_parse(contents);
+        struct cpus listed = list_parse(contents);
         for (unsigned cpu = 0; cpu < CPUS_MAX; cpu++)
-            if (cpus_has(&members, cpu))
+            if (cpus_has(&listed, cpu))
                 topology->node[cpu] = (uint16_t)node;
     }
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The time that is `wait_ns` from now, or UINT64_MAX if that is later. */
 uint64_t deadline_after(uint64_t wait_ns);
 bool deadline_passed(uint64_t deadline_ns);
 

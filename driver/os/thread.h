@@ -1,7 +1,6 @@
 /* What Linux can do for, and tell about, the calling thread. */
 #pragma once
 
-#include <sched.h>
 #include <stdint.h>
 
 #include "scenarios/cpus.h"
@@ -16,16 +15,12 @@ struct thread_times {
  * descriptor for thread_read_times(), or -1; the caller closes it. */
 int thread_prepare(const struct cpus *cpus, uint32_t position);
 
-/* The CPUs that the thread may run on, and the way back to them after thread_prepare(). */
-cpu_set_t thread_affinity(void);
-void thread_restore(const cpu_set_t *affinity);
-
 struct thread_times thread_read_times(int descriptor);
 
+/* The time that the hypervisor has taken so far: the mean over the CPUs that the thread may use. */
 struct thread_steal {
-    uint64_t wall_ns; /* 0 if the kernel does not say */
-    uint64_t
-        stolen_ns; /* by the hypervisor so far: the mean over the CPUs that the thread may use */
+    uint64_t wall_ns; /* when it was read; 0 if the kernel does not say */
+    uint64_t stolen_ns;
 };
 
 struct thread_steal thread_read_steal(void);

@@ -3,13 +3,13 @@
 
 #include "compare/result/result.h"
 
-/* Nothing in it names the host or the user. Call before the thread is pinned. */
-struct host host_describe(struct arena *arena);
+/* Nothing in it names the machine or the user. Call before the thread is pinned. */
+struct host machine_describe(struct arena *arena);
 
 /* Running totals over some CPUs, to the nearest clock tick, for taking differences; NaN when they
  * cannot be read. */
-struct host_times {
+struct cpu_times {
     double total_ns, busy_ns, stolen_ns;
 };
 
-struct host_times host_read_times(const struct cpus *cpus);
+struct cpu_times machine_read_times(const struct cpus *cpus);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/result/usage.h"
-#include "driver/server/process.h"
+#include "driver/os/process.h"
 #include "scenarios/base/memory.h"
 
 struct cgroup {
@@ -19,7 +19,7 @@ bool cgroup_open_own(struct cgroup *cgroup, const struct process *process, struc
 double cgroup_read_cpu_ns(const struct cgroup *cgroup);
 struct usage cgroup_read(const struct cgroup *cgroup);
 
-void cgroup_add_members(const struct cgroup *cgroup, struct processes *members);
+void cgroup_add_processes(const struct cgroup *cgroup, struct processes *list);
 
 /* The CPUs' worth of time that this process is allowed; infinite without a quota. */
 double cgroup_quota_cpus(void);

@@ -1,16 +1,8 @@
-#include "driver/server/deadline.h"
+#include "driver/os/deadline.h"
 
 #include <errno.h>
-#include <time.h>
 
-#include "scenarios/base/units.h"
-
-static uint64_t clock_now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
-}
+#include "driver/os/clock.h"
 
 uint64_t deadline_after(uint64_t wait_ns)
 {
@@ -27,9 +19,7 @@ bool deadline_poll(struct pollfd *watched, nfds_t count, uint64_t deadline_ns)
 {
     int ready;
     do {
-        uint64_t now_ns = clock_now_ns();
-        uint64_t left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
-        struct timespec left = {(time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S)};
+        struct timespec left = clock_timespec(elapsed(clock_now_ns(), deadline_ns));
         ready = ppoll(watched, count, &left, NULL);
     } while (ready < 0 && errno == EINTR);
     return ready > 0;

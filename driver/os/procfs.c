@@ -1,4 +1,4 @@
-#include "driver/server/procfs.h"
+#include "driver/os/procfs.h"
 
 #include <fcntl.h>
 #include <limits.h>
