@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocols/codings.h"
 
@@ -10,7 +11,7 @@ enum {
 };
 
 enum body_fault {
-    BODY_SOUND,
+    BODY_VALID,
     BODY_UNKNOWN_CODING,
     BODY_INVALID,
     BODY_TOO_LONG,
@@ -37,23 +38,47 @@ static bool body_open(struct exchange *exchange, uint8_t first_byte)
     return !reader->coding || (reader->decoder = reader->coding->open(first_byte));
 }
 
-void body_release(struct exchange *exchange)
+void body_close(struct exchange *exchange)
 {
     struct body_reader *reader = exchange->reader;
-    if (!reader)
-        return;
     if (reader->decoder)
         reader->coding->close(reader->decoder);
     free(reader);
     exchange->reader = NULL;
 }
 
+/* Knuth-Morris-Pratt, whose whole state between reads is the length matched so far. */
+static void body_search(struct exchange *exchange, const uint8_t *bytes, size_t length)
+{
+    const struct message *message = exchange->message;
+    const uint8_t *expected = message->expected.bytes;
+    const uint8_t *end = bytes + length;
+    uint32_t matched = exchange->matched_length;
+
+    for (; bytes < end; bytes++) {
+        if (matched == 0) {
+            bytes = memchr(bytes, expected[0], (size_t)(end - bytes));
+            if (!bytes)
+                break;
+        }
+        while (matched > 0 && expected[matched] != *bytes)
+            matched = message->fallbacks[matched - 1];
+        if (expected[matched] == *bytes && ++matched == message->expected.length) {
+            exchange->body_matches = true;
+            break;
+        }
+    }
+    exchange->matched_length = matched;
+}
+
 static void body_look(struct exchange *exchange, struct span plain)
 {
     if (!exchange->body_matches)
-        exchange_search_body(exchange, plain.bytes, plain.length);
+        body_search(exchange, plain.bytes, plain.length);
     if (grpc_is_web(exchange))
         grpc_web_read(&exchange->reader->web, exchange, plain);
+    if (exchange->message->sink.on_body && plain.length > 0)
+        exchange->message->sink.on_body(exchange, plain);
 }
 
 static enum body_fault body_decode(struct exchange *exchange, struct span piece)
@@ -72,7 +97,7 @@ static enum body_fault body_decode(struct exchange *exchange, struct span piece)
             return BODY_INVALID;
         reader->decoded_bytes += length;
     }
-    return BODY_SOUND;
+    return BODY_VALID;
 }
 
 void body_read(struct exchange *exchange, struct span piece)
@@ -88,16 +113,19 @@ void body_read(struct exchange *exchange, struct span piece)
         body_look(exchange, piece);
 }
 
-enum exchange_end body_conclude(const struct exchange *exchange, char cause[SESSION_CAUSE_SIZE])
+enum exchange_end body_explain(const struct exchange *exchange, char cause[SESSION_CAUSE_SIZE])
 {
     static const char *const faults[] = {
         [BODY_UNKNOWN_CODING] = "this build of abload cannot decode it",
         [BODY_INVALID] = "the body is not valid in it",
         [BODY_TOO_LONG] = "the body decodes to more than 64 MiB",
-        [BODY_NO_MEMORY] = "abload ran out of memory",
+        [BODY_NO_MEMORY] = CAUSE_NO_MEMORY,
     };
     bool has_failed = grpc_has_failed(exchange);
-    if (!has_failed && (exchange->body_matches || !exchange->body_fault))
+    bool is_readable = !exchange->body_fault ||
+                       (exchange->body_matches && (!exchange->message->sink.on_body ||
+                                                   exchange->body_fault == BODY_UNKNOWN_CODING));
+    if (!has_failed && is_readable)
         return EXCHANGE_COMPLETE;
     if (has_failed && (exchange->call_status != 0 || !exchange->body_fault)) {
         grpc_explain_failure(exchange, cause, SESSION_CAUSE_SIZE);

@@ -2,7 +2,7 @@
  * with blanks around an extension or an escape in it, and the padded sizes of older servers. */
 #pragma once
 
-#include "protocols/message.h"
+#include "protocols/span.h"
 
 enum chunks_state {
     CHUNKS_BEFORE_SIZE,

@@ -64,10 +64,10 @@ static void *brotli_open(uint8_t first_byte)
 
 static bool brotli_decode(void *state, struct span *input, uint8_t *output, size_t *length)
 {
-    size_t room = *length;
+    size_t unused = *length;
     BrotliDecoderResult result =
-        BrotliDecoderDecompressStream(state, &input->length, &input->bytes, &room, &output, NULL);
-    *length -= room;
+        BrotliDecoderDecompressStream(state, &input->length, &input->bytes, &unused, &output, NULL);
+    *length -= unused;
     return result != BROTLI_DECODER_RESULT_ERROR &&
            (result != BROTLI_DECODER_RESULT_SUCCESS || input->length == 0);
 }

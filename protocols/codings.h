@@ -1,7 +1,7 @@
 /* Content codings (RFC 9110, 8.4.1): one set of operations for each library that decodes them. */
 #pragma once
 
-#include "protocols/message.h"
+#include "protocols/span.h"
 
 struct coding {
     const char *name;

@@ -1,10 +1,10 @@
-/* Header and trailer fields, and what they say in any version of HTTP. */
+/* The syntax of header and trailer fields. */
 #pragma once
 
 #include <string.h>
 #include <strings.h>
 
-#include "protocols/message.h"
+#include "protocols/span.h"
 
 /* Enough for every name that we look for, and for any sensible value of one. */
 enum {
@@ -35,30 +35,46 @@ static inline struct span field_value(const struct field *field)
     return (struct span){field->value, field->value_length};
 }
 
-void field_add_name(struct field *field, struct span piece);
-void field_add_value(struct field *field, struct span piece);
+/* Takes input off "name: value" lines that no parser has split. True at the end of a line. */
+bool field_read_line(struct field *field, struct span *lines);
 
-/* For "name: value" lines that no parser has split. Notes each field in the exchange as it ends. */
-void field_read_trailers(struct field *field, struct exchange *exchange, struct span lines);
-
-/* Whether it is that word, in any case. */
-static inline bool span_is(struct span span, const char *word)
+static inline bool eight_bytes_are(const uint8_t *bytes, const char *lower_case)
 {
-    return span.length == strlen(word) &&
-           strncasecmp((const char *)span.bytes, word, span.length) == 0;
+    uint64_t found, wanted;
+    memcpy(&found, bytes, sizeof found);
+    memcpy(&wanted, lower_case, sizeof wanted);
+    /* In a word, only letters have the bit 0x40, and their case is the bit 0x20. */
+    return (found | (wanted & 0x4040404040404040) >> 1) == wanted;
 }
 
-/* Takes the next member off a list with commas, without blanks. Empty when there is none left. */
+/* Whether it is that word, in any case. The word is a constant, in lower case, so
+ * that this comes to a few instructions. */
+static inline bool span_is(struct span span, const char *word)
+{
+    size_t length = strlen(word);
+    if (span.length != length)
+        return false;
+    if (length < 8 || length > 24)
+        return strncasecmp((const char *)span.bytes, word, length) == 0;
+    return eight_bytes_are(span.bytes, word) &&
+           (length <= 16 || eight_bytes_are(span.bytes + 8, word + 8)) &&
+           eight_bytes_are(span.bytes + length - 8, word + length - 8);
+}
+
+struct span span_trim(struct span span);
+
+/* Takes the next item off a list with commas, without blanks. Empty when there is none left. */
 struct span list_next(struct span *list);
 
-bool decimal_parse(struct span text, uint64_t *number);
-
-/* Notes a Content-Length. It may be repeated, or be a list, if all agree (RFC 9110, 8.6). */
-bool fields_take_length(struct exchange *exchange, struct span value);
-
-/* Notes a coding that was applied to the body. */
-void fields_take_coding(struct exchange *exchange, struct span coding);
-
-/* Notes what a header of the final reply says of the body's coding, or of a gRPC call. */
-void fields_take_header(struct exchange *exchange, struct span name, struct span value);
-void fields_take_trailer(struct exchange *exchange, struct span name, struct span value);
+static inline bool decimal_parse(struct span text, uint64_t *number)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned digit = (unsigned)text.bytes[i] - '0';
+        if (digit > 9 || sum >= UINT64_MAX / 10)
+            return false;
+        sum = sum * 10 + digit;
+    }
+    *number = sum;
+    return text.length > 0;
+}

@@ -1,7 +1,8 @@
-/* Makes one request's message from one with holes. The room holds, in this order: the message, its
- * HTTP/2 fields, their values, the HTTP/1.1 head, and the body. */
+/* Makes one request's message from one with holes. The buffer holds, in this order: the message,
+ * its fields, their values, the text of the head, and the body. */
 #include <string.h>
 
+#include "protocols/message.h"
 #include "protocols/prepared.h"
 
 struct filling {
@@ -11,9 +12,9 @@ struct filling {
     const void *context;
 };
 
-size_t message_room_bytes(const struct message *message)
+size_t message_buffer_bytes(const struct message *message)
 {
-    return message->room_bytes;
+    return message->buffer_bytes;
 }
 
 static uint8_t *hole_write(const struct filling *filling, const struct hole *hole, uint8_t *out)
@@ -30,14 +31,15 @@ static bool byte_is_blank(uint8_t byte)
     return byte == ' ' || byte == '\t';
 }
 
-/* nghttp2 keeps no copy of the values. That is safe although the room is used again as soon as the
- * exchange has ended, since a request that is still queued then is withdrawn and never encoded. */
+/* nghttp2 keeps no copy of the values. That is safe although the buffer is used again as soon as
+ * the exchange has ended, since a request that is still queued then is withdrawn and never encoded.
+ */
 static uint8_t *fields_fill(const struct filling *filling)
 {
     const struct message *form = filling->form;
     nghttp2_nv *fields = filling->message->fields = (nghttp2_nv *)(filling->message + 1);
     uint8_t *out = mempcpy(fields, form->fields, form->field_count * sizeof *fields);
-    for (size_t i = form->h1_hole_count; i < form->hole_count; i++) {
+    for (size_t i = form->text_hole_count; i < form->hole_count; i++) {
         nghttp2_nv *field = &fields[form->holes[i].position];
         field->value = out;
         out = hole_write(filling, &form->holes[i], out);
@@ -57,34 +59,34 @@ static void head_fill(const struct filling *filling, uint8_t *start)
     struct message *message = filling->message;
     uint8_t *out = start;
     size_t copied = 0;
-    for (size_t i = 0; i < form->h1_hole_count; i++) {
+    for (size_t i = 0; i < form->text_hole_count; i++) {
         const struct hole *hole = &form->holes[i];
-        out = mempcpy(out, form->h1_start.bytes + copied, hole->position - copied);
+        out = mempcpy(out, form->text.bytes + copied, hole->position - copied);
         out = hole_write(filling, hole, out);
         copied = hole->position;
     }
-    out = mempcpy(out, form->h1_start.bytes + copied, form->h1_start.length - copied);
+    out = mempcpy(out, form->text.bytes + copied, form->text.length - copied);
     size_t length = (size_t)(out - start);
     if (form->body_part) {
         /* The head moves up to the body, so that the two are sent as one piece. */
         start = memmove((uint8_t *)message + form->body_offset - length, start, length);
         length += message->body.length;
     }
-    message->h1_start = (struct span){start, length};
+    message->text = (struct span){start, length};
 }
 
-const struct message *message_fill(const struct message *form, void *room, part_writer *write,
+const struct message *message_fill(const struct message *form, void *buffer, part_writer *write,
                                    const void *context)
 {
-    struct message *message = room;
+    struct message *message = buffer;
     struct filling filling = {form, message, write, context};
     *message = *form;
     if (form->body_part) {
-        uint8_t *body = (uint8_t *)room + form->body_offset;
+        uint8_t *body = (uint8_t *)buffer + form->body_offset;
         message->body = (struct span){body, (size_t)(write(form->body_part, context, body) - body)};
     }
     uint8_t *out = form->field_count ? fields_fill(&filling) : (uint8_t *)(message + 1);
-    if (form->h1_hole_count)
+    if (form->text_hole_count)
         head_fill(&filling, out);
     return message;
 }

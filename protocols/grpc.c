@@ -14,8 +14,7 @@ void grpc_take_type(struct exchange *exchange, struct span value)
 {
     static const char start[] = "application/grpc";
     size_t length = sizeof start - 1;
-    if (value.length < length || (value.bytes[length - 1] | ('a' - 'A')) != 'c' ||
-        !span_is((struct span){value.bytes, length}, start))
+    if (value.length < length || !span_is((struct span){value.bytes, length}, start))
         return;
     struct span rest = {value.bytes + length, 0};
     while (length + rest.length < value.length && !strchr("+; \t", rest.bytes[rest.length]))
@@ -28,18 +27,25 @@ void grpc_take_type(struct exchange *exchange, struct span value)
         exchange->content = CONTENT_GRPC_WEB_TEXT;
 }
 
-/* The first failure stands, whatever follows. */
+/* A later status does not replace a failure. */
 void grpc_take_status(struct exchange *exchange, struct span value)
 {
     exchange->has_call_status = true;
-    struct span member = list_next(&value);
+    struct span item = list_next(&value);
     while (exchange->call_status == 0) {
         uint64_t status = 0;
-        bool is_readable = decimal_parse(member, &status) && status < STATUS_UNREADABLE;
+        bool is_readable = decimal_parse(item, &status) && status < STATUS_UNREADABLE;
         exchange->call_status = is_readable ? (uint8_t)status : STATUS_UNREADABLE;
-        if ((member = list_next(&value)).length == 0)
+        if ((item = list_next(&value)).length == 0)
             break;
     }
+}
+
+void grpc_read_trailers(struct field *field, struct exchange *exchange, struct span lines)
+{
+    for (; field_read_line(field, &lines); field_clear(field))
+        if (span_is(field_name(field), "grpc-status"))
+            grpc_take_status(exchange, field_value(field));
 }
 
 static void grpc_web_read_frames(struct grpc_web *web, struct exchange *exchange, struct span piece)
@@ -50,18 +56,18 @@ static void grpc_web_read_frames(struct grpc_web *web, struct exchange *exchange
             length = piece.length < web->frame_bytes ? piece.length : web->frame_bytes;
             web->frame_bytes -= (uint32_t)length;
             if (web->flags == FLAG_TRAILERS)
-                field_read_trailers(&web->trailer, exchange, (struct span){piece.bytes, length});
+                grpc_read_trailers(&web->trailer, exchange, (struct span){piece.bytes, length});
         } else if (web->prefix_length++ == 0) {
             web->flags = piece.bytes[0];
         } else {
             web->frame_bytes = web->frame_bytes << 8 | piece.bytes[0];
         }
-        piece = (struct span){piece.bytes + length, piece.length - length};
+        span_advance(&piece, length);
         if (web->prefix_length < PREFIX_BYTES || web->frame_bytes > 0)
             continue;
         web->prefix_length = 0;
         if (web->flags == FLAG_TRAILERS) /* the last line may lack its end */
-            field_read_trailers(&web->trailer, exchange, (struct span){(const uint8_t *)"\n", 1});
+            grpc_read_trailers(&web->trailer, exchange, (struct span){(const uint8_t *)"\n", 1});
         else if (web->flags == (FLAG_TRAILERS | FLAG_COMPRESSED))
             grpc_take_status(exchange, (struct span){piece.bytes, 0});
     }

@@ -1,11 +1,15 @@
 /* The status of a gRPC call, which fails inside a reply whose HTTP status is 200. */
 #pragma once
 
+#include "protocols/exchange.h"
 #include "protocols/fields.h"
 
 /* From the values of Content-Type and grpc-status. */
 void grpc_take_type(struct exchange *exchange, struct span value);
 void grpc_take_status(struct exchange *exchange, struct span value);
+
+/* Looks for grpc-status in trailers that arrive as lines. `field` keeps an unfinished one. */
+void grpc_read_trailers(struct field *field, struct exchange *exchange, struct span lines);
 
 /* gRPC-Web sends the trailers as the body's last frame. Zeroed at the start of a body. */
 struct grpc_web {

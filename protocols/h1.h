@@ -1,34 +1,43 @@
-/* HTTP/1.1, one exchange at a time. The contracts are those of session.h. */
+/* HTTP/1.1, one exchange at a time. */
 #pragma once
 
 #include "protocols/chunks.h"
-#include "protocols/context.h"
-#include "protocols/fields.h"
+#include "protocols/h1_head.h"
+#include "protocols/h1_section.h"
+#include "protocols/message.h"
+#include "protocols/session.h"
+
+extern const struct protocol_ops h1_protocol;
+
+/* The rest is for a protocol that begins as HTTP/1.1. */
+
+/* The server has accepted the exchange's Upgrade, and `input` follows its 101. The session holds
+ * nothing more, and its memory is for the next protocol. */
+typedef void upgrade_callback(struct session *session, struct exchange *exchange,
+                              struct span input);
+
+/* Which part of the reply is arriving. */
+enum h1_part {
+    H1_HEAD,
+    H1_SIZED_BODY, /* of the exchange's `declared_bytes` */
+    H1_CHUNKED_BODY,
+    H1_BODY_UNTIL_CLOSE,
+};
 
 struct h1 {
     struct session session;
     struct exchange *exchange;
-    uint32_t head_bytes;   /* what came before the body, once that has begun */
-    bool has_heard;        /* the server has sent something on this connection */
-    bool is_in_data;       /* the parser's content_length counts down body bytes */
-    bool runs_until_close; /* the body has no other end */
-    bool is_reusable;      /* as far as the reply says */
-    bool is_in_chunks;     /* the parser is done, and `chunks` reads on */
-    bool has_transfer_coding, is_last_coding_chunked;
+    upgrade_callback *on_upgrade; /* NULL unless its request asks for one */
+    uint32_t head_bytes;          /* what came before the body, once that has begun */
+    bool has_received;            /* the server has sent something on this connection */
+    bool is_reusable;             /* as far as the reply says */
+    enum h1_part part;
     struct chunks chunks;
-    llhttp_t parser;
-    struct field field; /* the header or trailer that is arriving */
+    struct h1_head head; /* its `field` serves for trailers too */
+    struct h1_section section;
 };
 
-void h1_prepare(struct session_context *context);
+bool h1_open(struct session *session);
 
-/* `h1->session` already has its context and owner. */
-void h1_open(struct h1 *h1);
-void h1_submit(struct h1 *h1, struct exchange *exchange);
-void h1_abandon(struct h1 *h1);
-
-/* NULL, or the exchange whose Upgrade the server accepted: `input` is then what follows the 101. */
-struct exchange *h1_receive(struct h1 *h1, struct span *input);
-
-uint64_t h1_skippable(const struct h1 *h1);
-void h1_end(struct h1 *h1, const char *cause);
+/* `upgrade`, unless NULL, is header lines that take the place of the hop-by-hop ones. */
+void h1_write_head(struct message_writer *writer, const char *upgrade);

@@ -1,9 +1,12 @@
 #include "protocols/h2.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "protocols/body.h"
+#include "protocols/h2_frames.h"
 #include "protocols/h2_streams.h"
+#include "protocols/recycler.h"
 
 enum {
     /* nghttp2 yields at most one frame at a time, with a payload of at most 16 KiB. */
@@ -12,10 +15,17 @@ enum {
     SETTING_COUNT = 2,
 };
 
-/* message.c sends these in an Upgrade request too. */
+struct h2_shared {
+    nghttp2_session_callbacks *callbacks;
+    nghttp2_option *options;
+    struct recycler recycler;
+    uint8_t output[SESSION_OUTPUT_MAX];
+};
+
+/* h2_upgrade.c sends these in an Upgrade request too. */
 static const nghttp2_settings_entry SETTINGS[SETTING_COUNT] = {
     {NGHTTP2_SETTINGS_ENABLE_PUSH, 0},
-    {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, SESSION_WINDOW_BYTES},
+    {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, H2_WINDOW_BYTES},
 };
 
 static bool h2_adopt(struct h2 *h2, struct exchange *exchange)
@@ -28,42 +38,25 @@ static bool h2_adopt(struct h2 *h2, struct exchange *exchange)
     exchange->stream_id = 1;
     h2->last_sent_id = 1;
     h2_streams_add(h2, exchange);
-    if (exchange_has_h1_output(exchange))
+    if (exchange_has_text(exchange))
         h2->upgrading = exchange;
     /* The 101 is not part of the reply, which has yet to begin. */
     exchange->header_bytes = 0;
     return true;
 }
 
-static bool h2_greet(struct h2 *h2, struct exchange *upgraded)
+static bool h2_submit_preface(struct h2 *h2, struct exchange *upgraded)
 {
     bool has_begun = upgraded ? h2_adopt(h2, upgraded)
                               : nghttp2_submit_settings(h2->library, NGHTTP2_FLAG_NONE, SETTINGS,
                                                         SETTING_COUNT) == 0;
     return has_begun && nghttp2_session_set_local_window_size(h2->library, NGHTTP2_FLAG_NONE, 0,
-                                                              SESSION_WINDOW_BYTES) == 0;
+                                                              H2_WINDOW_BYTES) == 0;
 }
 
-bool h2_open(struct h2 *h2, struct exchange *upgraded)
+static void h2_close(struct session *session)
 {
-    struct session_context *context = h2->session.context;
-    nghttp2_mem allocator = recycler_allocator(&context->recycler);
-    nghttp2_session *library = NULL;
-    *h2 = (struct h2){.session = h2->session};
-    h2->session.is_h2 = true;
-    h2->session.state = upgraded ? SESSION_OPEN : SESSION_OPENING;
-    if (nghttp2_session_client_new3(&library, context->h2_callbacks, h2, context->h2_options,
-                                    &allocator) != 0)
-        return false;
-    h2->library = library;
-    if (h2_greet(h2, upgraded))
-        return true;
-    h2_close(h2);
-    return false;
-}
-
-void h2_close(struct h2 *h2)
-{
+    struct h2 *h2 = (struct h2 *)session;
     for (struct exchange *exchange = h2->newest; exchange; exchange = exchange->next)
         body_release(exchange);
     nghttp2_session_del(h2->library);
@@ -77,13 +70,14 @@ static uint32_t h2_ids_left(const struct h2 *h2)
     return ((uint32_t)INT32_MAX + 2 - nghttp2_session_get_next_stream_id(h2->library)) / 2;
 }
 
-uint32_t h2_room(const struct h2 *h2)
+static uint32_t h2_free_streams(const struct session *session)
 {
-    if (h2->upgrading || h2->open_streams >= h2->stream_limit)
+    const struct h2 *h2 = (const struct h2 *)session;
+    if (h2->upgrading || h2->open_streams >= session->streams)
         return 0;
     uint32_t ids_left = h2_ids_left(h2);
-    uint32_t room = h2->stream_limit - h2->open_streams;
-    return room < ids_left ? room : ids_left;
+    uint32_t unused = session->streams - h2->open_streams;
+    return unused < ids_left ? unused : ids_left;
 }
 
 static ssize_t upload_read(nghttp2_session *library, int32_t stream_id, uint8_t *buffer,
@@ -108,8 +102,9 @@ static ssize_t upload_read(nghttp2_session *library, int32_t stream_id, uint8_t 
     return (ssize_t)length;
 }
 
-bool h2_submit(struct h2 *h2, struct exchange *exchange)
+static bool h2_submit(struct session *session, struct exchange *exchange)
 {
+    struct h2 *h2 = (struct h2 *)session;
     static const nghttp2_data_provider body = {.read_callback = upload_read};
     const struct message *message = exchange->message;
     int32_t id = nghttp2_submit_request(h2->library, NULL, message->fields, message->field_count,
@@ -129,8 +124,8 @@ static void h2_break_by_goaway(struct h2 *h2)
                   h2->goaway_code == NGHTTP2_HTTP_1_1_REQUIRED ? ": use --protocol h1" : "");
 }
 
-/* Draws the consequences of what nghttp2's callbacks have noted. */
-static void h2_settle(struct h2 *h2)
+/* Ends the exchanges of a session that has broken, and a session that has drained. */
+static void h2_apply_state(struct h2 *h2)
 {
     struct session *session = &h2->session;
     if (session->state == SESSION_BROKEN) {
@@ -142,17 +137,18 @@ static void h2_settle(struct h2 *h2)
     }
 }
 
-void h2_abandon(struct h2 *h2, struct exchange *exchange)
+static void h2_abandon(struct session *session, struct exchange *exchange)
 {
+    struct h2 *h2 = (struct h2 *)session;
     h2_streams_remove(h2, exchange);
     h2_streams_cancel(h2, exchange->stream_id);
     if (h2->first_id_after_ping == 0) {
         if (nghttp2_submit_ping(h2->library, NGHTTP2_FLAG_NONE, NULL) == 0)
             h2->first_id_after_ping = nghttp2_session_get_next_stream_id(h2->library);
     } else if ((uint32_t)exchange->stream_id >= h2->first_id_after_ping) {
-        h2->session.state = SESSION_DRAINING;
+        session->state = SESSION_DRAINING;
     }
-    h2_settle(h2);
+    h2_apply_state(h2);
 }
 
 static void h2_break_by_error(struct h2 *h2, ssize_t error)
@@ -162,7 +158,7 @@ static void h2_break_by_error(struct h2 *h2, ssize_t error)
     if (error == NGHTTP2_ERR_FLOODED)
         session_break(&h2->session, "the server sent a flood of HTTP/2 PING or SETTINGS frames");
     else if (error == NGHTTP2_ERR_NOMEM)
-        session_break(&h2->session, "abload ran out of memory");
+        session_break(&h2->session, CAUSE_NO_MEMORY);
     else
         session_break(&h2->session, "the server broke the HTTP/2 protocol (%s)",
                       nghttp2_strerror((int)error));
@@ -170,21 +166,22 @@ static void h2_break_by_error(struct h2 *h2, ssize_t error)
 
 static struct span h2_output_upgrade(struct h2 *h2)
 {
-    struct span piece = exchange_take_h1_output(h2->upgrading, SESSION_OUTPUT_MAX);
-    if (!exchange_has_h1_output(h2->upgrading))
+    struct span piece = exchange_take_text(h2->upgrading, SESSION_OUTPUT_MAX);
+    if (!exchange_has_text(h2->upgrading))
         h2->upgrading = NULL;
     return piece;
 }
 
-struct span h2_output(struct h2 *h2)
+static struct span h2_output(struct session *session)
 {
+    struct h2 *h2 = (struct h2 *)session;
     if (h2->upgrading)
         return h2_output_upgrade(h2);
-    if (h2->session.state == SESSION_DRAINING)
+    if (session->state == SESSION_DRAINING)
         h2_streams_turn_away(h2, h2->last_sent_id, CAUSE_NEVER_SENT);
 
-    h2->has_spoken = true;
-    uint8_t *output = h2->session.context->output;
+    h2->has_sent = true;
+    uint8_t *output = ((struct h2_shared *)session->context->shared)->output;
     size_t length = 0;
     while (length <= SESSION_OUTPUT_MAX - PIECE_BYTES_MAX) {
         const uint8_t *piece = NULL;
@@ -196,20 +193,22 @@ struct span h2_output(struct h2 *h2)
         memcpy(output + length, piece, (size_t)piece_length);
         length += (size_t)piece_length;
     }
-    if (h2->session.state == SESSION_OPEN && h2_ids_left(h2) == 0)
-        h2->session.state = SESSION_DRAINING;
-    h2_settle(h2);
+    if (session->state == SESSION_OPEN && h2_ids_left(h2) == 0)
+        session->state = SESSION_DRAINING;
+    h2_apply_state(h2);
     return (struct span){output, length};
 }
 
-bool h2_has_output(const struct h2 *h2)
+static bool h2_has_output(const struct session *session)
 {
+    const struct h2 *h2 = (const struct h2 *)session;
     return h2->upgrading || nghttp2_session_want_write(h2->library);
 }
 
 /* RFC 9113, 6.8. It is written out here because nghttp2 sends nothing more after a fatal error. */
-struct span h2_farewell(const struct h2 *h2)
+static struct span h2_closing_output(const struct session *session)
 {
+    const struct h2 *h2 = (const struct h2 *)session;
     enum {
         GOAWAY_BYTES = 17
     };
@@ -217,14 +216,14 @@ struct span h2_farewell(const struct h2 *h2)
         {0, 0, 8, NGHTTP2_GOAWAY, [GOAWAY_BYTES - 1] = NGHTTP2_NO_ERROR},
         {0, 0, 8, NGHTTP2_GOAWAY, [GOAWAY_BYTES - 1] = NGHTTP2_PROTOCOL_ERROR},
     };
-    if (!h2->has_spoken || !h2->has_settings)
+    if (!h2->has_sent || !h2->has_settings)
         return (struct span){0};
-    bool is_protest = h2->session.state == SESSION_BROKEN && h2->goaway_code == NGHTTP2_NO_ERROR;
-    return (struct span){frames[is_protest], GOAWAY_BYTES};
+    bool is_error = session->state == SESSION_BROKEN && h2->goaway_code == NGHTTP2_NO_ERROR;
+    return (struct span){frames[is_error], GOAWAY_BYTES};
 }
 
 /* A server begins with SETTINGS, whose length has a first byte of zero. */
-static const char *greeting_fault(uint8_t byte)
+static const char *first_byte_fault(uint8_t byte)
 {
     if (byte == 0)
         return NULL;
@@ -248,13 +247,14 @@ static void h2_check_alive(struct h2 *h2)
     h2_break_by_error(h2, NGHTTP2_ERR_PROTO);
 }
 
-void h2_receive(struct h2 *h2, struct span input)
+static void h2_receive(struct session *session, struct span input)
 {
-    const char *fault = h2->has_heard ? NULL : greeting_fault(input.bytes[0]);
-    h2->has_heard = true;
+    struct h2 *h2 = (struct h2 *)session;
+    const char *fault = h2->has_received ? NULL : first_byte_fault(input.bytes[0]);
+    h2->has_received = true;
     h2->is_silent = false;
     if (fault) {
-        session_break(&h2->session, "%s", fault);
+        session_break(session, "%s", fault);
     } else {
         ssize_t used = nghttp2_session_mem_recv(h2->library, input.bytes, input.length);
         if (used < 0)
@@ -262,12 +262,12 @@ void h2_receive(struct h2 *h2, struct span input)
         else
             h2_check_alive(h2);
     }
-    h2_settle(h2);
+    h2_apply_state(h2);
 }
 
-void h2_end(struct h2 *h2, const char *cause)
+static void h2_end(struct session *session, const char *cause)
 {
-    struct session *session = &h2->session;
+    struct h2 *h2 = (struct h2 *)session;
     session->state = SESSION_OVER;
     if (h2->goaway_code != NGHTTP2_NO_ERROR)
         h2_break_by_goaway(h2);
@@ -280,3 +280,96 @@ void h2_end(struct h2 *h2, const char *cause)
                           cause ? cause
                                 : "the server closed the connection before the reply ended");
 }
+
+bool h2_open_with(struct session *session, struct exchange *upgraded)
+{
+    static const struct session_ops ops = {
+        .close = h2_close,
+        .free_streams = h2_free_streams,
+        .submit = h2_submit,
+        .abandon = h2_abandon,
+        .has_output = h2_has_output,
+        .output = h2_output,
+        .receive = h2_receive,
+        .end = h2_end,
+        .closing_output = h2_closing_output,
+    };
+    struct h2 *h2 = (struct h2 *)session;
+    struct h2_shared *shared = session->context->shared;
+    nghttp2_mem allocator = recycler_allocator(&shared->recycler);
+    nghttp2_session *library = NULL;
+    *h2 = (struct h2){.session = {&ops, session->context, session->owner,
+                                  .state = upgraded ? SESSION_OPEN : SESSION_OPENING}};
+    if (nghttp2_session_client_new3(&library, shared->callbacks, h2, shared->options, &allocator) !=
+        0)
+        return false;
+    h2->library = library;
+    if (h2_submit_preface(h2, upgraded))
+        return true;
+    h2_close(session);
+    return false;
+}
+
+static bool h2_open(struct session *session)
+{
+    return h2_open_with(session, NULL);
+}
+
+void *h2_create_shared(void)
+{
+    struct h2_shared *shared = calloc(1, sizeof *shared);
+    if (!shared)
+        return NULL;
+    if (nghttp2_session_callbacks_new(&shared->callbacks) != 0 ||
+        nghttp2_option_new(&shared->options) != 0) {
+        h2_destroy_shared(shared);
+        return NULL;
+    }
+    h2_frames_configure(shared->callbacks, shared->options);
+    return shared;
+}
+
+void h2_destroy_shared(void *memory)
+{
+    struct h2_shared *shared = memory;
+    nghttp2_session_callbacks_del(shared->callbacks);
+    nghttp2_option_del(shared->options);
+    recycler_empty(&shared->recycler);
+    free(shared);
+}
+
+void h2_write_request(struct message_writer *writer)
+{
+    message_add_field(writer, ":method", writer->method, (struct varying){0});
+    message_add_field(writer, ":authority", writer->authority.value, writer->authority.varying);
+    message_add_field(writer, ":scheme", writer->scheme, (struct varying){0});
+    message_add_field(writer, ":path", writer->path.value, writer->path.varying);
+    for (size_t i = 0; i < writer->header_count; i++) {
+        const struct message_item *header = &writer->headers[i];
+        if (!header->is_hop_by_hop)
+            message_add_field(writer, header->name, header->value, header->varying);
+    }
+}
+
+const struct protocol_ops h2_protocol = {
+    .name = "h2",
+    H2_PROTOCOL_MEMBERS,
+    .alpn = "h2",
+    .needs_alpn = true,
+    .alpn_refusal = "the server did not agree to h2: use --protocol h1",
+    .renegotiation_refusal =
+        "the server wants to renegotiate, which HTTP/2 forbids: use --protocol h1",
+    .write_request = h2_write_request,
+    .session_bytes = sizeof(struct h2),
+    .open = h2_open,
+};
+
+const struct protocol_ops h2c_protocol = {
+    .name = "h2c",
+    H2_PROTOCOL_MEMBERS,
+    .preface_advice = "if it speaks HTTP/1.1, use --protocol h1; if it expects TLS, use https:// "
+                      "and --protocol h2",
+    .write_request = h2_write_request,
+    .session_bytes = sizeof(struct h2),
+    .open = h2_open,
+};

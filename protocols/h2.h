@@ -1,40 +1,26 @@
-/* HTTP/2, many exchanges at a time. The contracts are those of session.h. */
+/* HTTP/2, many exchanges at a time: h2 over TLS, and h2c without. */
 #pragma once
 
-#include "protocols/context.h"
+#include "protocols/message.h"
+#include "protocols/session.h"
 
-struct h2 {
-    struct session session;
-    nghttp2_session *library;
-    struct exchange *newest;    /* those under way, linked by falling stream id */
-    struct exchange *upgrading; /* an Upgrade request whose body is still going out */
+extern const struct protocol_ops h2_protocol, h2c_protocol;
 
-    /* The last lookup, since a reply's callbacks come in a row. NULL for a stream that has ended.
-     */
-    struct exchange *found;
-    int32_t found_id;
+/* The rest is for a protocol that builds on HTTP/2. */
 
-    int32_t last_sent_id;
-    uint32_t first_id_after_ping; /* 0 unless a ping is unanswered */
-    uint32_t open_streams;        /* those that were given up count until they are closed */
-    uint32_t stream_limit;
-    uint32_t idle_frames; /* received since a request or a body last made progress */
-    uint32_t goaway_code;
-    bool has_spoken, has_heard, has_settings, has_goaway;
-    bool is_silent; /* nothing has arrived since a request ended an idle spell */
+/* The receive window that is offered, for each stream and for the connection. */
+enum {
+    H2_WINDOW_BYTES = (1 << 30) - 1
 };
 
-/* False when memory runs out. */
-bool h2_prepare(struct session_context *context);
+/* What every such protocol has among its traits and operations. */
+#define H2_PROTOCOL_MEMBERS                                                                        \
+    .is_multiplexed = true, .window_bytes = H2_WINDOW_BYTES, .preface = "HTTP/2 settings",         \
+    .create_shared = h2_create_shared, .destroy_shared = h2_destroy_shared
 
-/* `h2->session` already has its context and owner. `upgraded`, unless NULL, becomes stream 1. */
-bool h2_open(struct h2 *h2, struct exchange *upgraded);
-void h2_close(struct h2 *h2);
-uint32_t h2_room(const struct h2 *h2);
-bool h2_submit(struct h2 *h2, struct exchange *exchange);
-void h2_abandon(struct h2 *h2, struct exchange *exchange);
-struct span h2_output(struct h2 *h2);
-bool h2_has_output(const struct h2 *h2);
-struct span h2_farewell(const struct h2 *h2);
-void h2_receive(struct h2 *h2, struct span input);
-void h2_end(struct h2 *h2, const char *cause);
+void *h2_create_shared(void);
+void h2_destroy_shared(void *memory);
+void h2_write_request(struct message_writer *writer);
+
+/* `upgraded`, unless NULL, was sent in HTTP/1.1 and becomes stream 1. */
+bool h2_open_with(struct session *session, struct exchange *upgraded);

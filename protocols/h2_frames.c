@@ -1,4 +1,5 @@
-/* What each HTTP/2 frame means for the exchanges and for the session: nghttp2's callbacks. */
+#include "protocols/h2_frames.h"
+
 #include <stdio.h>
 
 #include "protocols/body.h"
@@ -131,7 +132,7 @@ static void h2_take_settings(struct h2 *h2)
     uint32_t asked = h2->session.context->streams;
     uint32_t allowed =
         nghttp2_session_get_remote_settings(h2->library, NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS);
-    h2->stream_limit = asked < allowed ? asked : allowed;
+    h2->session.streams = asked < allowed ? asked : allowed;
     h2->has_settings = true;
     if (h2->session.state == SESSION_OPENING)
         h2->session.state = SESSION_OPEN;
@@ -179,7 +180,7 @@ static int on_frame(nghttp2_session *library, const nghttp2_frame *frame, void *
     return 0;
 }
 
-/* nghttp2 resets the stream itself, or ends the connection if the fault is that grave. */
+/* nghttp2 resets the stream itself, or ends the connection for a serious fault. */
 static int on_invalid_frame(nghttp2_session *library, const nghttp2_frame *frame, int error,
                             void *user)
 {
@@ -220,7 +221,8 @@ static int before_frame_send(nghttp2_session *library, const nghttp2_frame *fram
     if (frame->hd.type == NGHTTP2_HEADERS) {
         h2->last_sent_id = frame->hd.stream_id;
     } else if (frame->hd.type == NGHTTP2_GOAWAY) {
-        /* Only nghttp2 sends one, and its debug data is its own account of the server's fault. */
+        /* Only nghttp2 sends one, and its debug data is its own description of the server's fault.
+         */
         const nghttp2_goaway *goaway = &frame->goaway;
         int length = (int)goaway->opaque_data_len;
         session_break(&h2->session, "the server broke the HTTP/2 protocol (%s%s%.*s)",
@@ -230,12 +232,8 @@ static int before_frame_send(nghttp2_session *library, const nghttp2_frame *fram
     return 0;
 }
 
-bool h2_prepare(struct session_context *context)
+void h2_frames_configure(nghttp2_session_callbacks *callbacks, nghttp2_option *options)
 {
-    if (nghttp2_session_callbacks_new(&context->h2_callbacks) != 0 ||
-        nghttp2_option_new(&context->h2_options) != 0)
-        return false;
-    nghttp2_session_callbacks *callbacks = context->h2_callbacks;
     nghttp2_session_callbacks_set_on_begin_frame_callback(callbacks, on_begin_frame);
     nghttp2_session_callbacks_set_on_header_callback(callbacks, on_header);
     nghttp2_session_callbacks_set_on_data_chunk_recv_callback(callbacks, on_data);
@@ -245,15 +243,14 @@ bool h2_prepare(struct session_context *context)
     nghttp2_session_callbacks_set_before_frame_send_callback(callbacks, before_frame_send);
     nghttp2_session_callbacks_set_unpack_extension_callback(callbacks, on_extension);
 
-    nghttp2_option_set_no_http_messaging(context->h2_options, 1); /* see h2_reply.h */
-    nghttp2_option_set_no_closed_streams(context->h2_options, 1);
-    nghttp2_option_set_max_reserved_remote_streams(context->h2_options, 0);
-    nghttp2_option_set_max_send_header_block_length(context->h2_options, REQUEST_HEADER_BYTES_MAX);
+    nghttp2_option_set_no_http_messaging(options, 1); /* see h2_reply.h */
+    nghttp2_option_set_no_closed_streams(options, 1);
+    nghttp2_option_set_max_reserved_remote_streams(options, 0);
+    nghttp2_option_set_max_send_header_block_length(options, REQUEST_HEADER_BYTES_MAX);
     if (nghttp2_option_set_max_continuations)
-        nghttp2_option_set_max_continuations(context->h2_options, CONTINUATIONS_MAX);
+        nghttp2_option_set_max_continuations(options, CONTINUATIONS_MAX);
     if (nghttp2_option_set_glitch_rate_limit)
-        nghttp2_option_set_glitch_rate_limit(context->h2_options, UINT32_MAX, UINT32_MAX);
+        nghttp2_option_set_glitch_rate_limit(options, UINT32_MAX, UINT32_MAX);
     for (unsigned type = NGHTTP2_CONTINUATION + 1; type <= UINT8_MAX; type++)
-        nghttp2_option_set_user_recv_extension_type(context->h2_options, (uint8_t)type);
-    return true;
+        nghttp2_option_set_user_recv_extension_type(options, (uint8_t)type);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocols/body.h"
+#include "protocols/headers.h"
 
 #define INVALID(fault) "the reply is not valid HTTP/2 (" fault ")"
 #define CAUSE_NO_STATUS INVALID("it has no valid status")
@@ -31,16 +32,36 @@ static const char *take_pseudo_field(struct exchange *exchange, struct span name
 static const char *take_length(struct exchange *exchange, struct span value)
 {
     if (exchange->section != SECTION_FINAL || exchange->length_rule == LENGTH_NO_BODY ||
-        fields_take_length(exchange, value))
+        headers_take_length(exchange, value))
         return NULL;
     return INVALID("its content-length is not one number");
 }
 
-static bool is_for_one_connection(struct span name)
+static bool is_hop_by_hop(struct span name)
 {
     return is_text(name, "connection") || is_text(name, "keep-alive") ||
            is_text(name, "proxy-connection") || is_text(name, "transfer-encoding") ||
            is_text(name, "upgrade");
+}
+
+static const char *take_ordinary_field(struct exchange *exchange, struct span name,
+                                       struct span value)
+{
+    if (is_text(name, "content-length"))
+        return take_length(exchange, value);
+    /* Nearly every reply has a content-type, whose name needs no check. */
+    bool is_type = is_text(name, "content-type");
+    if ((!is_type && !nghttp2_check_header_name(name.bytes, name.length)) ||
+        !nghttp2_check_header_value(value.bytes, value.length))
+        return INVALID("a header has a capital in its name, or a forbidden character");
+    if (is_hop_by_hop(name))
+        return INVALID("it has a header of HTTP/1.1's, such as connection or transfer-encoding");
+    enum header_kind kind = header_kind_of(name);
+    if (exchange->section == SECTION_FINAL
+            ? kind != HEADER_OTHER
+            : exchange->section == SECTION_BODY && kind == HEADER_GRPC_STATUS)
+        headers_take(exchange, kind, value);
+    return NULL;
 }
 
 const char *h2_reply_take_field(struct exchange *exchange, struct span name, struct span value)
@@ -49,18 +70,11 @@ const char *h2_reply_take_field(struct exchange *exchange, struct span name, str
         return take_pseudo_field(exchange, name, value);
     if (exchange->section == SECTION_NONE)
         return CAUSE_NO_STATUS;
-    if (is_text(name, "content-length"))
-        return take_length(exchange, value);
-    if (!nghttp2_check_header_name(name.bytes, name.length) ||
-        !nghttp2_check_header_value(value.bytes, value.length))
-        return INVALID("a header has a capital in its name, or a forbidden character");
-    if (is_for_one_connection(name))
-        return INVALID("it has a header of HTTP/1.1's, such as connection or transfer-encoding");
-    if (exchange->section == SECTION_FINAL)
-        fields_take_header(exchange, name, value);
-    else if (exchange->section == SECTION_BODY)
-        fields_take_trailer(exchange, name, value);
-    return NULL;
+    const char *fault = take_ordinary_field(exchange, name, value);
+    const struct reply_sink *sink = &exchange->message->sink;
+    if (sink->on_field && !fault && exchange->section != SECTION_INTERIM)
+        sink->on_field(exchange, exchange->section == SECTION_BODY, name, span_trim(value));
+    return fault;
 }
 
 const char *h2_reply_end_section(struct exchange *exchange, bool ends_stream)

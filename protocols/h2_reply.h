@@ -4,7 +4,7 @@
  * Each function notes what it learns in the exchange, and returns NULL or the fault in words. */
 #pragma once
 
-#include "protocols/prepared.h"
+#include "protocols/exchange.h"
 
 const char *h2_reply_take_field(struct exchange *exchange, struct span name, struct span value);
 

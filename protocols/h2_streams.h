@@ -1,7 +1,27 @@
-/* The exchanges that an HTTP/2 session has under way. */
+/* The state of an HTTP/2 session, and the exchanges that it has under way. */
 #pragma once
 
-#include "protocols/h2.h"
+#include "protocols/prepared.h"
+#include "protocols/session.h"
+
+struct h2 {
+    struct session session;
+    nghttp2_session *library;
+    struct exchange *newest;    /* those under way, linked by falling stream id */
+    struct exchange *upgrading; /* an Upgrade request whose body is still going out */
+
+    /* The last lookup, since a reply's callbacks come in a row. NULL if its stream has ended. */
+    struct exchange *found;
+    int32_t found_id;
+
+    int32_t last_sent_id;
+    uint32_t first_id_after_ping; /* 0 unless a ping is unanswered */
+    uint32_t open_streams;        /* those that were given up count until they are closed */
+    uint32_t idle_frames;         /* received since a request or a body last made progress */
+    uint32_t goaway_code;
+    bool has_sent, has_received, has_settings, has_goaway;
+    bool is_silent; /* nothing has arrived since a request ended an idle spell */
+};
 
 /* The exchange has its stream id, and is that stream's user data. */
 void h2_streams_add(struct h2 *h2, struct exchange *exchange);

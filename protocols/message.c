@@ -6,29 +6,7 @@
 
 #include "protocols/prepared.h"
 
-/* The value is the SETTINGS payload of h2.c, in base64url. */
-static const char UPGRADE_HEADERS[] = "Connection: Upgrade, HTTP2-Settings\r\n"
-                                      "Upgrade: h2c\r\n"
-                                      "HTTP2-Settings: AAIAAAAAAAQ_____\r\n";
-
-enum {
-    /* Four pseudo-headers and content-length. */
-    OWN_FIELD_COUNT = 5,
-    /* Ample for the names, punctuation and digits that we add to either form. */
-    OWN_TEXT_BYTES = 128 + sizeof UPGRADE_HEADERS,
-};
-
-/* A message is one allocation, filled from front to back. */
-struct builder {
-    const struct message_parts *parts;
-    struct message *message;
-    uint8_t *next;
-    const char *authority;
-    const char *content_length; /* NULL when there is none */
-    char digits[LENGTH_DIGITS_SIZE];
-    struct varying varying_authority, varying_length;
-    size_t hole_bytes; /* the most that all holes take */
-};
+/* ---- From the parts to what a protocol writes ---- */
 
 static bool word_is_among(const char *word, const char *const *words,
                           int (*compare)(const char *, const char *))
@@ -60,123 +38,98 @@ static bool connection_has_option(const struct message_parts *parts, const char 
     return false;
 }
 
-/* We write the host and the framing ourselves, once. */
-static bool header_is_ours(const struct header *header)
-{
-    static const char *const names[] = {"host", "content-length", "transfer-encoding", NULL};
-    return word_is_among(header->name, names, strcasecmp);
-}
-
 /* RFC 9113, 8.2.2. */
-static bool header_suits_h2(const struct message_parts *parts, const struct header *header)
+static bool header_is_hop_by_hop(const struct message_parts *parts, const struct header *header)
 {
     static const char *const names[] = {"connection", "keep-alive",     "proxy-connection",
                                         "upgrade",    "http2-settings", NULL};
     if (strcasecmp(header->name, "te") == 0)
-        return strcasecmp(header->value, "trailers") == 0;
-    return !word_is_among(header->name, names, strcasecmp) &&
-           !connection_has_option(parts, header->name);
+        return strcasecmp(header->value, "trailers") != 0;
+    return word_is_among(header->name, names, strcasecmp) ||
+           connection_has_option(parts, header->name);
 }
 
-static struct varying header_varying(const struct message_parts *parts, size_t index)
+/* The host and the framing are written once, whatever the headers say. */
+static void writer_list_headers(struct message_writer *writer, const struct message_parts *parts,
+                                char digits[LENGTH_DIGITS_SIZE])
 {
-    return parts->varying_headers ? parts->varying_headers[index] : (struct varying){0};
-}
-
-static void builder_choose_authority(struct builder *builder)
-{
-    const struct message_parts *parts = builder->parts;
-    builder->authority = parts->authority;
-    for (size_t i = 0; i < parts->header_count; i++) {
-        if (strcasecmp(parts->headers[i].name, "host") == 0) {
-            builder->authority = parts->headers[i].value;
-            builder->varying_authority = header_varying(parts, i);
-        }
-    }
-}
-
-static void builder_choose_length(struct builder *builder)
-{
+    static const char *const framing[] = {"content-length", "transfer-encoding", NULL};
     static const char *const methods_with_body[] = {"POST", "PUT", "PATCH", NULL};
-    size_t length = builder->parts->body.length;
-    if (builder->parts->varying_body.part) {
-        builder->content_length = "";
-        builder->varying_length.max_bytes = LENGTH_DIGITS_SIZE;
-    } else if (length > 0 || word_is_among(builder->parts->method, methods_with_body, strcmp)) {
-        builder->content_length = length_spell(length, builder->digits);
+    for (size_t i = 0; i < parts->header_count; i++) {
+        const struct header *header = &parts->headers[i];
+        struct message_item item = {header->name, header->value,
+                                    .is_hop_by_hop = header_is_hop_by_hop(parts, header)};
+        if (parts->varying_headers)
+            item.varying = parts->varying_headers[i];
+        if (strcasecmp(header->name, "host") == 0)
+            writer->authority = item;
+        else if (!word_is_among(header->name, framing, strcasecmp))
+            writer->headers[writer->header_count++] = item;
     }
-}
-
-static void builder_add_hole(struct builder *builder, struct varying varying, size_t position)
-{
-    struct message *message = builder->message;
-    if (!varying.part && !varying.max_bytes)
+    struct message_item length = {"Content-Length", .value = ""};
+    if (parts->varying_body.part)
+        length.varying.max_bytes = LENGTH_DIGITS_SIZE;
+    else if (parts->body.length > 0 || word_is_among(parts->method, methods_with_body, strcmp))
+        length.value = length_spell(parts->body.length, digits);
+    else
         return;
-    message->holes[message->hole_count++] = (struct hole){varying.part, position};
-    builder->hole_bytes += varying.max_bytes;
+    writer->headers[writer->header_count++] = length;
 }
 
-static uint8_t *builder_copy(struct builder *builder, const void *bytes, size_t length)
+/* An upper bound for the text of a head, and for the bytes of its fields. */
+static size_t writer_head_bytes(const struct message_writer *writer)
 {
-    uint8_t *copy = builder->next;
+    size_t bytes = MESSAGE_OWN_BYTES_MAX + strlen(writer->method) + strlen(writer->path.value) +
+                   strlen(writer->authority.value);
+    for (size_t i = 0; i < writer->header_count; i++)
+        bytes +=
+            strlen(writer->headers[i].name) + strlen(writer->headers[i].value) + sizeof ": \r\n";
+    return bytes;
+}
+
+/* ---- Writing ---- */
+
+/* Returns the copy, which lies where `*end` was. */
+static uint8_t *bytes_append(uint8_t **end, const void *bytes, size_t length)
+{
+    uint8_t *copy = *end;
     if (length > 0)
         memcpy(copy, bytes, length);
-    builder->next += length;
+    *end += length;
     return copy;
 }
 
-static uint8_t *builder_add(struct builder *builder, const char *text)
+static void writer_add_hole(struct message_writer *writer, struct varying varying, size_t position)
 {
-    return builder_copy(builder, text, strlen(text));
+    struct message *message = writer->message;
+    if (!varying.part && !varying.max_bytes)
+        return;
+    message->holes[message->hole_count++] = (struct hole){varying.part, position};
+    writer->hole_bytes += varying.max_bytes;
 }
 
-static void builder_add_h1_hole(struct builder *builder, struct varying varying)
+void message_add_text(struct message_writer *writer, const char *text)
 {
-    builder_add_hole(builder, varying, (size_t)(builder->next - builder->message->h1_start.bytes));
-    builder->message->h1_hole_count = builder->message->hole_count;
+    bytes_append(&writer->text_end, text, strlen(text));
 }
 
-static void builder_add_line(struct builder *builder, const char *name, const char *value,
-                             struct varying varying)
+void message_add_value(struct message_writer *writer, const struct message_item *item)
 {
-    builder_add(builder, name);
-    builder_add(builder, ": ");
-    builder_add(builder, value);
-    builder_add_h1_hole(builder, varying);
-    builder_add(builder, "\r\n");
+    struct message *message = writer->message;
+    message_add_text(writer, item->value);
+    writer_add_hole(writer, item->varying, (size_t)(writer->text_end - message->text.bytes));
+    message->text_hole_count = message->hole_count;
 }
 
-static void builder_add_h1_head(struct builder *builder, bool is_upgrade)
+void message_add_field(struct message_writer *writer, const char *name, const char *value,
+                       struct varying varying)
 {
-    const struct message_parts *parts = builder->parts;
-    builder_add(builder, parts->method);
-    builder_add(builder, " ");
-    builder_add(builder, parts->path);
-    builder_add_h1_hole(builder, parts->varying_path);
-    builder_add(builder, " HTTP/1.1\r\n");
-    builder_add_line(builder, "Host", builder->authority, builder->varying_authority);
-    for (size_t i = 0; i < parts->header_count; i++) {
-        const struct header *header = &parts->headers[i];
-        if (!header_is_ours(header) && (!is_upgrade || header_suits_h2(parts, header)))
-            builder_add_line(builder, header->name, header->value, header_varying(parts, i));
-    }
-    if (builder->content_length)
-        builder_add_line(builder, "Content-Length", builder->content_length,
-                         builder->varying_length);
-    if (is_upgrade)
-        builder_add(builder, UPGRADE_HEADERS);
-    builder_add(builder, "\r\n");
-}
-
-static void builder_add_field(struct builder *builder, const char *name, const char *value,
-                              struct varying varying)
-{
-    builder_add_hole(builder, varying, builder->message->field_count);
-    nghttp2_nv *field = &builder->message->fields[builder->message->field_count++];
+    writer_add_hole(writer, varying, writer->message->field_count);
+    nghttp2_nv *field = &writer->message->fields[writer->message->field_count++];
     field->namelen = strlen(name);
-    field->name = builder_copy(builder, name, field->namelen);
+    field->name = bytes_append(&writer->field_end, name, field->namelen);
     field->valuelen = strlen(value);
-    field->value = builder_copy(builder, value, field->valuelen);
+    field->value = bytes_append(&writer->field_end, value, field->valuelen);
     field->flags = NGHTTP2_NV_FLAG_NO_COPY_NAME | NGHTTP2_NV_FLAG_NO_COPY_VALUE;
     /* Values that change would only push the others out of the compression table. */
     if (varying.part)
@@ -186,59 +139,37 @@ static void builder_add_field(struct builder *builder, const char *name, const c
             field->name[i] += 'a' - 'A';
 }
 
-static void builder_add_h2_fields(struct builder *builder)
+/* A small body lies right after the text of the head, so that the two are sent as one piece. */
+static void writer_add_body(struct message_writer *writer, struct span body)
 {
-    const struct message_parts *parts = builder->parts;
-    builder_add_field(builder, ":method", parts->method, (struct varying){0});
-    builder_add_field(builder, ":authority", builder->authority, builder->varying_authority);
-    builder_add_field(builder, ":scheme", parts->is_tls ? "https" : "http", (struct varying){0});
-    builder_add_field(builder, ":path", parts->path, parts->varying_path);
-    for (size_t i = 0; i < parts->header_count; i++) {
-        const struct header *header = &parts->headers[i];
-        if (!header_is_ours(header) && header_suits_h2(parts, header))
-            builder_add_field(builder, header->name, header->value, header_varying(parts, i));
-    }
-    if (builder->content_length)
-        builder_add_field(builder, "content-length", builder->content_length,
-                          builder->varying_length);
-}
-
-/* A small body lies right after the HTTP/1.1 head, so that the two are sent as one piece. */
-static void builder_add_forms(struct builder *builder, enum wire wire)
-{
-    struct message *message = builder->message;
-    const uint8_t *start = message->h1_start.bytes = builder->next;
-    if (wire != WIRE_H2)
-        builder_add_h1_head(builder, wire == WIRE_H2_UPGRADE);
-    message->body = builder->parts->body;
-    if (message->body.length <= MESSAGE_SMALL_BODY_MAX)
-        message->body.bytes = builder_copy(builder, message->body.bytes, message->body.length);
+    struct message *message = writer->message;
+    message->body = body;
+    if (body.length <= MESSAGE_SMALL_BODY_MAX)
+        message->body.bytes = bytes_append(&writer->text_end, body.bytes, body.length);
     else
-        message->h1_rest = message->body;
-    message->h1_start = (struct span){start, (size_t)(builder->next - start)};
-    if (wire != WIRE_H1)
-        builder_add_h2_fields(builder);
+        message->large_body = body;
+    message->text.length = (size_t)(writer->text_end - message->text.bytes);
 }
 
-static void builder_plan_room(struct builder *builder)
+/* For message_fill(). */
+static void writer_plan_buffer(const struct message_writer *writer, struct varying body)
 {
-    struct message *message = builder->message;
-    struct varying body = builder->parts->varying_body;
+    struct message *message = writer->message;
     if (message->hole_count == 0)
         return;
     message->body_part = body.part;
     message->body_offset = sizeof *message + message->field_count * sizeof(nghttp2_nv) +
-                           builder->hole_bytes +
-                           (message->h1_hole_count ? message->h1_start.length : 0);
-    message->room_bytes =
+                           writer->hole_bytes +
+                           (message->text_hole_count ? message->text.length : 0);
+    message->buffer_bytes =
         ((message->body_offset + body.max_bytes) / sizeof(void *) + 1) * sizeof(void *);
 }
 
-static void builder_add_search(struct builder *builder, size_t length)
+static void writer_add_search(struct message_writer *writer, const char *text, size_t length)
 {
-    const uint8_t *expected = builder_copy(builder, builder->parts->expected_body, length);
-    uint32_t *fallbacks = builder->message->fallbacks;
-    builder->message->expected = (struct span){expected, length};
+    const uint8_t *expected = bytes_append(&writer->field_end, text, length);
+    uint32_t *fallbacks = writer->message->fallbacks;
+    writer->message->expected = (struct span){expected, length};
     uint32_t matched = 0;
     for (size_t i = 0; i < length; i++) {
         while (matched > 0 && expected[i] != expected[matched])
@@ -249,51 +180,58 @@ static void builder_add_search(struct builder *builder, size_t length)
     }
 }
 
-/* An upper bound for either form. */
-static size_t builder_form_bytes(const struct builder *builder)
-{
-    const struct message_parts *parts = builder->parts;
-    size_t bytes =
-        OWN_TEXT_BYTES + strlen(parts->method) + strlen(parts->path) + strlen(builder->authority);
-    for (size_t i = 0; i < parts->header_count; i++)
-        bytes += strlen(parts->headers[i].name) + strlen(parts->headers[i].value) + sizeof ": \r\n";
-    return bytes;
-}
-
-struct message *message_create(enum wire wire, const struct message_parts *parts)
+/* A message is one allocation: itself, fields, holes, fallbacks, text, and the fields' bytes. */
+static void writer_build(struct message_writer *writer, const struct protocol_ops *protocol,
+                         const struct message_parts *parts)
 {
     static const char *const idempotent[] = {"GET",     "HEAD",  "PUT", "DELETE",
                                              "OPTIONS", "TRACE", NULL};
-    struct builder builder = {.parts = parts};
-    builder_choose_authority(&builder);
-    builder_choose_length(&builder);
-
-    size_t field_room = wire == WIRE_H1 ? 0 : OWN_FIELD_COUNT + parts->header_count;
-    size_t hole_room = 2 * (OWN_FIELD_COUNT + parts->header_count);
+    size_t fields_max = MESSAGE_OWN_FIELDS_MAX + writer->header_count;
+    size_t holes_max = 2 * fields_max;
     size_t expected_length = parts->expected_body ? strlen(parts->expected_body) : 0;
-    size_t text_bytes = builder_form_bytes(&builder) * (wire == WIRE_H2_UPGRADE ? 2 : 1) +
-                        (parts->body.length <= MESSAGE_SMALL_BODY_MAX ? parts->body.length : 0) +
-                        expected_length;
-    struct message *message =
-        malloc(sizeof *message + field_room * sizeof(nghttp2_nv) + hole_room * sizeof(struct hole) +
-               expected_length * sizeof(uint32_t) + text_bytes);
+    size_t head_bytes = writer_head_bytes(writer);
+    size_t text_bytes =
+        head_bytes + (parts->body.length <= MESSAGE_SMALL_BODY_MAX ? parts->body.length : 0);
+    struct message *message = writer->message =
+        malloc(sizeof *message + fields_max * sizeof(nghttp2_nv) + holes_max * sizeof(struct hole) +
+               expected_length * sizeof(uint32_t) + text_bytes + head_bytes + expected_length);
     if (!message)
-        return NULL;
+        return;
     *message = (struct message){
         .fields = (nghttp2_nv *)(message + 1),
+        .sink = parts->sink ? *parts->sink : (struct reply_sink){0},
         .is_tls = parts->is_tls,
         .is_head = strcmp(parts->method, "HEAD") == 0,
         .is_idempotent = word_is_among(parts->method, idempotent, strcmp),
         .asks_to_close = connection_has_option(parts, "close"),
     };
-    message->holes = (struct hole *)(message->fields + field_room);
-    message->fallbacks = (uint32_t *)(message->holes + hole_room);
-    builder.message = message;
-    builder.next = (uint8_t *)(message->fallbacks + expected_length);
-    builder_add_forms(&builder, wire);
-    builder_plan_room(&builder);
-    builder_add_search(&builder, expected_length);
-    return message;
+    message->holes = (struct hole *)(message->fields + fields_max);
+    message->fallbacks = (uint32_t *)(message->holes + holes_max);
+    message->text.bytes = writer->text_end = (uint8_t *)(message->fallbacks + expected_length);
+    writer->field_end = writer->text_end + text_bytes;
+    protocol->write_request(writer);
+    writer_add_body(writer, parts->body);
+    writer_plan_buffer(writer, parts->varying_body);
+    writer_add_search(writer, parts->expected_body, expected_length);
+}
+
+struct message *message_create(const struct protocol_ops *protocol,
+                               const struct message_parts *parts)
+{
+    struct message_writer writer = {
+        .method = parts->method,
+        .scheme = parts->is_tls ? "https" : "http",
+        .authority.value = parts->authority,
+        .path = {.value = parts->path, .varying = parts->varying_path},
+        .headers = calloc(parts->header_count + 1, sizeof *writer.headers),
+    };
+    if (!writer.headers)
+        return NULL;
+    char digits[LENGTH_DIGITS_SIZE];
+    writer_list_headers(&writer, parts, digits);
+    writer_build(&writer, protocol, parts);
+    free(writer.headers);
+    return writer.message;
 }
 
 void message_destroy(struct message *message)

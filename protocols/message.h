@@ -1,21 +1,9 @@
-/* A request, prepared once for the wire, and the record of one exchange. */
+/* A request, prepared once for a protocol and then sent any number of times. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "protocols/protocol.h"
 
-/* Bytes that belong to someone else. */
-struct span {
-    const uint8_t *bytes;
-    size_t length;
-};
-
-enum wire {
-    WIRE_H1,
-    WIRE_H2,
-    WIRE_H2_UPGRADE
-};
+struct reply_sink;
 
 /* Stands for a path, a value or a body that differs between requests, and whose text in the
  * message's parts is then empty. Zeroed for one that does not. */
@@ -39,7 +27,8 @@ struct message_parts {
     const struct header *headers;
     size_t header_count;
     struct span body;
-    const char *expected_body; /* a substring to look for in the reply, or NULL */
+    const char *expected_body;     /* a substring to look for in the reply, or NULL */
+    const struct reply_sink *sink; /* or NULL */
     struct varying varying_path, varying_body;
     const struct varying *varying_headers; /* NULL, or one for each header */
 };
@@ -53,83 +42,57 @@ enum {
 struct message;
 
 /* NULL when memory runs out. */
-struct message *message_create(enum wire wire, const struct message_parts *parts);
+struct message *message_create(const struct protocol_ops *protocol,
+                               const struct message_parts *parts);
 void message_destroy(struct message *message);
 
 /* The memory that message_fill() needs, a multiple of a pointer's size; 0 if nothing varies. */
-size_t message_room_bytes(const struct message *message);
+size_t message_buffer_bytes(const struct message *message);
 
 /* Writes a varying part, which must be valid where it goes, and returns its end. It must write the
  * same each time that it has the same context. */
 typedef uint8_t *part_writer(const void *part, const void *context, uint8_t *out);
 
-/* Makes the message to send from one that varies, with no allocation. It lies in `room`, which is
+/* Makes the message to send from one that varies, with no allocation. It lies in `buffer`, which is
  * in use until its exchange has ended or is abandoned. */
-const struct message *message_fill(const struct message *form, void *room, part_writer *write,
+const struct message *message_fill(const struct message *form, void *buffer, part_writer *write,
                                    const void *context);
 
 /* Whether the method may be sent twice (RFC 9110, 9.2.2). */
 bool message_is_idempotent(const struct message *message);
 
-/* Which part of an HTTP/2 reply is arriving. */
-enum section {
-    SECTION_NONE, /* a status is due */
-    SECTION_INTERIM,
-    SECTION_FINAL,
-    SECTION_BODY, /* or trailers */
+/* ---- For a protocol's write_request() ---- */
+
+/* A header, or a part of the request line. What varies follows the value. */
+struct message_item {
+    const char *name, *value;
+    struct varying varying;
+    bool is_hop_by_hop; /* about an HTTP/1.1 connection, so later versions forbid it */
 };
 
-/* What a reply's headers say about the length of its body. */
-enum length_rule {
-    LENGTH_OPEN,
-    LENGTH_DECLARED,
-    LENGTH_NO_BODY,
-};
-
-/* What a reply's Content-Type says of where its status is. */
-enum content {
-    CONTENT_OTHER,
-    CONTENT_GRPC,
-    CONTENT_GRPC_WEB,
-    CONTENT_GRPC_WEB_TEXT,
-};
-
+/* A protocol may add this much of its own to the items: names, punctuation and whole fields. */
 enum {
-    CODING_NAMES_SIZE = 19
+    MESSAGE_OWN_BYTES_MAX = 256,
+    MESSAGE_OWN_FIELDS_MAX = 8,
 };
 
-/* One request and its reply. The caller owns it and sets `message`; a session resets and fills in
- * the rest, from session_submit() until the exchange ends or is abandoned. */
-struct exchange {
-    const struct message *message;
-    uint64_t body_bytes; /* of the reply, without framing and not decoded */
-    uint16_t status;     /* of the final reply; 0 until there is one */
-    bool body_matches;   /* the expected body was seen, or none is expected */
+struct message_writer {
+    const char *method, *scheme;
+    struct message_item authority, path;
+    /* Without Host and Transfer-Encoding, and with Content-Length last if there is to be one. */
+    struct message_item *headers;
+    size_t header_count;
 
-    /* The session's own. */
-    uint8_t section;     /* enum section */
-    uint8_t length_rule; /* enum length_rule */
-    uint8_t content;     /* enum content */
-    bool has_call_status;
-    uint8_t call_status; /* gRPC's */
-    uint8_t body_fault;
-    char coding[CODING_NAMES_SIZE]; /* of the body, with commas between several; or empty */
-    int32_t stream_id;
-    uint32_t matched_length;
-    uint32_t header_bytes;
-    uint64_t declared_bytes; /* 0 unless LENGTH_DECLARED */
-    size_t body_sent;
-    struct body_reader *reader;
-    struct exchange *previous, *next;
+    /* The writer's own. */
+    struct message *message;
+    uint8_t *text_end, *field_end;
+    size_t hole_bytes; /* the most that all holes take */
 };
 
-enum exchange_end {
-    EXCHANGE_COMPLETE,    /* a whole final reply, of any status */
-    EXCHANGE_CALL_FAILED, /* a whole reply, in which a gRPC call failed */
-    EXCHANGE_UNREADABLE,  /* a whole reply, whose body was to be checked and cannot be decoded */
-    EXCHANGE_TURNED_AWAY, /* past GOAWAY: not processed, so another connection may carry it */
-    EXCHANGE_REFUSED,     /* REFUSED_STREAM on a connection that goes on: not processed either */
-    EXCHANGE_UNANSWERED,  /* an idle connection took it, and ended with no further byte */
-    EXCHANGE_RESET,       /* the stream or connection ended before the reply did */
-    EXCHANGE_MALFORMED,   /* the server broke the protocol or one of our limits */
-};
+/* A head is text that the body follows, or a list of fields for a library to encode, or both: then
+ * the text is added first. */
+void message_add_text(struct message_writer *writer, const char *text);
+void message_add_value(struct message_writer *writer, const struct message_item *item);
+/* Puts the name in lower case. */
+void message_add_field(struct message_writer *writer, const char *name, const char *value,
+                       struct varying varying);

@@ -3,18 +3,18 @@
 
 #include <nghttp2/nghttp2.h>
 
-#include "protocols/message.h"
+#include "protocols/exchange.h"
 
 /* Where a varying part goes. */
 struct hole {
     const void *part; /* NULL for the body's length */
-    size_t position;  /* an offset in `h1_start`, or an index in `fields` */
+    size_t position;  /* an offset in `text`, or an index in `fields` */
 };
 
 struct message {
-    /* HTTP/1.1: the head with a small body, and then a large body. */
-    struct span h1_start, h1_rest;
-    /* HTTP/2. */
+    /* As text: the head with a small body, and then a large body. */
+    struct span text, large_body;
+    /* As fields. */
     nghttp2_nv *fields;
     size_t field_count;
     struct span body;
@@ -22,14 +22,15 @@ struct message {
     struct span expected;
     /* [n]: how much of `expected` still matches when the byte after n + 1 matched ones does not. */
     uint32_t *fallbacks;
+    struct reply_sink sink; /* zeroed if there is none */
 
     bool is_tls, is_head, is_idempotent, asks_to_close;
 
     /* Of a message that varies. */
-    uint32_t h1_hole_count, hole_count; /* those of HTTP/1.1 come first */
+    uint32_t text_hole_count, hole_count; /* those in the text come first */
     struct hole *holes;
     const void *body_part;
-    size_t body_offset, room_bytes;
+    size_t body_offset, buffer_bytes;
 };
 
 enum {
@@ -48,22 +49,27 @@ static inline const char *length_spell(size_t length, char digits[LENGTH_DIGITS_
     return digit;
 }
 
-/* Clears what an earlier use left in the exchange. */
-static inline void exchange_begin(struct exchange *exchange)
+/* Where a message is sent as text, `body_sent` counts the head too. */
+static inline bool exchange_has_text(const struct exchange *exchange)
 {
     const struct message *message = exchange->message;
-    *exchange = (struct exchange){.message = message, .body_matches = !message->expected.length};
+    return exchange->body_sent < message->text.length + message->large_body.length;
 }
 
-/* Goes on with the search for the expected body, which has not been found yet. */
-void exchange_search_body(struct exchange *exchange, const uint8_t *bytes, size_t length);
-
-/* In the HTTP/1.1 form, `body_sent` counts the head too. */
-static inline bool exchange_has_h1_output(const struct exchange *exchange)
+/* The next piece of the text and body, of at most `limit` bytes. It counts as sent. */
+static inline struct span exchange_take_text(struct exchange *exchange, size_t limit)
 {
     const struct message *message = exchange->message;
-    return exchange->body_sent < message->h1_start.length + message->h1_rest.length;
+    struct span part = message->text;
+    size_t offset = exchange->body_sent;
+    if (offset >= part.length) {
+        offset -= part.length;
+        part = message->large_body;
+    }
+    if (offset == part.length)
+        return (struct span){0};
+    span_advance(&part, offset);
+    part = span_first(part, limit);
+    exchange->body_sent += part.length;
+    return part;
 }
-
-/* The next piece of the HTTP/1.1 form, of at most `limit` bytes. It counts as sent. */
-struct span exchange_take_h1_output(struct exchange *exchange, size_t limit);

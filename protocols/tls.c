@@ -111,7 +111,7 @@ static enum tls_status tls_fail(struct tls *tls, const char *cause)
     return TLS_FAILED;
 }
 
-static enum tls_status tls_judge_stop(struct tls *tls, int result)
+static enum tls_status tls_classify_stop(struct tls *tls, int result)
 {
     switch (SSL_get_error(tls->library, result)) {
     case SSL_ERROR_WANT_READ:
@@ -134,8 +134,8 @@ static bool tls_has_alpn(const struct tls *tls)
 
 enum tls_status tls_handshake(struct tls *tls, struct span *input)
 {
-    if (!tls->has_heard && input && input->length > 0) {
-        tls->has_heard = true;
+    if (!tls->has_received && input && input->length > 0) {
+        tls->has_received = true;
         if (input->bytes[0] != SSL3_RT_HANDSHAKE && input->bytes[0] != SSL3_RT_ALERT)
             return tls_fail(tls, "the server does not speak TLS: use http://");
     }
@@ -143,11 +143,12 @@ enum tls_status tls_handshake(struct tls *tls, struct span *input)
     int result = SSL_do_handshake(tls->library);
     tls->input = NULL;
     if (result != 1)
-        return tls_judge_stop(tls, result);
+        return tls_classify_stop(tls, result);
     ERR_clear_error();
     tls->is_established = true;
-    if (tls->peer->context->wants_h2 && !tls_has_alpn(tls))
-        return tls_fail(tls, CAUSE_NO_H2);
+    const struct protocol_ops *protocol = tls->peer->context->protocol;
+    if (protocol->needs_alpn && !tls_has_alpn(tls))
+        return tls_fail(tls, protocol->alpn_refusal);
     return TLS_DONE;
 }
 
@@ -194,7 +195,7 @@ enum tls_status tls_read(struct tls *tls, struct span *input, uint8_t *plain, si
         tls->input = input;
         int result = SSL_read_ex(tls->library, plain, capacity, length);
         tls->input = NULL;
-        status = result == 1 ? TLS_DONE : tls_judge_stop(tls, result);
+        status = result == 1 ? TLS_DONE : tls_classify_stop(tls, result);
     }
     return status == TLS_WANTS_MORE && tls->held && !tls_release_held(tls) ? TLS_FAILED : status;
 }
@@ -255,9 +256,8 @@ struct tls_agreement tls_agreement(const struct tls *tls)
     const SSL_CIPHER *cipher = SSL_get_current_cipher(tls->library);
     if (!cipher)
         return (struct tls_agreement){.alpn = "", .version = "", .cipher = "", .group = ""};
-    const char *offered = tls->peer->context->wants_h2 ? "h2" : "http/1.1";
     return (struct tls_agreement){
-        .alpn = tls_has_alpn(tls) ? offered : "",
+        .alpn = tls_has_alpn(tls) ? tls->peer->context->protocol->alpn : "",
         .version = SSL_get_version(tls->library),
         .cipher = SSL_CIPHER_get_name(cipher),
         .group = tls_group(tls),

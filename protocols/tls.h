@@ -1,27 +1,7 @@
 /* The client side of TLS: bytes in, bytes out, no I/O. */
 #pragma once
 
-#include "protocols/message.h"
-
-enum tls_version {
-    TLS_VERSION_ANY,
-    TLS_VERSION_1_2,
-    TLS_VERSION_1_3
-};
-
-struct tls_options {
-    enum wire wire; /* decides the one ALPN protocol that is offered */
-    bool insecure, resume;
-    enum tls_version version;
-    const char *cacert, *cert, *key; /* PEM files or NULL; the key may be in `cert` */
-    const char *ciphers;             /* OpenSSL's names, for TLS 1.2 and 1.3 in one list */
-    const char *groups;              /* for key exchange, the preferred one first; or NULL */
-    bool save_memory;                /* free the buffers of idle connections, at some CPU cost */
-};
-
-enum {
-    TLS_CAUSE_SIZE = 256
-};
+#include "protocols/tls_options.h"
 
 /* Loaded once, and shared by all threads. On failure: NULL, and `cause` names file and reason. */
 struct tls_context;
@@ -49,8 +29,8 @@ enum tls_status {
 
 /* These two consume `input` by advancing it. Either may leave something for tls_output(). */
 
-/* Call first with no input. It fails unless the server agreed to the protocol, though HTTP/1.1
- * needs no ALPN. After TLS_DONE, go on with tls_read(), since more input may be buffered. */
+/* Call first with no input. It fails unless the server agreed to the protocol, if that
+ * needs ALPN. After TLS_DONE, go on with tls_read(), since more input may be buffered. */
 enum tls_status tls_handshake(struct tls *tls, struct span *input);
 /* Call until it returns something other than TLS_DONE. */
 enum tls_status tls_read(struct tls *tls, struct span *input, uint8_t *plain, size_t capacity,
@@ -73,7 +53,7 @@ bool tls_is_mid_record(const struct tls *tls);
 /* The last failure in plain words, with the flag that helps; valid until the peer's next. */
 const char *tls_failure(const struct tls *tls);
 
-/* What the handshake settled on. The strings last as long as the context; empty for none. */
+/* What the handshake agreed on. The strings last as long as the context; empty for none. */
 struct tls_agreement {
     const char *alpn, *version, *cipher, *group;
     bool resumed;

@@ -1,9 +1,11 @@
 /* Turns the TLS options into an OpenSSL context. */
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocols/tls.h"
 #include "protocols/tls_private.h"
 
 /* OpenSSL decodes a certificate's extensions when it first uses them. Done here, the workers only
@@ -99,7 +101,9 @@ static bool context_configure(struct tls_context *context, const struct tls_opti
                               char *cause)
 {
     SSL_CTX *library = context->library;
-    const char *alpn = context->wants_h2 ? "\x02h2" : "\x08http/1.1";
+    char alpn[UINT8_MAX]; /* a length, and a name */
+    snprintf(alpn, sizeof alpn, "%c%s", (int)strlen(options->protocol->alpn),
+             options->protocol->alpn);
     if (!library || !context->transport ||
         SSL_CTX_set_alpn_protos(library, (const uint8_t *)alpn, (unsigned)strlen(alpn)) != 0)
         return tls_cause_set(cause, "cannot set up TLS (%s)", tls_take_reason());
@@ -131,7 +135,7 @@ struct tls_context *tls_context_create(const struct tls_options *options,
     *context = (struct tls_context){
         .library = SSL_CTX_new(TLS_client_method()),
         .transport = tls_transport_create(),
-        .wants_h2 = options->wire == WIRE_H2,
+        .protocol = options->protocol,
         .verifies = !options->insecure,
         .has_certificate = options->cert != NULL,
     };

@@ -68,11 +68,10 @@ static const char *certificate_advice(const struct tls *tls)
 /* NULL for a reason that no flag helps with. */
 static const char *reason_advice(const struct tls *tls, int reason)
 {
+    const struct protocol_ops *protocol = tls->peer->context->protocol;
     switch (reason) {
     case SSL_R_TLSV1_ALERT_NO_APPLICATION_PROTOCOL:
-        return tls->peer->context->wants_h2
-                   ? CAUSE_NO_H2
-                   : "the server did not agree to HTTP/1.1: use --protocol h2";
+        return protocol->alpn_refusal;
     case SSL_R_TLSV1_ALERT_PROTOCOL_VERSION:
     case SSL_R_UNSUPPORTED_PROTOCOL:
         return "the server shares no TLS version with us: see --tls-version and --ciphers";
@@ -81,8 +80,8 @@ static const char *reason_advice(const struct tls *tls, int reason)
         if (tls->was_asked_for_certificate)
             return certificate_advice(tls);
         if (tls->is_established)
-            return tls->peer->context->wants_h2
-                       ? "the server wants to renegotiate, which HTTP/2 forbids: use --protocol h1"
+            return protocol->renegotiation_refusal
+                       ? protocol->renegotiation_refusal
                        : "the server asked to renegotiate, and then refused the new handshake";
         return "the server refused the handshake, most likely for want of a shared cipher or "
                "group: see --ciphers, --tls-groups, --tls-version and --sni";

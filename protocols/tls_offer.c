@@ -109,7 +109,7 @@ static void extensions_offer(SSL_CTX *library, const struct tls_options *options
     SSL_CTX_set_block_padding(library, 0);
     /* A server may ask for a certificate once it has seen the request: by renegotiation in TLS 1.2,
      * and by post-handshake authentication in 1.3. HTTP/2 forbids both (RFC 9113, 9.2). */
-    if (options->wire == WIRE_H2)
+    if (options->protocol->renegotiation_refusal)
         SSL_CTX_set_options(library, SSL_OP_NO_RENEGOTIATION);
     else
         SSL_CTX_set_post_handshake_auth(library, 1);

@@ -3,13 +3,14 @@
 
 #include <openssl/ssl.h>
 
-#include "protocols/tls.h"
+#include "protocols/tls_options.h"
 #include "protocols/tls_tickets.h"
 
 struct tls_context {
     SSL_CTX *library;
     BIO_METHOD *transport;
-    bool wants_h2, verifies, has_certificate;
+    const struct protocol_ops *protocol;
+    bool verifies, has_certificate;
 };
 
 struct tls_peer {
@@ -30,7 +31,7 @@ struct tls {
     struct tls_peer *peer;
     struct span *input; /* only during a call that reads */
     BIO *held;          /* plain text that waits for a renegotiation to end; or NULL */
-    bool has_heard, is_established, was_asked_for_certificate, has_failed;
+    bool has_received, is_established, was_asked_for_certificate, has_failed;
 };
 
 /* Lets OpenSSL read a connection's `input` and write to its peer's `output`. The BIO's data is the
@@ -48,5 +49,3 @@ void tls_explain_failure(const struct tls *tls);
 
 /* OpenSSL's words for the thread's first error, after which the errors are cleared. */
 const char *tls_take_reason(void);
-
-#define CAUSE_NO_H2 "the server did not agree to h2: use --protocol h1"

@@ -1,7 +1,7 @@
 /* One request, from when it is due until it ends, and queues of them. */
 #pragma once
 
-#include "protocols/message.h"
+#include "protocols/exchange.h"
 
 struct pooled_connection;
 

@@ -82,7 +82,7 @@ static void connection_send_farewell(struct connection *connection)
 {
     if (!connection->has_session || connection->awaits_room)
         return;
-    struct span farewell = session_farewell(connection->session);
+    struct span farewell = session_closing_output(connection->session);
     if (connection->tls) {
         if (farewell.length > 0 && !tls_write(connection->tls, farewell))
             return;
@@ -133,11 +133,10 @@ static void connection_lose(struct connection *connection, int code)
     } else if (connection->state == CONNECTION_HANDSHAKING) {
         connection_fail(connection, ERROR_TLS, "%s during the TLS handshake", how);
     } else if (connection->state == CONNECTION_GREETING) {
-        /* Over TLS the server has agreed to h2, so the protocol is not in doubt. */
-        connection_fail(connection, ERROR_PROTOCOL, "%s without HTTP/2 settings%s", how,
-                        connection->tls ? ""
-                                        : ": if it speaks HTTP/1.1, use --protocol h1; if it "
-                                          "expects TLS, use https:// and --protocol h2");
+        const struct protocol_ops *protocol = route_protocol(connection->route);
+        const char *advice = protocol->preface_advice;
+        connection_fail(connection, ERROR_PROTOCOL, "%s without %s%s%s", how, protocol->preface,
+                        advice ? ": " : "", advice ? advice : "");
     } else if (code != 0 || (connection->tls && tls_is_mid_record(connection->tls))) {
         connection_fail(connection, ERROR_RESET, "%s", how);
     } else {
@@ -148,10 +147,10 @@ static void connection_lose(struct connection *connection, int code)
 
 static void connection_follow_session(struct connection *connection)
 {
-    enum session_state state = session_state(connection->session);
+    enum session_state state = connection->session->state;
     if (state == SESSION_BROKEN) {
         connection_send_farewell(connection);
-        connection_fail(connection, ERROR_PROTOCOL, "%s", session_failure(connection->session));
+        connection_fail(connection, ERROR_PROTOCOL, "%s", connection->session->context->failure);
     } else if (state == SESSION_OVER) {
         connection_close(connection);
     } else if (state != SESSION_OPENING) {

@@ -39,6 +39,11 @@ struct route {
     void (*on_event)(struct connection *connection);
 };
 
+static inline const struct protocol_ops *route_protocol(const struct route *route)
+{
+    return route->context->sessions->protocol;
+}
+
 enum connection_state {
     CONNECTION_CLOSED,
     CONNECTION_CONNECTING,
@@ -51,7 +56,7 @@ enum connection_state {
 /* Zeroed but for `route` and `session`, it is closed and ready. It is its session's owner. */
 struct connection {
     struct route *route;
-    struct session *session; /* session_size() bytes */
+    struct session *session; /* the protocol's `session_bytes` */
     struct tls *tls;
     struct send_buffer *send_buffer; /* what the socket would not take yet */
     int descriptor;

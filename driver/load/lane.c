@@ -19,7 +19,7 @@ struct live_request *lane_take_one(struct lane *lane)
     if (lane->message_buffers)
         request->exchange.message = mix_message(
             mix, request->mix_index, &lane->pacer.schedule, ticket.index,
-            lane->message_buffers + (size_t)(request - lane->requests) * mix->room_bytes);
+            lane->message_buffers + (size_t)(request - lane->requests) * mix->buffer_bytes);
     request->due_ns = ticket.due_ns;
     request->quarter = (uint8_t)ticket.quarter;
     request->sent_ns = 0;
@@ -173,20 +173,20 @@ void lane_start(struct lane *lane, const struct slice *slice, uint64_t start_ns,
     lane->is_saturated = false;
 }
 
-void lane_init(struct lane *lane, uint32_t streams, enum wire wire)
+void lane_init(struct lane *lane, uint32_t streams)
 {
+    const struct route *route = &lane->pool.route;
     lane->pool.route.on_event = lane_on_event;
     lane->pool.on_failure = lane_on_failure;
-    pool_init(&lane->pool, wire != WIRE_H1);
-    lane->pool.reuse = wire == WIRE_H1 ? REUSE_UNKNOWN : REUSE_SEEN;
-    lane->can_drop_bodies = wire == WIRE_H1 && !lane->pool.route.tls_peer;
+    pool_init(&lane->pool);
+    lane->can_drop_bodies = route_protocol(route)->can_skip_body && !route->tls_peer;
     lane->pacer.is_stopped = true;
     lane->recorder.ramp = &lane->pacer.schedule.ramp;
     lane->sweep_ns = NEVER;
     lane->request_count = lane->pool.wanted * streams;
     lane->requests = memory_allocate(lane->request_count, sizeof *lane->requests);
-    if (lane->mix->room_bytes)
-        lane->message_buffers = memory_allocate(lane->request_count, lane->mix->room_bytes);
+    if (lane->mix->buffer_bytes)
+        lane->message_buffers = memory_allocate(lane->request_count, lane->mix->buffer_bytes);
     for (uint32_t i = 0; i < lane->request_count; i++)
         request_queue_push(&lane->unused, &lane->requests[i]);
 }

@@ -20,7 +20,7 @@ struct lane {
     bool can_drop_bodies;
 
     struct live_request *requests;
-    uint8_t *message_buffers; /* for each request, the mix's `room_bytes`; NULL if that is 0 */
+    uint8_t *message_buffers; /* for each request, the mix's `buffer_bytes`; NULL if that is 0 */
     uint32_t request_count;
     struct request_queue unused;
     struct request_queue waiting;
@@ -37,7 +37,7 @@ struct lane {
 };
 
 /* Call once `mix` is set, and `pool` is set up as pool_init() needs, but for its callbacks. */
-void lane_init(struct lane *lane, uint32_t streams, enum wire wire);
+void lane_init(struct lane *lane, uint32_t streams);
 void lane_free(struct lane *lane);
 
 void lane_start(struct lane *lane, const struct slice *slice, uint64_t start_ns,

@@ -9,6 +9,7 @@
 #include "driver/load/dial.h"
 #include "driver/load/thread_pool.h"
 #include "driver/os/clock.h"
+#include "protocols/table.h"
 
 /* Time for every worker to wake before a schedule that they share begins. */
 #define START_LEAD_NS (200 * NS_PER_US)
@@ -69,7 +70,7 @@ static bool load_prepare_tls(struct load_shared *shared, struct error *error)
     if (!spec->urls[0]->is_tls)
         return true;
     struct tls_options options = {
-        .wire = mix_wire(spec->protocol),
+        .protocol = shared->protocol,
         .insecure = tls->insecure,
         .resume = tls->resume,
         .version = versions[tls->version],
@@ -135,7 +136,8 @@ static struct engine_contact load_prepare(struct engine *engine, const struct en
         thread_pool_run(load->thread_pool, load_prepare_task, &(struct preparation){phase, NULL});
         return *contact;
     }
-    mix_prepare(&load->shared.mixes[arm], &load->shared.spec, arm, phase->port);
+    mix_prepare(&load->shared.mixes[arm], &load->shared.spec, load->shared.protocol, arm,
+                phase->port);
     load->is_connected[arm] = true;
     /* An address that accepts and then fails is the server: its error is the one to show. */
     for (size_t i = 0; i < phase->addresses.count; i++) {
@@ -242,6 +244,7 @@ struct engine *load_create(const struct engine_spec *spec, struct error *error)
     struct load *load = memory_allocate(1, sizeof *load);
     load->engine.ops = &ops;
     load->shared.spec = *spec;
+    load->shared.protocol = protocol_find(protocol_name(spec->protocol));
     if (dial_reserve(sockets + (uint64_t)spec->threads * DESCRIPTORS_PER_THREAD, sockets, error) &&
         load_find_sources(&load->shared, error) && load_prepare_tls(&load->shared, error))
         load->thread_pool = thread_pool_create(&load->shared, error);

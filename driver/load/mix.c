@@ -7,13 +7,6 @@
 #include "driver/os/clock.h"
 #include "scenarios/traffic/template.h"
 
-enum wire mix_wire(enum protocol protocol)
-{
-    if (protocol == PROTOCOL_H1)
-        return WIRE_H1;
-    return protocol == PROTOCOL_H2C_UPGRADE ? WIRE_H2_UPGRADE : WIRE_H2;
-}
-
 static struct header mix_credentials(const char *userinfo, struct arena *arena)
 {
     const char *plain = strchr(userinfo, ':') ? userinfo : arena_format(arena, "%s:", userinfo);
@@ -89,7 +82,8 @@ static struct message_parts mix_parts(const struct request *request, const struc
     };
 }
 
-void mix_prepare(struct mix *mix, const struct engine_spec *spec, size_t arm, uint16_t port)
+void mix_prepare(struct mix *mix, const struct engine_spec *spec,
+                 const struct protocol_ops *protocol, size_t arm, uint16_t port)
 {
     mix_free(mix);
     mix->requests = spec->requests;
@@ -99,10 +93,11 @@ void mix_prepare(struct mix *mix, const struct engine_spec *spec, size_t arm, ui
     for (; mix->count < spec->request_count; mix->count++) {
         const struct request *request = &mix->requests[mix->count];
         struct message_parts parts = mix_parts(request, spec->urls[arm], port, &mix->arena);
-        mix->messages[mix->count] = message_create(mix_wire(spec->protocol), &parts);
+        mix->messages[mix->count] = message_create(protocol, &parts);
         if (!mix->messages[mix->count])
             memory_exhausted();
-        mix->room_bytes = greatest(mix->room_bytes, message_room_bytes(mix->messages[mix->count]));
+        mix->buffer_bytes =
+            greatest(mix->buffer_bytes, message_buffer_bytes(mix->messages[mix->count]));
         total += request->weight;
         mix->bounds[mix->count] = total;
     }
@@ -117,7 +112,7 @@ const struct message *mix_message(const struct mix *mix, uint32_t request,
                                   const struct schedule *schedule, uint64_t index, void *room)
 {
     const struct message *message = mix->messages[request];
-    if (message_room_bytes(message) == 0)
+    if (message_buffer_bytes(message) == 0)
         return message;
     struct draw draw = {index, schedule->first_seq + index, schedule_request_key(schedule, index)};
     return message_fill(message, room, part_write, &draw);

@@ -8,15 +8,14 @@ struct mix {
     uint32_t count;
     const struct request *requests;
     struct message **messages;
-    uint64_t *bounds;  /* the running totals of the weights */
-    size_t room_bytes; /* what a request needs to hold any of them; 0 if none varies */
+    uint64_t *bounds;    /* the running totals of the weights */
+    size_t buffer_bytes; /* what a request needs to hold any of them; 0 if none varies */
     struct arena arena;
 };
 
-enum wire mix_wire(enum protocol protocol);
-
 /* Frees what the mix held before. */
-void mix_prepare(struct mix *mix, const struct engine_spec *spec, size_t arm, uint16_t port);
+void mix_prepare(struct mix *mix, const struct engine_spec *spec,
+                 const struct protocol_ops *protocol, size_t arm, uint16_t port);
 void mix_free(struct mix *mix);
 
 /* The message for one of the requests, as the schedule has it at `index`. It may lie in `room`. */

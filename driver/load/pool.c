@@ -64,12 +64,15 @@ void pool_thaw(struct pool *pool)
     pool->thaw_ns = greatest(pool->thaw_ns, now_ns + NS_PER_MS);
 }
 
-void pool_init(struct pool *pool, bool has_spares)
+void pool_init(struct pool *pool)
 {
-    size_t words =
-        (session_size(pool->route.context->sessions) + sizeof(void *) - 1) / sizeof(void *);
+    const struct protocol_ops *protocol = route_protocol(&pool->route);
+    size_t words = (protocol->session_bytes + sizeof(void *) - 1) / sizeof(void *);
     pool->connection_size = sizeof(struct pooled_connection) + words * sizeof(void *);
-    pool->connection_count = pool->wanted * (has_spares ? 2 : 1);
+    /* A connection is replaced as soon as it retires, so that one slow stream after a GOAWAY does
+     * not hold up the others. */
+    pool->connection_count = pool->wanted * (protocol->is_multiplexed ? 2 : 1);
+    pool->reuse = protocol->is_multiplexed ? REUSE_SEEN : REUSE_UNKNOWN;
     pool->connections = memory_allocate(pool->connection_count, pool->connection_size);
     pool->allowed = pool->wanted;
     pool->thaw_ns = pool->quickest_connect_ns = NEVER;
@@ -93,7 +96,7 @@ static void pool_count_connection(struct pool *pool, struct pooled_connection *p
     const struct connection *connection = &pooled->connection;
     struct counts *counts = &pool->tally->counts;
     struct negotiated *negotiated = &counts->negotiated;
-    uint32_t streams = session_streams(connection->session);
+    uint32_t streams = connection->session->streams;
     if (streams > 0 && (negotiated->streams == 0 || streams < negotiated->streams))
         negotiated->streams = streams;
 
@@ -136,7 +139,7 @@ static bool pool_may_use(const struct pool *pool, const struct pooled_connection
 static bool pool_has_room(const struct pool *pool, const struct pooled_connection *pooled)
 {
     return pooled->state == POOLED_ACTIVE && pool_may_use(pool, pooled) &&
-           session_room(pooled->connection.session) > 0;
+           session_free_streams(pooled->connection.session) > 0;
 }
 
 static struct pooled_queue *pool_queue_of(struct pool *pool, const struct pooled_connection *pooled)
@@ -241,8 +244,8 @@ void pool_review(struct pool *pool, struct pooled_connection *pooled)
     if (pooled->state == POOLED_OPENING)
         pool_review_opening(pool, pooled);
     if (pooled->state == POOLED_ACTIVE) {
-        bool is_open = connection->state == CONNECTION_OPEN &&
-                       session_state(connection->session) == SESSION_OPEN;
+        bool is_open =
+            connection->state == CONNECTION_OPEN && connection->session->state == SESSION_OPEN;
         if (pooled->replies > 0 && pool->reuse != REUSE_SEEN)
             pool->reuse = is_open ? REUSE_SEEN : REUSE_NEVER;
         if (connection->receipt == RECEIPT_NONE)
@@ -252,7 +255,7 @@ void pool_review(struct pool *pool, struct pooled_connection *pooled)
                               pooled->replies, false});
         if (!is_open || !pool_may_use(pool, pooled)) {
             pool_retire(pool, pooled);
-        } else if (!pooled->is_listed && session_room(connection->session) > 0) {
+        } else if (!pooled->is_listed && session_free_streams(connection->session) > 0) {
             pooled->since_ns = pool->route.context->now_ns;
             pool_list(pool, pooled);
         }
@@ -359,7 +362,8 @@ static void pool_time_out(struct pool *pool, struct pooled_connection *pooled)
                         address_name(&pool->route.address).text, timeout.text);
     else
         connection_fail(connection, ERROR_TIMEOUT, "the server connected, but sent no %s within %s",
-                        connection->has_session ? "HTTP/2 settings" : "TLS handshake",
+                        connection->has_session ? route_protocol(&pool->route)->preface
+                                                : "TLS handshake",
                         timeout.text);
     pool_review(pool, pooled);
 }

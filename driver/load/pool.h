@@ -74,9 +74,8 @@ struct pool {
     uint64_t progress_ns; /* when an attempt last began or ended */
 };
 
-/* Call once the fields above `connections` are set. With `has_spares`, a connection is replaced as
- * soon as it retires, so that one slow stream after a GOAWAY does not hold up the others. */
-void pool_init(struct pool *pool, bool has_spares);
+/* Call once the fields above `connections` are set. */
+void pool_init(struct pool *pool);
 
 /* Closes every connection. Run the loop until `unparked` is 0 before pool_free(). */
 void pool_close(struct pool *pool);

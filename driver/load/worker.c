@@ -35,7 +35,7 @@ int worker_init(struct worker *worker, const struct load_shared *shared, uint32_
     for (size_t arm = 0; arm < spec->arm_count; arm++)
         worker->tallies[arm] = tally_create(spec->request_count, spec->stage_count);
     worker->context.sessions =
-        session_context_create(mix_wire(spec->protocol), spec->streams, lane_on_exchange_end);
+        session_context_create(shared->protocol, spec->streams, lane_on_exchange_end);
     if (!worker->context.sessions)
         return ENOMEM;
     uv_loop_t *loop = &worker->context.loop;
@@ -116,7 +116,7 @@ void worker_attach(struct worker *worker, size_t arm, const struct address *addr
         .timeout_ns = spec->timeout_ns,
         .tally = worker->tallies[arm],
     };
-    lane_init(lane, spec->streams, mix_wire(spec->protocol));
+    lane_init(lane, spec->streams);
     if (worker->reuse[arm] == REUSE_NEVER && lane->pool.reuse == REUSE_UNKNOWN)
         lane->pool.reuse = REUSE_NEVER;
     worker->lanes[arm] = lane;
@@ -143,8 +143,7 @@ void worker_begin_phase(struct worker *worker, const struct engine_phase *phase)
     const struct engine_spec *spec = &worker->shared->spec;
     struct lane *lane = worker->lanes[phase->arm];
     tally_clear(lane->recorder.tally);
-    if (spec->protocol != PROTOCOL_H1)
-        lane->recorder.tally->counts.negotiated.window_bytes = SESSION_WINDOW_BYTES;
+    lane->recorder.tally->counts.negotiated.window_bytes = worker->shared->protocol->window_bytes;
     pacer_init(&lane->pacer, &phase->schedule, worker->position, spec->threads);
     lane->pool.is_measured = phase->is_measured;
     pool_count(&lane->pool);

@@ -10,6 +10,7 @@
 /* What all workers read, and none changes. */
 struct load_shared {
     struct engine_spec spec;
+    const struct protocol_ops *protocol;
     struct tls_context *tls;
     struct address *sources;
     struct mix mixes[ARMS_MAX];

@@ -10,7 +10,9 @@
 
 #include "driver/os/deadline.h"
 #include "driver/os/port.h"
+#include "protocols/message.h"
 #include "protocols/session.h"
+#include "protocols/table.h"
 #include "protocols/tls.h"
 
 enum {
@@ -71,15 +73,15 @@ static bool request_prepare(struct page *page, const struct url *url, struct err
         .headers = headers,
         .header_count = url->userinfo ? 2 : 1,
     };
-    page->request = message_create(WIRE_H1, &parts);
-    page->sessions = session_context_create(WIRE_H1, 1, exchange_ended);
+    page->request = message_create(protocol_find("h1"), &parts);
+    page->sessions = session_context_create(protocol_find("h1"), 1, exchange_ended);
     return (page->request && page->sessions) || error_set(error, "out of memory");
 }
 
 static bool tls_prepare(struct page *page, const char *host, const struct tls_settings *settings,
                         struct error *error)
 {
-    struct tls_options options = {.wire = WIRE_H1};
+    struct tls_options options = {.protocol = protocol_find("h1")};
     if (settings) {
         options.insecure = settings->insecure;
         options.cacert = settings->cacert;
@@ -272,7 +274,7 @@ bool page_fetch(struct page *page, uint64_t timeout_ns, struct text *body, struc
     if (fetch.connection < 0)
         return error_set(error, "cannot connect: %s", strerror(errno));
 
-    fetch.session = memory_allocate(1, session_size(page->sessions));
+    fetch.session = memory_allocate(1, page->sessions->protocol->session_bytes);
     fetch.tls = page->peer ? tls_create(page->peer) : NULL;
     bool is_open =
         (fetch.tls || !page->peer) && session_open(fetch.session, page->sessions, &fetch);

@@ -4,6 +4,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    dialogue_check(WIRE_H1, (struct span){bytes, length});
+    dialogue_check(protocol_find("h1"), (struct span){bytes, length});
     return 0;
 }

@@ -5,7 +5,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     if (length > 0)
-        dialogue_check(bytes[0] % 2 ? WIRE_H2_UPGRADE : WIRE_H2,
+        dialogue_check(bytes[0] % 2 ? protocol_find("h2c-upgrade") : protocol_find("h2"),
                        (struct span){bytes + 1, length - 1});
     return 0;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocols/message.h"
 #include "protocols/session.h"
 #include "scenarios/base/memory.h"
 #include "scenarios/base/random.h"
@@ -16,11 +17,18 @@ enum {
     LARGE_BODY_BYTES = MESSAGE_SMALL_BODY_MAX + 1000,
 };
 
+/* An exchange, with a hash of all that its sink was shown. */
+struct hashed_exchange {
+    struct exchange exchange;
+    uint64_t shown;
+};
+
 struct record {
     struct exchange *exchange; /* freed as it ends, so that the sanitizer sees any later use */
     bool is_abandoned;
     enum exchange_end end;
     struct exchange last;
+    uint64_t shown;
     struct error cause;
 };
 
@@ -38,8 +46,24 @@ struct dialogue {
     size_t record_count;
 };
 
+static void on_body(struct exchange *exchange, struct span piece)
+{
+    uint64_t *shown = &((struct hashed_exchange *)exchange)->shown;
+    for (size_t i = 0; i < piece.length; i++)
+        *shown = random_at(*shown, piece.bytes[i]);
+}
+
+static void on_field(struct exchange *exchange, bool is_trailer, struct span name,
+                     struct span value)
+{
+    on_body(exchange, name);
+    on_body(exchange, (struct span){(const uint8_t *)(is_trailer ? "]" : ">"), 1});
+    on_body(exchange, value);
+}
+
 static void record_close(struct record *record)
 {
+    record->shown = ((struct hashed_exchange *)record->exchange)->shown;
     record->last = *record->exchange;
     free(record->exchange);
     record->exchange = NULL;
@@ -78,17 +102,17 @@ static struct record *dialogue_oldest(struct dialogue *dialogue)
 
 static bool dialogue_is_over(struct dialogue *dialogue)
 {
-    enum session_state state = session_state(dialogue->session);
+    enum session_state state = dialogue->session->state;
     bool is_over = state == SESSION_OVER || state == SESSION_BROKEN;
     fuzz_require(!is_over || !dialogue_oldest(dialogue));
-    fuzz_require(session_room(dialogue->session) <= (state == SESSION_OPEN ? STREAMS : 0));
+    fuzz_require(session_free_streams(dialogue->session) <= (state == SESSION_OPEN ? STREAMS : 0));
     return is_over;
 }
 
 static void dialogue_submit(struct dialogue *dialogue)
 {
-    while (dialogue->record_count < RECORDS_MAX && session_room(dialogue->session) > 0) {
-        struct exchange *exchange = memory_allocate(1, sizeof *exchange);
+    while (dialogue->record_count < RECORDS_MAX && session_free_streams(dialogue->session) > 0) {
+        struct exchange *exchange = memory_allocate(1, sizeof(struct hashed_exchange));
         exchange->message = dialogue->message;
         dialogue->records[dialogue->record_count++].exchange = exchange;
         fuzz_require(session_submit(dialogue->session, exchange));
@@ -161,11 +185,12 @@ static void dialogue_receive(struct dialogue *dialogue, struct span input)
     }
 }
 
-static void dialogue_play(struct dialogue *dialogue, enum wire wire, struct span script)
+static void dialogue_play(struct dialogue *dialogue, const struct protocol_ops *protocol,
+                          struct span script)
 {
-    struct session_context *context = session_context_create(wire, STREAMS, on_end);
+    struct session_context *context = session_context_create(protocol, STREAMS, on_end);
     fuzz_require(context);
-    dialogue->session = memory_allocate(1, session_size(context));
+    dialogue->session = memory_allocate(1, protocol->session_bytes);
     fuzz_require(session_open(dialogue->session, context, dialogue));
     while (!dialogue_is_over(dialogue)) {
         const uint8_t *move = memmem(script.bytes, script.length, "~~", 2);
@@ -192,8 +217,9 @@ static struct error record_describe(const struct record *record)
     else if (record->end != EXCHANGE_COMPLETE)
         error_set(&words, "end %d", record->end);
     else
-        error_set(&words, "status %u, %" PRIu64 " bytes, match %d", record->last.status,
-                  record->last.body_bytes, record->last.body_matches);
+        error_set(&words, "status %u, %" PRIu64 " bytes, match %d, shown %" PRIx64,
+                  record->last.status, record->last.body_bytes, record->last.body_matches,
+                  record->shown);
     return words;
 }
 
@@ -210,9 +236,10 @@ static void dialogues_compare(const struct dialogue *whole, const struct dialogu
     }
 }
 
-static struct message *message_choose(enum wire wire, uint8_t choice)
+static struct message *message_choose(const struct protocol_ops *protocol, uint8_t choice)
 {
     static const uint8_t body[LARGE_BODY_BYTES];
+    static const struct reply_sink sink = {on_field, on_body};
     static const struct header closing = {"Connection", "close"};
     static const struct message_parts requests[] = {
         {.method = "GET"},
@@ -227,24 +254,25 @@ static struct message *message_choose(enum wire wire, uint8_t choice)
     struct message_parts parts = requests[choice % COUNT_OF(requests)];
     parts.authority = "example.test";
     parts.path = "/";
-    return message_create(wire, &parts);
+    parts.sink = choice / COUNT_OF(requests) % 2 ? &sink : NULL;
+    return message_create(protocol, &parts);
 }
 
-void dialogue_check(enum wire wire, struct span input)
+void dialogue_check(const struct protocol_ops *protocol, struct span input)
 {
     if (input.length < 2)
         return;
-    struct message *message = message_choose(wire, input.bytes[0]);
+    struct message *message = message_choose(protocol, input.bytes[0]);
     fuzz_require(message);
     uint8_t seed = input.bytes[1];
     struct span script = {input.bytes + 2, input.length - 2};
     struct dialogue whole = {.message = message};
-    dialogue_play(&whole, wire, script);
+    dialogue_play(&whole, protocol, script);
     const struct split splits[] = {{.longest = 1},
                                    {.longest = 2U + seed % 64U, .seed = seed, .skips = true}};
     for (size_t i = 0; i < COUNT_OF(splits); i++) {
         struct dialogue split = {.message = message, .split = splits[i]};
-        dialogue_play(&split, wire, script);
+        dialogue_play(&split, protocol, script);
         dialogues_compare(&whole, &split);
     }
     message_destroy(message);

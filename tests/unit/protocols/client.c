@@ -18,15 +18,36 @@ static void on_end(void *owner, struct exchange *exchange, enum exchange_end end
     snprintf(record->cause, sizeof record->cause, "%s", cause ? cause : "");
 }
 
-void client_open(struct client *client, enum wire wire, uint32_t streams,
+static void on_body(struct exchange *exchange, struct span piece)
+{
+    struct record *record = (struct record *)exchange;
+    size_t length = strlen(record->shown);
+    assert_int_equal(record->end_count, 0);
+    assert_true(length + piece.length < sizeof record->shown);
+    memcpy(record->shown + length, piece.bytes, piece.length);
+}
+
+static void on_field(struct exchange *exchange, bool is_trailer, struct span name,
+                     struct span value)
+{
+    on_body(exchange, span_of(is_trailer ? "[" : "<"));
+    on_body(exchange, name);
+    on_body(exchange, span_of("="));
+    on_body(exchange, value);
+    on_body(exchange, span_of(is_trailer ? "]" : ">"));
+}
+
+const struct reply_sink client_sink = {on_field, on_body};
+
+void client_open(struct client *client, const struct protocol_ops *protocol, uint32_t streams,
                  struct message_parts parts)
 {
     parts.method = parts.method ? parts.method : "GET";
     parts.authority = parts.authority ? parts.authority : "example.test";
     parts.path = parts.path ? parts.path : "/";
-    *client = (struct client){.context = session_context_create(wire, streams, on_end),
-                              .message = message_create(wire, &parts)};
-    client->session = malloc(session_size(client->context));
+    *client = (struct client){.context = session_context_create(protocol, streams, on_end),
+                              .message = message_create(protocol, &parts)};
+    client->session = malloc(protocol->session_bytes);
     assert_true(session_open(client->session, client->context, client));
 }
 
@@ -41,7 +62,7 @@ void client_close(struct client *client)
 struct record *client_submit(struct client *client)
 {
     assert_true(client->record_count < COUNT(client->records));
-    assert_true(session_room(client->session) > 0);
+    assert_true(session_free_streams(client->session) > 0);
     struct record *record = &client->records[client->record_count++];
     record->exchange.message = client->message;
     assert_true(session_submit(client->session, &record->exchange));

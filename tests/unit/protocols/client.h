@@ -1,7 +1,9 @@
 /* A session under test, with a record of how each of its exchanges ended. */
 #pragma once
 
+#include "protocols/message.h"
 #include "protocols/session.h"
+#include "protocols/table.h"
 #include "scenarios/base/random.h"
 #include "tests/unit/unit.h"
 
@@ -12,6 +14,8 @@ struct record {
     int end_count;
     enum exchange_end end;
     char cause[256];
+    char
+        shown[512]; /* to client_sink: the body, "<name=value>" for headers, "[...]" for trailers */
 };
 
 struct client {
@@ -22,10 +26,12 @@ struct client {
     size_t record_count;
 };
 
+extern const struct reply_sink client_sink;
+
 struct span span_of(const char *text);
 
 /* What `parts` leaves out makes a GET of http://example.test/. */
-void client_open(struct client *client, enum wire wire, uint32_t streams,
+void client_open(struct client *client, const struct protocol_ops *protocol, uint32_t streams,
                  struct message_parts parts);
 void client_close(struct client *client);
 

@@ -36,7 +36,7 @@ static struct record check(const char *coding, struct span body, const char *exp
                            uint64_t seed)
 {
     struct client client;
-    client_open(&client, WIRE_H1, 1, (struct message_parts){.expected_body = expected});
+    client_open(&client, protocol_find("h1"), 1, (struct message_parts){.expected_body = expected});
     struct record *record = client_submit(&client);
     client_flush(&client);
     char head[200];

@@ -70,6 +70,16 @@ static const struct reply {
      EXCHANGE_COMPLETE, 200, 36, ""},
     {"GET", OK GRPC_WEB_TEXT "\r\nAAAAAAJoaQ==gAAAAA1ncnBjLXN0YXR1czo1", SESSION_OPEN,
      EXCHANGE_CALL_FAILED, 200, 36, "5 (NOT_FOUND)"},
+    {"GET", OK "Content-Length:\r\n 5,\r\n 5\r\nA: b\r\n\r\nhello", SESSION_OPEN, EXCHANGE_COMPLETE,
+     200, 5, ""},
+    {"GET", OK "Content-Len: 1\r\nContent-Lengthy: 2\r\nA: b\r\n Content-Length: 3\r\n" HELLO "!",
+     SESSION_OVER, EXCHANGE_COMPLETE, 200, 5, ""},
+    {"GET", "\r\n" OK " CONTENT-LENGTH : 5\r\n\r\nhello!", SESSION_OVER, EXCHANGE_COMPLETE, 200, 5,
+     ""},
+    {"GET", OK "Date: Thursday, or so\r\n\r\nContent-Length: 1\r\n\r\n", SESSION_OPEN,
+     EXCHANGE_COMPLETE, 200, 21, ""},
+    {"GET", OK "Content-Length: 5\rA: b\r\n", SESSION_BROKEN, EXCHANGE_MALFORMED, 0, 0, "LF"},
+    {"GET", OK "Content-Length 5\r\n", SESSION_BROKEN, EXCHANGE_MALFORMED, 0, 0, "space"},
     {"GET", OK "Folded: a\r\n b\r\n" HELLO, SESSION_OPEN, EXCHANGE_COMPLETE, 200, 5, ""},
     {"GET", OK "Connection: upgrade\r\nUpgrade: h2\r\n" HELLO, SESSION_OPEN, EXCHANGE_COMPLETE, 200,
      5, ""},
@@ -107,7 +117,7 @@ static const struct reply {
 
 static struct record *client_ask(struct client *client, struct message_parts parts)
 {
-    client_open(client, WIRE_H1, 1, parts);
+    client_open(client, protocol_find("h1"), 1, parts);
     struct record *record = client_submit(client);
     client_flush(client);
     return record;
@@ -122,8 +132,8 @@ static void test_replies_end_alike_at_any_split(void **state)
             struct record *record =
                 client_ask(&client, (struct message_parts){.method = reply->method});
             client_feed(&client, span_of(reply->text), seed);
-            if (session_state(client.session) != reply->state)
-                fail_msg("state %d (%s) after %s", session_state(client.session), record->cause,
+            if (client.session->state != reply->state)
+                fail_msg("state %d (%s) after %s", client.session->state, record->cause,
                          reply->text);
             session_end(client.session, NULL);
             assert_ended(record, reply->end);
@@ -223,7 +233,7 @@ static void test_a_small_request_is_one_piece_with_one_host(void **state)
                            "Content-Length: 2\r\n\r\nhi";
     struct client client;
     client_open(
-        &client, WIRE_H1, 1,
+        &client, protocol_find("h1"), 1,
         (struct message_parts){
             .method = "POST", .headers = headers, .header_count = 2, .body = span_of("hi")});
     assert_false(message_is_idempotent(client.message));
@@ -233,7 +243,7 @@ static void test_a_small_request_is_one_piece_with_one_host(void **state)
     assert_memory_equal(output.bytes, expected, output.length);
     client_feed(&client, span_of(OK HELLO), 0);
     assert_ended(record, EXCHANGE_COMPLETE);
-    assert_int_equal(session_state(client.session), SESSION_OVER);
+    assert_int_equal(client.session->state, SESSION_OVER);
     client_close(&client);
 }
 
@@ -243,7 +253,7 @@ static void test_a_reply_during_an_upload_ends_the_connection(void **state)
     static const uint8_t body[1000000];
     const char *head = "PUT / HTTP/1.1\r\nHost: example.test\r\nContent-Length: 1000000\r\n\r\n";
     struct client client;
-    client_open(&client, WIRE_H1, 1,
+    client_open(&client, protocol_find("h1"), 1,
                 (struct message_parts){.method = "PUT", .body = {body, sizeof body}});
     client_submit(&client);
     assert_int_equal(client_flush(&client), strlen(head) + sizeof body);
@@ -252,7 +262,7 @@ static void test_a_reply_during_an_upload_ends_the_connection(void **state)
     session_output(client.session);
     client_feed(&client, span_of("HTTP/1.1 413 Large\r\n" HELLO), 0);
     assert_ended(early, EXCHANGE_COMPLETE);
-    assert_int_equal(session_state(client.session), SESSION_OVER);
+    assert_int_equal(client.session->state, SESSION_OVER);
     assert_int_equal(client_flush(&client), 0);
     client_close(&client);
 }
@@ -261,17 +271,17 @@ static void test_unasked_bytes_are_no_reply(void **state)
 {
     (void)state;
     struct client client;
-    client_open(&client, WIRE_H1, 1, (struct message_parts){0});
+    client_open(&client, protocol_find("h1"), 1, (struct message_parts){0});
     struct record *unsent = client_submit(&client);
     client_feed(&client, span_of("HTTP/1.1 408 Idle\r\n" HELLO), 0);
     assert_ended(unsent, EXCHANGE_TURNED_AWAY);
-    assert_int_equal(session_state(client.session), SESSION_OVER);
+    assert_int_equal(client.session->state, SESSION_OVER);
 
     session_close(client.session);
     assert_true(session_open(client.session, client.context, &client));
     client_feed(&client, (struct span){(const uint8_t *)"\0\0\0\4\0\0\0\0\0", 9}, 0);
-    assert_int_equal(session_state(client.session), SESSION_BROKEN);
-    assert_contains(session_failure(client.session), "--protocol h2c");
+    assert_int_equal(client.session->state, SESSION_BROKEN);
+    assert_contains(client.session->context->failure, "--protocol h2c");
     client_close(&client);
 }
 

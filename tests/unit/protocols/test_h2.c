@@ -64,7 +64,7 @@ static void client_hear_success(struct client *client, uint32_t id)
 /* Leaves `count` requests under way on streams 1, 3 and so on, out of 8 allowed. */
 static void client_start(struct client *client, int count, struct message_parts parts)
 {
-    client_open(client, WIRE_H2, 50, parts);
+    client_open(client, protocol_find("h2"), 50, parts);
     client_flush(client);
     client_hear_limit(client, 8);
     while (count-- > 0)
@@ -75,7 +75,7 @@ static void client_start(struct client *client, int count, struct message_parts 
 static struct frames frames_mixed(void)
 {
     struct frames frames = {0};
-    frames_add(&frames, NGHTTP2_HEADERS, END_HEADERS, 1, span_of(STATUS_103));
+    frames_add(&frames, NGHTTP2_HEADERS, END_HEADERS, 1, span_of(STATUS_103 "\x10\001c\001d"));
     frames_add(&frames, NGHTTP2_HEADERS, 0, 1, span_of(STATUS_200));
     frames_add(&frames, NGHTTP2_CONTINUATION, END_HEADERS, 1, span_of(LENGTH_5));
     frames_add(&frames, NGHTTP2_HEADERS, END_HEADERS, 3, span_of(STATUS_200));
@@ -101,7 +101,21 @@ static void test_replies_end_alike_at_any_split(void **state)
             assert_int_equal(client.records[i].exchange.body_bytes, 5);
             assert_int_equal(client.records[i].exchange.body_matches, i == 0);
         }
-        assert_int_equal(session_room(client.session), 8);
+        assert_int_equal(session_free_streams(client.session), 8);
+        client_close(&client);
+    }
+}
+
+static void test_a_sink_is_shown_each_final_reply(void **state)
+{
+    (void)state;
+    struct frames frames = frames_mixed();
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        struct client client;
+        client_start(&client, 2, (struct message_parts){.sink = &client_sink});
+        client_feed(&client, (struct span){frames.bytes, frames.length}, seed);
+        assert_string_equal(client.records[0].shown, "<content-length=5>hello[a=b]");
+        assert_string_equal(client.records[1].shown, "other");
         client_close(&client);
     }
 }
@@ -137,19 +151,19 @@ static void test_the_stream_limit_is_kept(void **state)
 {
     (void)state;
     struct client client;
-    client_open(&client, WIRE_H2, 50, (struct message_parts){0});
-    assert_int_equal(session_state(client.session), SESSION_OPENING);
+    client_open(&client, protocol_find("h2"), 50, (struct message_parts){0});
+    assert_int_equal(client.session->state, SESSION_OPENING);
     client_hear_limit(&client, 0);
-    assert_int_equal(session_room(client.session), 0);
+    assert_int_equal(session_free_streams(client.session), 0);
     client_hear_limit(&client, 2);
-    assert_int_equal(session_streams(client.session), 2);
+    assert_int_equal(client.session->streams, 2);
     struct record *sent = client_submit(&client);
     client_flush(&client);
     session_abandon(client.session, &client_submit(&client)->exchange);
     session_abandon(client.session, &sent->exchange);
-    assert_int_equal(session_room(client.session), 0);
+    assert_int_equal(session_free_streams(client.session), 0);
     client_flush(&client);
-    assert_int_equal(session_room(client.session), 2);
+    assert_int_equal(session_free_streams(client.session), 2);
     client_close(&client);
 }
 
@@ -166,7 +180,7 @@ static void test_an_unanswered_ping_ends_the_connection(void **state)
             client_hear(&client, NGHTTP2_PING, NGHTTP2_FLAG_ACK, 0,
                         (struct span){(uint8_t[8]){0}, 8});
         session_abandon(client.session, &later->exchange);
-        assert_int_equal(session_state(client.session), is_answered ? SESSION_OPEN : SESSION_OVER);
+        assert_int_equal(client.session->state, is_answered ? SESSION_OPEN : SESSION_OVER);
         client_close(&client);
     }
 }
@@ -182,10 +196,10 @@ static void test_goaway_turns_away_what_was_not_processed(void **state)
     client_flush(&client);
     client_hear(&client, NGHTTP2_GOAWAY, 0, 0, (struct span){(uint8_t[8]){0, 0, 0, 1}, 8});
     assert_ended(&client.records[1], EXCHANGE_TURNED_AWAY);
-    assert_int_equal(session_state(client.session), SESSION_DRAINING);
+    assert_int_equal(client.session->state, SESSION_DRAINING);
     client_hear_success(&client, 1);
     assert_ended(&client.records[0], EXCHANGE_COMPLETE);
-    assert_int_equal(session_state(client.session), SESSION_OVER);
+    assert_int_equal(client.session->state, SESSION_OVER);
     client_close(&client);
 }
 
@@ -209,7 +223,7 @@ static void test_a_fault_in_one_stream_spares_the_others(void **state)
         assert_ended(&client.records[i], ends[i]);
     /* From 1.67 on, nghttp2 itself ends the connection over a malformed reply. */
     if (nghttp2_version(0x014300) == NULL)
-        assert_int_equal(session_room(client.session), 8);
+        assert_int_equal(session_free_streams(client.session), 8);
     client_close(&client);
 }
 
@@ -225,7 +239,7 @@ static void test_a_reply_during_an_upload_is_complete(void **state)
     client_flush(&client);
     assert_ended(&client.records[0], EXCHANGE_COMPLETE);
     assert_ended(&client.records[1], EXCHANGE_COMPLETE);
-    assert_int_equal(session_room(client.session), 8);
+    assert_int_equal(session_free_streams(client.session), 8);
     client_close(&client);
 }
 
@@ -245,7 +259,7 @@ static void test_late_replies_and_empty_frames_are_no_flood(void **state)
         client_hear(&client, NGHTTP2_HEADERS, END_HEADERS, id, span_of(STATUS_200));
         client_hear(&client, NGHTTP2_DATA, END_STREAM, id, span_of("late"));
         client_hear(&client, NGHTTP2_DATA, 0, 1, span_of(""));
-        assert_int_equal(session_state(client.session), SESSION_OPEN);
+        assert_int_equal(client.session->state, SESSION_OPEN);
     }
     client_hear(&client, NGHTTP2_DATA, END_STREAM, 1, span_of(""));
     assert_ended(client.records, EXCHANGE_COMPLETE);
@@ -275,7 +289,7 @@ static void test_floods_are_malformed(void **state)
                 client_flush(&client);
         }
         assert_ended(&client.records[0], EXCHANGE_MALFORMED);
-        assert_int_equal(session_state(client.session), SESSION_BROKEN);
+        assert_int_equal(client.session->state, SESSION_BROKEN);
         client_close(&client);
     }
 }
@@ -307,11 +321,11 @@ static void test_a_broken_connection_says_why(void **state)
                                              {"", "did not answer in HTTP/2"}};
     struct client client;
     for (size_t i = 0; i < COUNT(answers); i++) {
-        client_open(&client, WIRE_H2, 1, (struct message_parts){0});
+        client_open(&client, protocol_find("h2"), 1, (struct message_parts){0});
         client_feed(&client, span_of(answers[i][0]), 0);
         session_end(client.session, NULL);
-        assert_int_equal(session_state(client.session), SESSION_BROKEN);
-        assert_contains(session_failure(client.session), answers[i][1]);
+        assert_int_equal(client.session->state, SESSION_BROKEN);
+        assert_contains(client.session->context->failure, answers[i][1]);
         client_close(&client);
     }
     client_start(&client, 1, (struct message_parts){0});
@@ -319,7 +333,7 @@ static void test_a_broken_connection_says_why(void **state)
     client_hear(&client, NGHTTP2_DATA, 0, 0, span_of("x"));
     assert_ended(&client.records[0], EXCHANGE_MALFORMED);
     assert_ended(&client.records[1], EXCHANGE_TURNED_AWAY);
-    assert_contains(session_failure(client.session), "PROTOCOL_ERROR");
+    assert_contains(client.session->context->failure, "PROTOCOL_ERROR");
     client_close(&client);
 }
 
@@ -329,7 +343,7 @@ static void test_an_upgrade_carries_the_first_request(void **state)
     static const uint8_t body[200000];
     for (uint64_t seed = 0; seed < 60; seed++) {
         struct client client;
-        client_open(&client, WIRE_H2_UPGRADE, 4,
+        client_open(&client, protocol_find("h2c-upgrade"), 4,
                     (struct message_parts){.body = {body, seed % 3 * 100000}});
         struct record *first = client_submit(&client);
         struct span head = session_output(client.session);
@@ -337,17 +351,17 @@ static void test_an_upgrade_carries_the_first_request(void **state)
         client_feed(&client,
                     span_of("HTTP/1.1 101 Yes\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n\r\n"),
                     seed);
-        assert_int_equal(session_room(client.session), 0);
+        assert_int_equal(session_free_streams(client.session), 0);
         size_t uploaded = 0;
         while (uploaded < seed % 3 * 100000)
             uploaded += session_output(client.session).length;
         assert_int_equal(uploaded, seed % 3 * 100000);
         assert_memory_equal(session_output(client.session).bytes, "PRI * ", 6);
         client_hear_limit(&client, 8);
-        assert_int_equal(session_room(client.session), 3);
+        assert_int_equal(session_free_streams(client.session), 3);
         client_hear_success(&client, 1);
         assert_ended(first, EXCHANGE_COMPLETE);
-        assert_int_equal(session_room(client.session), 4);
+        assert_int_equal(session_free_streams(client.session), 4);
         client_close(&client);
     }
 }
@@ -356,7 +370,7 @@ static void test_a_declined_upgrade_is_no_fallback(void **state)
 {
     (void)state;
     struct client client;
-    client_open(&client, WIRE_H2_UPGRADE, 4, (struct message_parts){0});
+    client_open(&client, protocol_find("h2c-upgrade"), 4, (struct message_parts){0});
     struct record *record = client_submit(&client);
     client_flush(&client);
     client_feed(&client, span_of("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"), 0);
@@ -369,6 +383,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_replies_end_alike_at_any_split),
+        cmocka_unit_test(test_a_sink_is_shown_each_final_reply),
         cmocka_unit_test(test_cut_or_damaged_replies_end_once),
         cmocka_unit_test(test_the_stream_limit_is_kept),
         cmocka_unit_test(test_an_unanswered_ping_ends_the_connection),

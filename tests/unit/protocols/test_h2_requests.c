@@ -2,6 +2,7 @@
 #include <nghttp2/nghttp2.h>
 #include <stdio.h>
 
+#include "protocols/h2.h"
 #include "tests/unit/protocols/client.h"
 
 struct seen {
@@ -39,7 +40,7 @@ static void test_the_server_gets_valid_fields_and_the_whole_body(void **state)
                                      {"TE", "gzip"},
                                      {"X-Kept", "Yes"}};
     struct client client;
-    client_open(&client, WIRE_H2, 1,
+    client_open(&client, protocol_find("h2"), 1,
                 (struct message_parts){.is_tls = true,
                                        .method = "POST",
                                        .headers = headers,
@@ -66,9 +67,8 @@ static void test_the_server_gets_valid_fields_and_the_whole_body(void **state)
                                      "x-kept=Yes content-length=3000000 ");
     assert_int_equal(seen.body_bytes, sizeof body);
     assert_int_equal(nghttp2_session_get_stream_remote_close(server, 1), 1);
-    assert_int_equal(nghttp2_session_get_remote_window_size(server), SESSION_WINDOW_BYTES);
-    assert_int_equal(nghttp2_session_get_stream_remote_window_size(server, 1),
-                     SESSION_WINDOW_BYTES);
+    assert_int_equal(nghttp2_session_get_remote_window_size(server), H2_WINDOW_BYTES);
+    assert_int_equal(nghttp2_session_get_stream_remote_window_size(server, 1), H2_WINDOW_BYTES);
     nghttp2_session_del(server);
     nghttp2_session_callbacks_del(callbacks);
     client_close(&client);

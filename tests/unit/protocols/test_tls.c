@@ -56,6 +56,7 @@ static void site_aim(struct site *site, struct tls_options options, const char *
     char cause[TLS_CAUSE_SIZE] = "";
     tls_peer_destroy(site->peer);
     tls_context_destroy(site->context);
+    options.protocol = options.protocol ? options.protocol : protocol_find("h1");
     site->context = tls_context_create(&options, cause);
     assert_string_equal(cause, "");
     site->peer = tls_peer_create(site->context, name);
@@ -161,7 +162,7 @@ static void test_disagreements_name_the_flag_that_helps(void **state)
     (void)state;
     struct site site;
     site_open(&site, 3600);
-    struct tls_options h2 = {.insecure = true, .wire = WIRE_H2};
+    struct tls_options h2 = {.insecure = true, .protocol = protocol_find("h2")};
     site_expect(&site, h2, "a", "--protocol h1");
     site_expect(&site, (struct tls_options){.insecure = true, .ciphers = "AES128-SHA"}, "a",
                 "shared cipher");
@@ -349,7 +350,9 @@ static void test_bad_options_are_named(void **state)
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         char cause[TLS_CAUSE_SIZE] = "";
-        assert_null(tls_context_create(&cases[i].options, cause));
+        struct tls_options options = cases[i].options;
+        options.protocol = protocol_find("h1");
+        assert_null(tls_context_create(&options, cause));
         assert_contains(cause, cases[i].cause);
     }
 }
