@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "driver/experiment/warmup.h"
-#include "driver/server/meter.h"
 
 #define LOOK_NS (200 * NS_PER_MS)
 #define CONTINUOUS_NS (400 * NS_PER_MS)
@@ -192,7 +191,7 @@ bool pilot_check_group(struct testbed *testbed, const struct arm_group *group,
     for (size_t i = 0; i < group->count; i++) {
         struct usage after = host->ops->read_usage(host, group->arms[i]);
         extras->resolution_ns =
-            fmax(extras->resolution_ns, meter_difference(&before[i], &after).resolution_ns);
+            fmax(extras->resolution_ns, usage_difference(&before[i], &after).resolution_ns);
     }
     return goes_on && warmup_confirm(testbed, group);
 }

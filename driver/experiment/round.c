@@ -4,7 +4,6 @@
 #include "driver/experiment/hooks.h"
 #include "driver/experiment/planner.h"
 #include "driver/experiment/slicer.h"
-#include "driver/server/meter.h"
 #include "scenarios/base/random.h"
 
 /* A server's totals, once it has finished the work that it put off. */
@@ -80,7 +79,7 @@ static bool round_measure(struct testbed *testbed, const struct arm_group *group
         struct sample *sample = &testbed->round->arms[arm].phases[phase];
         struct usage after = round_read_usage(testbed, arm);
         testbed_collect(testbed, arm, sample);
-        sample->usage = meter_difference(&before[i], &after);
+        sample->usage = usage_difference(&before[i], &after);
         sample->machine = machine;
         sample->start_ns = start_ns - testbed->origin_ns;
         sample->phase_ns = phase_ns;

@@ -6,7 +6,6 @@
 #include "driver/host/launch.h"
 #include "driver/host/metering.h"
 #include "driver/host/probe.h"
-#include "driver/host/rest.h"
 
 static uint64_t local_now_ns(struct server_host *host)
 {
@@ -49,8 +48,8 @@ struct server_host *local_host_create(const struct scenario *scenario,
         .run_hook = jobs_run_hook,
         .peek_cpu_ns = metering_peek_cpu_ns,
         .read_usage = metering_read,
-        .read_at_rest = rest_and_read,
-        .comes_to_rest = rest_is_reached,
+        .read_at_rest = metering_read_at_rest,
+        .comes_to_rest = metering_comes_to_rest,
         .find_cpus = metering_find_cpus,
         .check_meters = metering_check,
         .read_machine = metering_read_machine,

@@ -1,11 +1,11 @@
 /* What the files of the local host share. */
 #pragma once
 
-#include <poll.h>
-
 #include "driver/host/host.h"
+#include "driver/host/rest.h"
+#include "driver/meter/meter.h"
 #include "driver/os/clock.h"
-#include "driver/server/meter.h"
+#include "driver/os/deadline.h"
 #include "driver/server/pinning.h"
 #include "driver/server/server.h"
 
@@ -30,7 +30,8 @@ struct local_host {
     uint32_t round;      /* of the latest start or hook */
     struct probe *probe; /* for `ready.path`, or NULL */
     struct local_server servers[ARMS_MAX];
-    struct habits habits;
+    struct meter_history meter_histories[ARMS_MAX];
+    struct rest_history rest_history;
     struct server **hook_jobs; /* hooks that may have left something running */
     size_t hook_job_count;
 };
@@ -42,9 +43,7 @@ static inline struct local_host *local_of(struct server_host *host)
 
 static inline bool local_await_stop(struct server_host *host, uint64_t time_ns)
 {
-    struct pollfd stop = {.fd = local_of(host)->stop_descriptor, .events = POLLIN};
-    struct timespec timeout = clock_timespec(time_ns);
-    return ppoll(&stop, 1, &timeout, NULL) > 0;
+    return deadline_wait(local_of(host)->stop_descriptor, POLLIN, deadline_after(time_ns));
 }
 
 /* The CPUs that a started server may use. */

@@ -3,9 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "driver/meter/discovery.h"
 #include "driver/os/machine.h"
+#include "driver/server/identity.h"
 
-static struct meter_subject metering_subject(const struct local_host *local, size_t index,
+static struct meter_subject metering_subject(struct local_host *local, size_t index,
                                              const struct address *address)
 {
     const struct local_server *own = &local->servers[index];
@@ -18,7 +20,15 @@ static struct meter_subject metering_subject(const struct local_host *local, siz
         .cpus = local_server_cpus(local),
         .folder = own->server ? server_folder(own->server) : NULL,
         .tls = &local->scenario->tls,
+        .history = &local->meter_histories[index],
     };
+}
+
+static struct rest_wait metering_wait(struct local_host *local, size_t index,
+                                      struct rest_terms terms)
+{
+    return (struct rest_wait){&local->rest_history, index, local->servers[index].meter,
+                              local->stop_descriptor, terms};
 }
 
 /* Opens the arm's meter, unless it has one or cannot have one. */
@@ -29,14 +39,15 @@ static void metering_open(struct local_host *local, size_t index, const struct a
     if (own->meter || identity->cpu_missing)
         return;
     struct meter_subject subject = metering_subject(local, index, address);
-    subject.habits = &local->habits;
-    subject.arm_index = index;
     struct error why;
     own->meter = meter_open(&subject, &why);
-    if (own->meter)
-        identity->cpu_source = meter_source(own->meter);
-    else
+    if (!own->meter) {
         identity->cpu_missing = arena_string(local->arena, why.message);
+        return;
+    }
+    identity->cpu_source = meter_source(own->meter);
+    struct rest_wait wait = metering_wait(local, index, (struct rest_terms){.deadline_ns = NEVER});
+    rest_begin(&wait, local->round == 0 && !subject.history->was_sampled);
 }
 
 double metering_startup_cpu_ns(struct local_host *local, size_t index)
@@ -57,8 +68,8 @@ void metering_connected(struct server_host *host, size_t index, const struct add
     struct local_server *own = &local->servers[index];
     metering_open(local, index, address);
     if (!own->is_identified)
-        meter_identify(own->meter, &local->scenario->arms[index], &host->identities[index],
-                       local->arena);
+        identity_read(&host->identities[index], meter_serving(own->meter),
+                      &local->scenario->arms[index].artifacts, local->arena);
     own->is_identified = true;
 }
 
@@ -69,23 +80,33 @@ pid_t metering_find_serving(struct local_host *local, size_t index)
         return meter_serving(own->meter);
     /* A server whose CPU is read elsewhere, or not at all, may still be a local process. */
     struct meter_subject subject = metering_subject(local, index, &own->addresses.items[0]);
-    subject.arm = &(struct arm){.name = subject.arm->name};
-    struct error ignored;
-    struct meter *meter = meter_open(&subject, &ignored);
-    pid_t serving = meter_serving(meter);
-    meter_close(meter);
-    return serving;
+    return discovery_find_unmetered(&subject);
 }
 
 double metering_peek_cpu_ns(struct server_host *host, size_t index)
 {
     struct meter *meter = local_of(host)->servers[index].meter;
-    return meter && meter_is_local(meter) ? meter_read_cpu_ns(meter) : NAN;
+    return meter_is_local(meter) ? meter_read_cpu_ns(meter) : NAN;
 }
 
 struct usage metering_read(struct server_host *host, size_t index)
 {
     return meter_read(local_of(host)->servers[index].meter);
+}
+
+struct usage metering_read_at_rest(struct server_host *host, size_t index, struct rest_terms terms)
+{
+    struct rest_wait wait = metering_wait(local_of(host), index, terms);
+    return wait.meter
+               ? rest_and_read(&wait, &host->identities[index].cpu_missing, local_of(host)->arena)
+               : usage_unknown();
+}
+
+bool metering_comes_to_rest(struct server_host *host, size_t index, uint64_t deadline_ns)
+{
+    struct rest_wait wait =
+        metering_wait(local_of(host), index, (struct rest_terms){.deadline_ns = deadline_ns});
+    return !isnan(metering_peek_cpu_ns(host, index)) && rest_is_reached(&wait);
 }
 
 bool metering_find_cpus(struct server_host *host, size_t index, struct cpus *cpus)

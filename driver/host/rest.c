@@ -2,171 +2,217 @@
 
 #include <math.h>
 
-#include "driver/host/metering.h"
+#include "driver/os/clock.h"
+#include "driver/os/deadline.h"
 
-/* Enough to see that threads are at work. */
-#define GLANCE_NS (3 * NS_PER_MS)
-/* Enough to see work that waits on a short timer. */
-#define PAUSE_NS (250 * NS_PER_MS)
-/* Enough to tell a server that idles from one that polls. */
-#define IDLE_QUIET_NS (100 * NS_PER_MS)
-/* For a server that may never rest at all. */
-#define LIMIT_SHORT_NS NS_PER_S
+/* How long a server must be quiet to show that: its threads have no work; it does not poll; and it
+ * has no work that waits on a short timer. */
+#define QUIET_THREADS_NS (3 * NS_PER_MS)
+#define QUIET_POLLING_NS (100 * NS_PER_MS)
+#define QUIET_TIMERS_NS (250 * NS_PER_MS)
+/* A wait lasts at most this many times as long as the load before it, within these bounds. */
+#define LIMIT_PER_LOAD 10
 #define LIMIT_MIN_NS (5 * NS_PER_S)
 #define LIMIT_MAX_NS (30 * NS_PER_S)
-/* Work that comes after a pause is worth waiting for if it is more than this share of the rest. */
+/* The lower bound for a server that may never rest at all. */
+#define LIMIT_SHORT_NS NS_PER_S
+/* A server that uses less than this before any load can come to rest. */
+#define UNLOADED_CORES_MAX 0.02
+/* Work that comes after a pause is worth waiting for if it is more than this share of the load's.
+ */
 #define LATE_SHARE 0.02
 
-enum {
-    LIMIT_PER_LOAD = 10
-};
-
-struct wait {
-    struct server_host *host;
-    struct rest_terms terms;
-};
-
-/* How a wait for rest ended. */
-struct rest {
-    bool is_reached;
+struct wait_outcome {
+    bool is_at_rest;
     bool was_always_runnable;
-    double cores; /* the mean use during the wait */
+    double cpu_ns, cores; /* used during the wait: in all, and on average */
 };
 
-static struct rest rest_wait(const struct wait *wait, struct meter *meter, uint64_t quiet_ns,
-                             uint64_t limit_ns)
+static struct rest_arm *arm_of(const struct rest_wait *wait)
 {
-    double allowed_cores = REST_CORES_MAX / 2 + 1.5 * meter_arm_habits(meter)->rest_cores;
+    return &wait->history->arms[wait->arm];
+}
+
+static bool stop_await(const struct rest_wait *wait, uint64_t time_ns)
+{
+    return deadline_wait(wait->stop_descriptor, POLLIN, deadline_after(time_ns));
+}
+
+/* Waits until the server has used at most `cores` for `quiet_ns`, and no thread is runnable. */
+static struct wait_outcome wait_below(const struct rest_wait *wait, double cores, uint64_t quiet_ns,
+                                      uint64_t limit_ns)
+{
     uint64_t start_ns = clock_now_ns();
     uint64_t end_ns = least(start_ns + limit_ns, wait->terms.deadline_ns);
-    double first_ns = meter_read_cpu_ns(meter);
-    struct rest rest = {.was_always_runnable = true};
-    for (double before_ns = first_ns; !rest.is_reached && clock_now_ns() < end_ns;) {
-        if (local_await_stop(wait->host, quiet_ns))
-            break;
+    double first_ns = meter_read_cpu_ns(wait->meter), before_ns = first_ns;
+    struct wait_outcome outcome = {.was_always_runnable = true};
+    while (!outcome.is_at_rest && clock_now_ns() < end_ns && !stop_await(wait, quiet_ns)) {
         /* The clock of a running thread moves only at the kernel's ticks, and that of a starved one
          * not at all. Once none is runnable, the clocks are exact. */
-        bool is_runnable = meter_has_runnable_thread(meter);
-        double after_ns = meter_read_cpu_ns(meter);
-        double allowed_ns = allowed_cores * (double)quiet_ns + meter_step_ns(meter);
-        rest.is_reached = isnan(after_ns) || (!is_runnable && !(after_ns - before_ns > allowed_ns));
-        rest.was_always_runnable &= is_runnable;
-        rest.cores = (after_ns - first_ns) / (double)(clock_now_ns() - start_ns);
+        bool is_runnable = meter_has_runnable_thread(wait->meter);
+        double after_ns = meter_read_cpu_ns(wait->meter);
+        double allowed_ns = cores * (double)quiet_ns + meter_step_ns(wait->meter);
+        outcome.is_at_rest =
+            isnan(after_ns) || (!is_runnable && !(after_ns - before_ns > allowed_ns));
+        outcome.was_always_runnable &= is_runnable;
+        outcome.cpu_ns = after_ns - first_ns;
+        outcome.cores = outcome.cpu_ns / (double)(clock_now_ns() - start_ns);
         before_ns = after_ns;
     }
-    return rest;
+    return outcome;
 }
 
-bool rest_is_reached(struct server_host *host, size_t arm, uint64_t deadline_ns)
+static struct wait_outcome wait_for_rest(const struct rest_wait *wait, uint64_t quiet_ns,
+                                         uint64_t limit_ns)
 {
-    const struct wait wait = {host, {.deadline_ns = deadline_ns}};
-    return !isnan(metering_peek_cpu_ns(host, arm)) &&
-           rest_wait(&wait, local_of(host)->servers[arm].meter, IDLE_QUIET_NS, LIMIT_SHORT_NS)
-               .is_reached;
+    return wait_below(wait, REST_CORES_MAX / 2 + 1.5 * arm_of(wait)->idle_cores, quiet_ns,
+                      limit_ns);
 }
 
-/* Pauses cost too much to sit through in every round. So the first round does, for both arms alike,
+static void reading_note(struct rest_arm *arm, double cpu_ns, bool is_in_phase)
+{
+    arm->read_at_ns = clock_now_ns();
+    arm->cpu_ns = cpu_ns;
+    arm->is_in_phase = is_in_phase;
+}
+
+void rest_begin(const struct rest_wait *wait, bool is_unloaded)
+{
+    /* Only before any load can a server that is always busy be told from one that is behind. */
+    if (is_unloaded && meter_is_local(wait->meter))
+        arm_of(wait)->comes_to_rest =
+            wait_below(wait, UNLOADED_CORES_MAX, QUIET_POLLING_NS, LIMIT_SHORT_NS).is_at_rest;
+    reading_note(arm_of(wait), meter_read_cpu_ns(wait->meter), false);
+    meter_start_sampling(wait->meter);
+}
+
+bool rest_is_reached(const struct rest_wait *wait)
+{
+    return wait_for_rest(wait, QUIET_POLLING_NS, LIMIT_SHORT_NS).is_at_rest;
+}
+
+/* Only a local meter can see the threads. */
+static struct wait_outcome wait_for_threads(const struct rest_wait *wait, uint64_t limit_ns)
+{
+    return meter_is_local(wait->meter) ? wait_for_rest(wait, QUIET_THREADS_NS, limit_ns)
+                                       : (struct wait_outcome){.is_at_rest = true};
+}
+
+/* Waiting for timers costs too much for every round. So the first round does, for both arms alike,
  * and each later one if the last showed late work. */
-static bool rest_expects_late_work(const struct wait *wait, struct meter *meter)
+static bool late_work_is_expected(const struct rest_wait *wait)
 {
     const struct plan *plan = wait->terms.plan;
-    uint32_t deferring_round = meter_habits(meter)->deferring_round;
-    /* A pause before the phase would give back what the warm-up has used up. */
-    bool would_refill = plan->turns == TURNS_REFILLS && !meter_last_mark(meter).begins_phase;
+    uint32_t late_round = wait->history->late_work_round;
+    /* A pause before the phase would give back the credit that the warm-up has used up. */
+    bool would_refill = plan->turns == TURNS_REFILLS && !arm_of(wait)->is_in_phase;
     return plan_burns_at_rest(plan) ||
-           (wait->terms.round <= deferring_round + 1 && (deferring_round > 0 || !would_refill));
+           (wait->terms.round <= late_round + 1 && (late_round > 0 || !would_refill));
 }
 
-/* Waits out the server's pauses. Returns the CPU time that it used meanwhile in `late_ns`. */
-static struct rest rest_wait_for_timers(const struct wait *wait, struct meter *meter,
-                                        uint64_t limit_ns, double *late_ns)
+static struct wait_outcome wait_for_timers(const struct rest_wait *wait, uint64_t limit_ns)
 {
-    double first_ns = meter_read_cpu_ns(meter);
-    double work_ns = first_ns - meter_last_mark(meter).cpu_ns;
-    /* After next to no work there is next to nothing to put off. */
-    double pause_ns = fmin(work_ns / LATE_SHARE, PAUSE_NS);
-    if (!(pause_ns > GLANCE_NS && work_ns > 0))
-        return (struct rest){.is_reached = true};
-    uint64_t start_ns = clock_now_ns();
-    struct rest rest = rest_wait(wait, meter, (uint64_t)pause_ns, limit_ns);
-    *late_ns = rest.cores * (double)(clock_now_ns() - start_ns);
-    if (*late_ns > LATE_SHARE * work_ns + 2 * meter_step_ns(meter))
-        meter_habits(meter)->deferring_round = wait->terms.round;
-    struct arm_habits *habits = meter_arm_habits(meter);
-    habits->comes_to_rest |= rest.is_reached && pause_ns == PAUSE_NS && habits->rest_cores == 0;
-    return rest;
+    struct rest_arm *arm = arm_of(wait);
+    double work_ns = late_work_is_expected(wait) ? meter_read_cpu_ns(wait->meter) - arm->cpu_ns : 0;
+    /* The less work there was, the less can have been put off. */
+    double quiet_ns = fmin(work_ns / LATE_SHARE, QUIET_TIMERS_NS);
+    if (!(work_ns > 0 && quiet_ns > QUIET_THREADS_NS))
+        return (struct wait_outcome){.is_at_rest = true};
+    struct wait_outcome outcome = wait_for_rest(wait, (uint64_t)quiet_ns, limit_ns);
+    if (outcome.cpu_ns > LATE_SHARE * work_ns + 2 * meter_step_ns(wait->meter))
+        wait->history->late_work_round = wait->terms.round;
+    arm->comes_to_rest |= outcome.is_at_rest && quiet_ns == QUIET_TIMERS_NS && arm->idle_cores == 0;
+    return outcome;
 }
 
-/* False if work is left that belongs to some load. Otherwise `doubt_ns` is the CPU time since the
- * load that may not be the load's. */
-static bool rest_drain(const struct wait *wait, struct meter *meter, double *doubt_ns)
+static uint64_t limit_long_ns(const struct rest_wait *wait)
 {
-    struct arm_habits *habits = meter_arm_habits(meter);
-    struct meter_mark mark = meter_last_mark(meter);
-    uint64_t limit_ns = least(
-        greatest(LIMIT_PER_LOAD * (clock_now_ns() - mark.time_ns), LIMIT_MIN_NS), LIMIT_MAX_NS);
-    uint64_t doubtful_limit_ns = limit_ns;
-    if (!habits->comes_to_rest)
-        doubtful_limit_ns =
-            least(greatest(LIMIT_PER_LOAD * wait->terms.plan->warmup_ns, LIMIT_SHORT_NS), limit_ns);
+    uint64_t load_ns = clock_now_ns() - arm_of(wait)->read_at_ns;
+    return least(greatest(LIMIT_PER_LOAD * load_ns, LIMIT_MIN_NS), LIMIT_MAX_NS);
+}
 
-    struct rest rest = {.is_reached = true};
-    if (meter_is_local(meter))
-        rest = rest_wait(wait, meter, GLANCE_NS, mark.begins_phase ? limit_ns : doubtful_limit_ns);
-    bool has_backlog = !rest.is_reached;
-    double late_ns = 0;
-    if (rest.is_reached && rest_expects_late_work(wait, meter))
-        rest = rest_wait_for_timers(wait, meter, doubtful_limit_ns, &late_ns);
-    if (rest.is_reached || habits->comes_to_rest)
-        return rest.is_reached;
-    /* It was never seen at rest, so this may be what it always does. */
-    if (mark.begins_phase) {
-        *doubt_ns = late_ns;
-        return !has_backlog;
-    }
-    habits->rest_cores = rest.cores;
-    habits->spins = rest.was_always_runnable && meter_is_local(meter);
+/* Shorter for a server that has never been seen at rest. */
+static uint64_t limit_usual_ns(const struct rest_wait *wait)
+{
+    uint64_t short_ns = greatest(LIMIT_PER_LOAD * wait->terms.plan->warmup_ns, LIMIT_SHORT_NS);
+    return least(limit_long_ns(wait), arm_of(wait)->comes_to_rest ? NEVER : short_ns);
+}
+
+/* False if work of the earlier load is left. */
+static bool wait_before_phase(const struct rest_wait *wait)
+{
+    struct rest_arm *arm = arm_of(wait);
+    uint64_t limit_ns = limit_usual_ns(wait);
+    struct wait_outcome outcome = wait_for_threads(wait, limit_ns);
+    if (outcome.is_at_rest)
+        outcome = wait_for_timers(wait, limit_ns);
+    if (outcome.is_at_rest || arm->comes_to_rest)
+        return outcome.is_at_rest;
+    /* It was never seen at rest, so this is taken to be what it always does. */
+    arm->idle_cores = outcome.cores;
+    arm->spins = outcome.was_always_runnable && meter_is_local(wait->meter);
     return true;
 }
 
-static bool rest_is_futile(const struct wait *wait, size_t arm, struct meter *meter)
+/* False if work of the phase is left. `doubtful_ns` gets the CPU time that may not be the phase's.
+ */
+static bool wait_after_phase(const struct rest_wait *wait, double *doubtful_ns)
 {
-    struct arm_habits *habits = meter_arm_habits(meter);
-    /* What seemed to spin may only have been slow to start. */
-    habits->spins = habits->spins && meter_has_runnable_thread(meter);
-    if (!habits->spins && habits->rest_cores > 0.5)
-        habits->rest_cores = 0;
-    return habits->spins || (wait->terms.plan->pilot[arm].never_idles && !habits->comes_to_rest);
+    uint64_t limit_ns = limit_usual_ns(wait);
+    if (!wait_for_threads(wait, limit_long_ns(wait)).is_at_rest)
+        return false;
+    struct wait_outcome outcome = wait_for_timers(wait, limit_ns);
+    if (outcome.is_at_rest || arm_of(wait)->comes_to_rest)
+        return outcome.is_at_rest;
+    /* It was never seen at rest, so this may be what it always does. */
+    *doubtful_ns = outcome.cpu_ns;
+    return true;
 }
 
-struct usage rest_and_read(struct server_host *host, size_t arm, struct rest_terms terms)
+/* Waiting for such a server would only add to its CPU time. */
+static bool server_never_rests(const struct rest_wait *wait)
 {
-    const struct wait *wait = &(struct wait){host, terms};
-    struct meter *meter = local_of(host)->servers[arm].meter;
-    struct identity *identity = &host->identities[arm];
-    if (!meter)
-        return usage_unknown();
-    if (wait->terms.plan->had_pilot || meter_last_mark(meter).begins_phase)
-        meter_end_watch(meter);
-    double doubt_ns = 0;
-    /* Waiting for a server that never rests would only add to its bill. */
-    bool is_drained = identity->cpu_missing || rest_is_futile(wait, arm, meter) ||
-                      rest_drain(wait, meter, &doubt_ns);
-    bool is_cut_short = local_await_stop(host, 0) || clock_now_ns() >= wait->terms.deadline_ns;
+    struct rest_arm *arm = arm_of(wait);
+    /* What seemed to spin may only have been slow to start. */
+    arm->spins = arm->spins && meter_has_runnable_thread(wait->meter);
+    if (!arm->spins && arm->idle_cores > 0.5)
+        arm->idle_cores = 0;
+    return arm->spins || (wait->terms.plan->pilot[wait->arm].never_idles && !arm->comes_to_rest);
+}
+
+struct usage rest_and_read(const struct rest_wait *wait, const char **cpu_missing,
+                           struct arena *arena)
+{
+    struct rest_arm *arm = arm_of(wait);
+    bool ends_phase = arm->is_in_phase;
+    /* The sampling has seen some load by now, and might keep the server from resting. */
+    if (wait->terms.plan->had_pilot || ends_phase)
+        meter_stop_sampling(wait->meter);
+    double doubtful_ns = 0;
+    bool is_done = *cpu_missing || server_never_rests(wait) ||
+                   (ends_phase ? wait_after_phase(wait, &doubtful_ns) : wait_before_phase(wait));
+    bool is_cut_short = stop_await(wait, 0) || deadline_passed(wait->terms.deadline_ns);
 
     struct usage usage;
-    struct error why;
-    bool is_sound = meter_mark(meter, &usage, &why);
-    if (is_sound && !is_drained)
-        is_sound = error_set(&why, "the server was still working long after the load had ended, so "
-                                   "what the load cost it is not known");
-    /* A phase that was cut short says nothing against the phases before it. */
+    struct error why = {"the server was still working long after the load had ended, so what the "
+                        "load cost it is not known"};
+    bool is_trusted = true;
+    if (ends_phase)
+        is_trusted = meter_end_phase(wait->meter, &usage, &why);
+    else
+        usage = meter_begin_phase(wait->meter);
+    reading_note(arm, usage.cpu_ns, !ends_phase);
+    /* A phase that was cut short is no reason to distrust the phases before it. */
     if (is_cut_short)
         return usage;
-    if (!is_sound && !identity->cpu_missing)
-        identity->cpu_missing = arena_string(local_of(host)->arena, why.message);
-    if (identity->cpu_missing)
+    if (!(is_trusted && is_done) && !*cpu_missing)
+        *cpu_missing = arena_string(arena, why.message);
+    if (*cpu_missing)
         usage.cpu_ns = NAN;
-    meter_doubt(&usage, doubt_ns);
+    if (doubtful_ns > 0) {
+        usage.cpu_ns -= doubtful_ns;
+        usage.resolution_ns += doubtful_ns;
+        usage.exit_marker = NAN; /* so that this resolution holds for the phase */
+    }
     return usage;
 }

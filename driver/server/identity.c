@@ -13,14 +13,14 @@
 static bool file_digest(int file, unsigned char *digest, unsigned *digest_length)
 {
     EVP_MD_CTX *context = EVP_MD_CTX_new();
-    bool is_sound = context && EVP_DigestInit_ex(context, EVP_sha256(), NULL);
+    bool is_ok = context && EVP_DigestInit_ex(context, EVP_sha256(), NULL);
     char block[64 * 1024];
     ssize_t length = 0;
-    while (is_sound && (length = read(file, block, sizeof block)) > 0)
-        is_sound = EVP_DigestUpdate(context, block, (size_t)length);
-    is_sound = is_sound && length == 0 && EVP_DigestFinal_ex(context, digest, digest_length);
+    while (is_ok && (length = read(file, block, sizeof block)) > 0)
+        is_ok = EVP_DigestUpdate(context, block, (size_t)length);
+    is_ok = is_ok && length == 0 && EVP_DigestFinal_ex(context, digest, digest_length);
     EVP_MD_CTX_free(context);
-    return is_sound;
+    return is_ok;
 }
 
 /* In hex; NULL unless it is a regular file that can be read. */
@@ -52,24 +52,20 @@ static const char *printable_base_name(const char *path, struct arena *arena)
     return name;
 }
 
-void identity_add_executable(struct identity *identity, pid_t pid, struct arena *arena)
+void identity_read(struct identity *identity, pid_t serving, const struct strings *artifacts,
+                   struct arena *arena)
 {
     struct executable executable;
-    if (!process_find_executable(pid, &executable))
-        return;
-    identity->executable = printable_base_name(executable.path, arena);
-    identity->executable_sha256 = file_sha256(executable.link, arena);
-}
-
-void identity_add_artifacts(struct identity *identity, const struct strings *paths,
-                            struct arena *arena)
-{
+    if (serving && process_find_executable(serving, &executable)) {
+        identity->executable = printable_base_name(executable.path, arena);
+        identity->executable_sha256 = file_sha256(executable.link, arena);
+    }
     identity->artifacts = (struct pairs){0};
-    for (size_t i = 0; i < paths->count; i++) {
-        const char *base = printable_base_name(paths->items[i], arena), *name = base;
+    for (size_t i = 0; i < artifacts->count; i++) {
+        const char *base = printable_base_name(artifacts->items[i], arena), *name = base;
         for (unsigned copy = 2; pairs_find(&identity->artifacts, name); copy++)
             name = arena_format(arena, "%s (%u)", base, copy);
-        const char *sha256 = file_sha256(paths->items[i], arena);
+        const char *sha256 = file_sha256(artifacts->items[i], arena);
         pairs_add(&identity->artifacts, arena, name, sha256 ? sha256 : "unreadable");
     }
 }

@@ -5,9 +5,7 @@
 
 #include "compare/result/result.h"
 
-/* Leaves what cannot be read unknown. */
-void identity_add_executable(struct identity *identity, pid_t pid, struct arena *arena);
-
-/* An artifact that cannot be read has "unreadable" in place of its SHA-256. */
-void identity_add_artifacts(struct identity *identity, const struct strings *paths,
-                            struct arena *arena);
+/* Fills in the name and SHA-256 of the executable of `serving`, if that is not 0 and can be read,
+ * and of the artifacts. One that cannot be read has "unreadable" in place of its SHA-256. */
+void identity_read(struct identity *identity, pid_t serving, const struct strings *artifacts,
+                   struct arena *arena);

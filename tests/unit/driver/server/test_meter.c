@@ -10,8 +10,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "driver/meter/meter.h"
+#include "driver/server/identity.h"
 #include "driver/server/keeper.h"
-#include "driver/server/meter.h"
 #include "tests/unit/driver/server/rig.h"
 #include "tests/unit/unit.h"
 
@@ -82,7 +83,9 @@ static struct meter *meter_for(struct rig *rig, pid_t keeper, const char *host, 
                                               .port = rig->port,
                                               .round = 1,
                                               .cpus = rig->cpus,
-                                              .folder = rig->folder},
+                                              .folder = rig->folder,
+                                              .history = arena_allocate(
+                                                  &rig->arena, 1, sizeof(struct meter_history))},
                       why);
 }
 
@@ -104,7 +107,7 @@ static void assert_meters_worker(struct rig *rig, pid_t keeper, const char *host
     struct usage usage = meter_read(meter);
     assert_true(usage.memory_bytes > 0 && usage.memory_peak_bytes >= usage.memory_bytes);
     struct identity identity = {0};
-    meter_identify(meter, &rig->arm, &identity, &rig->arena);
+    identity_read(&identity, meter_serving(meter), &rig->arm.artifacts, &rig->arena);
     assert_string_equal(identity.executable, "test_meter");
     assert_int_equal(strlen(identity.executable_sha256), 64);
     struct cpus cpus;
@@ -176,8 +179,8 @@ static void test_tree_agrees_with_wait4(void **state)
     double truth_ns = time_ns(truth.ru_utime) + time_ns(truth.ru_stime);
     assert_near(last.cpu_ns, truth_ns, 0.02 * truth_ns);
     assert_near(last.minor_faults, (double)truth.ru_minflt, 0.1 * (double)truth.ru_minflt);
-    assert_true(meter_difference(&first, &last).resolution_ns >= 1e7);
-    assert_near(meter_difference(&last, &again).resolution_ns, 1000, 0);
+    assert_true(usage_difference(&first, &last).resolution_ns >= 1e7);
+    assert_near(usage_difference(&last, &again).resolution_ns, 1000, 0);
     meter_close(meter);
 }
 
@@ -285,13 +288,12 @@ static void test_prometheus(void **state)
     rig->arm.metrics_url = "http://127.0.0.1:${PORT}/metrics";
     struct meter *meter = meter_for(rig, 0, "127.0.0.1", &why);
     assert_non_null(meter);
-    meter_end_watch(meter);
     struct usage before = meter_read(meter), after = meter_read(meter);
     assert_near(fmod(before.cpu_ns, 1e9), 0.25e9, 0);
     assert_near(before.memory_bytes, 2e6, 0);
-    assert_near(meter_difference(&before, &after).cpu_ns, 1e9, 0);
-    assert_near(meter_difference(&before, &after).resolution_ns, 0.25e9, 0);
-    assert_true(isnan(meter_difference(&after, &before).cpu_ns));
+    assert_near(usage_difference(&before, &after).cpu_ns, 1e9, 0);
+    assert_near(usage_difference(&before, &after).resolution_ns, 0.25e9, 0);
+    assert_true(isnan(usage_difference(&after, &before).cpu_ns));
     meter_close(meter);
     rig_stop(rig);
     assert_null(meter_for(rig, 0, "127.0.0.1", &why));
@@ -304,7 +306,7 @@ static void test_artifacts_are_hashed_under_base_names(void **state)
     strings_add(&rig->arm.artifacts, &rig->arena, rig_write(rig, "a/app.jar", "abc"));
     strings_add(&rig->arm.artifacts, &rig->arena, "/no/such/app.jar");
     struct identity identity = {0};
-    meter_identify(NULL, &rig->arm, &identity, &rig->arena);
+    identity_read(&identity, 0, &rig->arm.artifacts, &rig->arena);
     assert_string_equal(pairs_find(&identity.artifacts, "app.jar"),
                         "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
     assert_string_equal(pairs_find(&identity.artifacts, "app.jar (2)"), "unreadable");

@@ -1,4 +1,4 @@
-#include "driver/server/page_meter.h"
+#include "driver/meter/page_meter.h"
 
 #include <math.h>
 #include <netdb.h>
@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/os/deadline.h"
+#include "driver/meter/prometheus.h"
+#include "driver/os/clock.h"
 #include "driver/os/listener.h"
 #include "driver/server/page.h"
-#include "driver/server/prometheus.h"
 #include "scenarios/base/units.h"
 
-#define SCRAPE_TIMEOUT_NS (5 * NS_PER_S)
+#define FETCH_TIMEOUT_NS (5 * NS_PER_S)
 #define PILOT_SAMPLE_INTERVAL_NS (10 * NS_PER_MS)
 /* Outside the pilot the samples are billed to the server, so they are few. */
 #define SAMPLE_INTERVAL_NS (200 * NS_PER_MS)
@@ -26,9 +26,9 @@ enum {
 };
 
 struct page_meter {
-    pthread_mutex_t lock; /* the watch's thread shares all but the workers */
+    pthread_mutex_t lock; /* for what the sampling thread shares: all but the workers */
     struct page *page;
-    struct arm_habits *habits;
+    struct meter_history *history;
     double last_ns;
     unsigned series;
     struct counter_samples samples;
@@ -38,11 +38,11 @@ struct page_meter {
     double *workers_ns;       /* the CPU time of each when the phase began */
 };
 
-static bool scrape(struct page_meter *meter, struct usage *usage, struct error *error)
+static bool page_meter_fetch(struct page_meter *meter, struct usage *usage, struct error *error)
 {
     *usage = usage_unknown();
     struct text body = {0};
-    bool is_read = page_fetch(meter->page, SCRAPE_TIMEOUT_NS, &body, error) &&
+    bool is_read = page_fetch(meter->page, FETCH_TIMEOUT_NS, &body, error) &&
                    (strlen(text_string(&body)) == body.length ||
                     error_set(error, "it holds a NUL byte, so it is not text")) &&
                    prometheus_parse(text_string(&body), usage, &meter->series, error);
@@ -50,16 +50,28 @@ static bool scrape(struct page_meter *meter, struct usage *usage, struct error *
     if (!is_read)
         return error_prefix(error, "`metrics_url`");
     if (usage->cpu_ns < meter->last_ns - NS_PER_US)
-        error_set(&meter->habits->fault,
+        error_set(&meter->history->fault,
                   "the CPU counter of `metrics_url` went back, so several workers answer, each "
                   "for itself, or one restarted: " ADVICE);
     meter->last_ns = usage->cpu_ns;
     return true;
 }
 
-struct page_meter *page_meter_open(const struct meter_subject *subject, struct arm_habits *habits,
-                                   struct error *why)
+static void page_meter_close(void *state)
 {
+    struct page_meter *meter = state;
+    page_close(meter->page);
+    pthread_mutex_destroy(&meter->lock);
+    processes_free(&meter->workers);
+    free(meter->workers_ns);
+    free(meter);
+}
+
+static void *page_meter_open(const struct meter_subject *subject, const struct process *named,
+                             struct error *why)
+{
+    if (named || !subject->arm->metrics_url)
+        return NULL;
     struct page *page = page_open(subject->arm->metrics_url, subject->port, subject->tls, why);
     if (!page) {
         error_prefix(why, "`metrics_url`");
@@ -69,46 +81,37 @@ struct page_meter *page_meter_open(const struct meter_subject *subject, struct a
     struct page_meter *meter = memory_allocate(1, sizeof *meter);
     *meter = (struct page_meter){
         .page = page,
-        .habits = habits,
+        .history = subject->history,
         .samples_left = is_pilot ? PILOT_SAMPLES_MAX : SAMPLES_MAX,
         .sample_interval_ns = is_pilot ? PILOT_SAMPLE_INTERVAL_NS : SAMPLE_INTERVAL_NS,
     };
     pthread_mutex_init(&meter->lock, NULL);
     struct usage usage;
-    if (scrape(meter, &usage, why))
+    if (page_meter_fetch(meter, &usage, why))
         return meter;
     page_meter_close(meter);
     return NULL;
 }
 
-void page_meter_close(struct page_meter *meter)
+static double page_meter_step_ns(void *state)
 {
-    if (!meter)
-        return;
-    page_close(meter->page);
-    pthread_mutex_destroy(&meter->lock);
-    processes_free(&meter->workers);
-    free(meter->workers_ns);
-    free(meter);
-}
-
-double page_meter_step_ns(struct page_meter *meter)
-{
+    struct page_meter *meter = state;
     pthread_mutex_lock(&meter->lock);
-    double step_ns = counter_step_ns(&meter->habits->step, meter->series);
+    double step_ns = counter_step_ns(&meter->history->step, meter->series);
     pthread_mutex_unlock(&meter->lock);
     return step_ns;
 }
 
-struct usage page_meter_read(struct page_meter *meter)
+static struct usage page_meter_read(void *state)
 {
+    struct page_meter *meter = state;
     pthread_mutex_lock(&meter->lock);
     struct usage usage;
     struct error error;
     double earlier_ns = meter->last_ns;
-    if (scrape(meter, &usage, &error)) {
-        counter_step_note_reading(&meter->habits->step, usage.cpu_ns, usage.cpu_ns - earlier_ns);
-        usage.resolution_ns = counter_step_ns(&meter->habits->step, meter->series);
+    if (page_meter_fetch(meter, &usage, &error)) {
+        counter_step_note_reading(&meter->history->step, usage.cpu_ns, usage.cpu_ns - earlier_ns);
+        usage.resolution_ns = counter_step_ns(&meter->history->step, meter->series);
     } else {
         usage = usage_unknown();
     }
@@ -116,15 +119,16 @@ struct usage page_meter_read(struct page_meter *meter)
     return usage;
 }
 
-uint64_t page_meter_look(void *context)
+/* Samples the counter until its step is known. */
+static uint64_t page_meter_sample(void *state)
 {
-    struct page_meter *meter = context;
-    struct counter_step *step = &meter->habits->step;
+    struct page_meter *meter = state;
+    struct counter_step *step = &meter->history->step;
     pthread_mutex_lock(&meter->lock);
     struct usage usage;
     struct error error;
-    if (scrape(meter, &usage, &error))
-        counter_step_note_sample(step, &meter->samples, usage.cpu_ns, deadline_after(0));
+    if (page_meter_fetch(meter, &usage, &error))
+        counter_step_note_sample(step, &meter->samples, usage.cpu_ns, clock_now_ns());
     bool goes_on = --meter->samples_left > 0 && !counter_step_is_known(step);
     pthread_mutex_unlock(&meter->lock);
     return goes_on ? meter->sample_interval_ns : 0;
@@ -141,11 +145,12 @@ static void workers_find(struct page_meter *meter)
     processes_free(&all);
 }
 
-void page_meter_begin_phase(struct page_meter *meter)
+static void page_meter_begin_phase(void *state)
 {
-    if (!meter->habits->is_confirmed)
+    struct page_meter *meter = state;
+    if (!meter->history->is_confirmed)
         workers_find(meter);
-    meter->habits->is_confirmed = meter->workers.count < 2;
+    meter->history->is_confirmed = meter->workers.count < 2;
     meter->workers_ns = memory_resize(meter->workers_ns, meter->workers.count + 1, sizeof(double));
     for (size_t i = 0; i < meter->workers.count; i++)
         meter->workers_ns[i] = process_cpu_ns(meter->workers.items[i].pid);
@@ -165,17 +170,15 @@ static bool workers_are_missed(const struct page_meter *meter, double counted_ns
            (meter->workers.count > 1 && counted_ns < MISSED_SHARE_MAX * total_ns);
 }
 
-void page_meter_check_workers(struct page_meter *meter, double cpu_ns)
+static bool page_meter_end_phase(void *state, double cpu_ns, struct error *why)
 {
-    double rounding_ns = page_meter_step_ns(meter) + COUNTER_STEP_MIN_NS * meter->series;
-    if (!isnan(cpu_ns) && workers_are_missed(meter, cpu_ns + rounding_ns))
-        error_set(&meter->habits->fault, "`metrics_url` is answered by one of several workers, and "
-                                         "counts only a part of their CPU time: " ADVICE);
-}
-
-bool page_meter_check_step(struct page_meter *meter, double cpu_ns, struct error *why)
-{
+    struct page_meter *meter = state;
     double step_ns = page_meter_step_ns(meter);
+    double rounding_ns = step_ns + COUNTER_STEP_MIN_NS * meter->series;
+    if (!isnan(cpu_ns) && workers_are_missed(meter, cpu_ns + rounding_ns))
+        error_set(&meter->history->fault,
+                  "`metrics_url` is answered by one of several workers, and "
+                  "counts only a part of their CPU time: " ADVICE);
     if (step_ns > COUNTER_STEP_MIN_NS && cpu_ns < 2 * step_ns)
         return error_set(why,
                          "the CPU counter of `metrics_url` moves in steps of %s, too coarse for "
@@ -185,3 +188,14 @@ bool page_meter_check_step(struct page_meter *meter, double cpu_ns, struct error
            error_set(why, "the CPU counter of `metrics_url` did not move during a phase: give a "
                           "longer `duration`, or " ADVICE);
 }
+
+const struct meter_source PAGE_METER = {
+    .name = "prometheus",
+    .open = page_meter_open,
+    .close = page_meter_close,
+    .read = page_meter_read,
+    .step_ns = page_meter_step_ns,
+    .sample = page_meter_sample,
+    .begin_phase = page_meter_begin_phase,
+    .end_phase = page_meter_end_phase,
+};

@@ -1,5 +1,5 @@
 /* Learns, from the readings of a CPU counter, how far one may be from the truth. A counter may be
- * rounded, as to whole seconds, or be brought up to date only every so often. Handed the time. */
+ * rounded, as to whole seconds, or be brought up to date only every so often. It reads no clock. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "driver/server/discovery.h"
+#include "driver/meter/discovery.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +59,7 @@ static bool name_is_among(const struct process *process, const char *const *name
     return *names != NULL;
 }
 
-static bool forwarders_refuse(const struct processes *list, struct error *why)
+static bool check_no_forwarder(const struct processes *list, struct error *why)
 {
     for (size_t i = 0; i < list->count; i++)
         if (name_is_among(&list->items[i], FORWARDERS))
@@ -90,16 +90,18 @@ static bool pid_command_run(const struct meter_subject *subject, pid_t *pid, str
     return found;
 }
 
-bool discovery_find_named(const struct meter_subject *subject, struct process *process,
+bool discovery_find_named(const struct meter_subject *subject, struct processes *named,
                           struct error *why)
 {
     pid_t pid = (pid_t)subject->arm->pid;
     if (!pid && !pid_command_run(subject, &pid, why))
         return false;
-    if (!process_read(process, pid))
+    struct process process;
+    if (!process_read(&process, pid))
         return error_set(why, "there is no process %d on this machine: check `%s`", pid,
                          subject->arm->pid ? "pid" : "pid_command");
-    return forwarders_refuse(&(struct processes){.items = process, .count = 1}, why);
+    processes_add(named, &process);
+    return check_no_forwarder(named, why);
 }
 
 /* systemd keeps a copy of the sockets that it passes to its services. */
@@ -108,60 +110,61 @@ static bool process_may_serve(const struct process *process)
     return process->pid != getpid() && strcmp(process->name, "systemd") != 0;
 }
 
-/* Whether some of the processes that take connections are members, and some are not. */
-static bool holders_are_split(const struct processes *holders, const struct processes *members)
+/* Whether some of the processes that take connections are the server's, and some are not. */
+static bool holders_are_split(const struct processes *holders, const struct processes *server)
 {
-    bool has_member = false, has_other = false;
+    bool has_own = false, has_other = false;
     for (size_t i = 0; i < holders->count; i++) {
         const struct process *holder = &holders->items[i];
         bool is_supervisor = false;
         for (size_t j = 0; j < holders->count; j++)
             is_supervisor = is_supervisor || holders->items[j].parent == holder->pid;
-        if (processes_find(members, holder->pid))
-            has_member = true;
+        if (processes_find(server, holder->pid))
+            has_own = true;
         else if (!is_supervisor && process_may_serve(holder))
             has_other = true;
     }
-    return has_member && has_other;
+    return has_own && has_other;
 }
 
-/* They do not listen on the address themselves, but may be behind a proxy, or in a container. */
-static bool members_may_be_reached(const struct processes *members, const struct sockaddr *address)
+/* For a server that does not listen on the address itself. It may be behind a proxy, or in a
+ * container. */
+static bool server_may_be_reached(const struct processes *server, const struct sockaddr *address)
 {
-    if (!listener_address_is_local(address) && process_shares_network(members->items[0].pid))
+    if (!listener_address_is_local(address) && process_shares_network(server->items[0].pid))
         return false;
-    for (size_t i = 0; i < members->count; i++)
-        if (listener_may_be_in_use(members->items[i].pid))
+    for (size_t i = 0; i < server->count; i++)
+        if (listener_may_be_in_use(server->items[i].pid))
             return true;
     return false;
 }
 
-bool discovery_check_named(const struct processes *members, const struct sockaddr *address,
+bool discovery_check_named(const struct processes *server, const struct sockaddr *address,
                            struct error *why)
 {
-    if (members->count == 0)
-        return true;
-    const struct process *named = &members->items[0];
+    const struct process *named = &server->items[0];
     struct processes all = {0}, holders = {0};
-    listener_find(address, members, &holders);
-    bool is_sound = true;
+    listener_find(address, server, &holders);
+    bool is_server = true;
     if (holders.count > 0) {
         processes_add_all(&all);
         listener_find(address, &all, &holders);
-        is_sound = !holders_are_split(&holders, members) ||
-                   error_set(why,
-                             "process %d (%s) is only one of several that serve: name their parent "
-                             "in `pid` or `pid_command`",
-                             named->pid, named->name);
-    } else if (!members_may_be_reached(members, address)) {
-        is_sound = error_set(why,
-                             "process %d (%s) is not the server, since no request can have reached "
-                             "it: `pid` and `pid_command` must name a process on this machine",
-                             named->pid, named->name);
+        is_server =
+            !holders_are_split(&holders, server) ||
+            error_set(why,
+                      "process %d (%s) is only one of several that serve: name their parent "
+                      "in `pid` or `pid_command`",
+                      named->pid, named->name);
+    } else if (!server_may_be_reached(server, address)) {
+        is_server =
+            error_set(why,
+                      "process %d (%s) is not the server, since no request can have reached "
+                      "it: `pid` and `pid_command` must name a process on this machine",
+                      named->pid, named->name);
     }
     processes_free(&all);
     processes_free(&holders);
-    return is_sound;
+    return is_server;
 }
 
 static bool listeners_find(const struct sockaddr *address, struct processes *roots,
@@ -182,10 +185,10 @@ static bool listeners_find(const struct sockaddr *address, struct processes *roo
     if (roots->count == 0)
         return error_set(why, "no process that this user can see on this machine listens on its "
                               "address: set `pid`, `pid_command`, `cgroup` or `metrics_url`");
-    return forwarders_refuse(roots, why);
+    return check_no_forwarder(roots, why);
 }
 
-static bool keeper_adopt(pid_t keeper, struct tree_meter *tree, struct error *why)
+static bool tree_root_at_keeper(pid_t keeper, struct tree *tree, struct error *why)
 {
     struct process root;
     if (!process_read(&root, keeper))
@@ -197,19 +200,19 @@ static bool keeper_adopt(pid_t keeper, struct tree_meter *tree, struct error *wh
 
 /* None of the started processes is seen to listen. They are still the server if nothing else is:
  * they may have a network namespace of their own, or another user. */
-static bool unseen_find(const struct meter_subject *subject, const struct processes *started,
-                        struct tree_meter *tree, struct error *why)
+static bool tree_find_elsewhere(const struct meter_subject *subject,
+                                const struct processes *started, struct tree *tree,
+                                struct error *why)
 {
-    if (!forwarders_refuse(started, why))
+    if (!check_no_forwarder(started, why))
         return false;
     if (listeners_find(subject->address, &tree->roots, why))
         return true;
     bool is_forwarded = tree->roots.count > 0;
-    return !is_forwarded && started->count > 0 && keeper_adopt(subject->keeper, tree, why);
+    return !is_forwarded && started->count > 0 && tree_root_at_keeper(subject->keeper, tree, why);
 }
 
-bool discovery_find_tree(const struct meter_subject *subject, struct tree_meter *tree,
-                         struct error *why)
+bool discovery_find_tree(const struct meter_subject *subject, struct tree *tree, struct error *why)
 {
     if (!subject->keeper)
         return listeners_find(subject->address, &tree->roots, why);
@@ -217,9 +220,9 @@ bool discovery_find_tree(const struct meter_subject *subject, struct tree_meter 
     processes_below(&started, subject->keeper);
     if (subject->address)
         listener_find(subject->address, &started, &holders);
-    bool found = holders.count > 0
-                     ? forwarders_refuse(&holders, why) && keeper_adopt(subject->keeper, tree, why)
-                     : unseen_find(subject, &started, tree, why);
+    bool found = holders.count > 0 ? check_no_forwarder(&holders, why) &&
+                                         tree_root_at_keeper(subject->keeper, tree, why)
+                                   : tree_find_elsewhere(subject, &started, tree, why);
     processes_free(&started);
     processes_free(&holders);
     return found;
@@ -230,22 +233,35 @@ static uint64_t process_busy_ticks(const struct process *process)
     return process->own.user_ticks + process->own.system_ticks;
 }
 
-pid_t discovery_find_serving(const struct processes *members, const struct sockaddr *address)
+pid_t discovery_find_serving(const struct processes *server, const struct sockaddr *address)
 {
     struct processes holders = {0};
-    if (address)
-        listener_find(address, members, &holders);
+    if (address && server->count > 0)
+        listener_find(address, server, &holders);
     /* Parents come first, and a supervisor that passes its socket on is not what serves. */
     pid_t serving = holders.count > 0 ? holders.items[holders.count - 1].pid : 0;
     processes_free(&holders);
     if (serving)
         return serving;
     const struct process *busiest = NULL;
-    for (size_t i = 0; i < members->count; i++) {
-        const struct process *member = &members->items[i];
-        if (!name_is_among(member, WRAPPERS) &&
-            (!busiest || process_busy_ticks(member) >= process_busy_ticks(busiest)))
-            busiest = member;
+    for (size_t i = 0; i < server->count; i++) {
+        const struct process *process = &server->items[i];
+        if (!name_is_among(process, WRAPPERS) &&
+            (!busiest || process_busy_ticks(process) >= process_busy_ticks(busiest)))
+            busiest = process;
     }
     return busiest ? busiest->pid : 0;
+}
+
+pid_t discovery_find_unmetered(const struct meter_subject *subject)
+{
+    struct tree tree = {0};
+    struct processes server = {0};
+    struct error ignored;
+    if (discovery_find_tree(subject, &tree, &ignored))
+        tree_list_server(&tree, &server);
+    pid_t serving = discovery_find_serving(&server, subject->address);
+    processes_free(&tree.roots);
+    processes_free(&server);
+    return serving;
 }

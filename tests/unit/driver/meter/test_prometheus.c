@@ -1,4 +1,4 @@
-#include "driver/server/prometheus.h"
+#include "driver/meter/prometheus.h"
 #include "scenarios/base/memory.h"
 #include "tests/unit/unit.h"
 

@@ -1,4 +1,4 @@
-#include "driver/server/counter_step.h"
+#include "driver/meter/counter_step.h"
 
 #include <math.h>
 
