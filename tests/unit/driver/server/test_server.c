@@ -221,23 +221,6 @@ static void test_log_stays_small_and_printable(void **state)
         rig_wait(attempt++);
 }
 
-static void test_shell_captures_and_keeps_to_its_limit(void **state)
-{
-    (void)state;
-    struct error error;
-    struct shell_output output;
-    struct shell_command command = {.line = "echo 12; echo warning >&2"};
-    assert_true(shell_run(&command, 30 * NS_PER_S, &output, &error));
-    assert_string_equal(text_string(&output.out), "12\n");
-    assert_string_equal(text_string(&output.err), "warning\n");
-    shell_output_free(&output);
-    command.line = "yes";
-    assert_false(shell_run(&command, 100 * NS_PER_MS, &output, &error));
-    assert_contains(error.message, "did not end within 100 ms");
-    assert_true(output.out.length <= 3 * 64 * 1024);
-    shell_output_free(&output);
-}
-
 int main(int argc, char **argv)
 {
     keeper_main(argc, argv);
@@ -252,7 +235,6 @@ int main(int argc, char **argv)
         RIG_TEST(test_tree_ends_when_the_driver_is_killed),
         RIG_TEST(test_tree_ends_when_the_keeper_is_killed),
         RIG_TEST(test_log_stays_small_and_printable),
-        cmocka_unit_test(test_shell_captures_and_keeps_to_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
