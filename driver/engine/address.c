@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/un.h>
 
+#include "scenarios/base/path.h"
+
 bool addresses_resolve(struct addresses *addresses, const char *host, uint16_t port,
                        struct error *error)
 {
@@ -45,7 +47,7 @@ struct address_name address_name(const struct address *address)
     char service[8];
     if (address->storage.ss_family == AF_UNIX)
         snprintf(name.text, sizeof name.text, "%s",
-                 basename(((const struct sockaddr_un *)&address->storage)->sun_path));
+                 path_base_name(((const struct sockaddr_un *)&address->storage)->sun_path));
     else if (getnameinfo(address_socket(address), address->length, host, sizeof host, service,
                          sizeof service, NI_NUMERICHOST | NI_NUMERICSERV) == 0)
         snprintf(name.text, sizeof name.text,

@@ -1,7 +1,6 @@
 #include "driver/experiment/experiment.h"
 
 #include <math.h>
-#include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include "driver/load/libraries.h"
 #include "driver/load/load.h"
 #include "driver/os/machine.h"
+#include "driver/os/signals.h"
 #include "scenarios/base/random.h"
 
 void experiment_open_result(struct result *result, const char *command, size_t case_count)
@@ -70,7 +70,7 @@ static void experiment_close(struct testbed *testbed)
 bool experiment_check(const struct scenario *scenario, struct plan *plan, struct error *error)
 {
     struct testbed testbed = {.scenario = scenario};
-    int never_stops = eventfd(0, EFD_CLOEXEC);
+    int never_stops = signals_open_none();
     bool is_sound = experiment_open(&testbed, scenario->experiment.seed, never_stops, error);
     *plan = testbed.plan;
     experiment_close(&testbed);

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <uv.h>
 
 #include "driver/os/clock.h"
 
@@ -14,7 +15,7 @@ struct ticker {
     struct progress progress;
     pthread_t thread;
     pthread_mutex_t lock; /* for the rest; never held while the observer runs */
-    pthread_cond_t stopped;
+    uv_cond_t stopped;
     bool is_stopped;
     struct tick tick; /* its counts are those at which the activity began */
     uint64_t end_ns;
@@ -36,10 +37,10 @@ static void *ticker_thread(void *argument)
     struct ticker *ticker = argument;
     struct totals last = ticker_read(ticker);
     for (uint64_t count = 1;; count++) {
-        struct timespec wake = clock_timespec(last.time_ns + PERIOD_NS);
+        uint64_t wake_ns = last.time_ns + PERIOD_NS;
         pthread_mutex_lock(&ticker->lock);
-        while (!ticker->is_stopped &&
-               pthread_cond_clockwait(&ticker->stopped, &ticker->lock, CLOCK_MONOTONIC, &wake) == 0)
+        while (!ticker->is_stopped && uv_cond_timedwait(&ticker->stopped, &ticker->lock,
+                                                        elapsed(clock_now_ns(), wake_ns)) == 0)
             continue;
         bool is_stopped = ticker->is_stopped;
         struct tick tick = ticker->tick;
@@ -71,7 +72,7 @@ struct ticker *ticker_start(const struct observer *observer)
     struct ticker *ticker = memory_allocate(1, sizeof *ticker);
     ticker->observer = observer;
     pthread_mutex_init(&ticker->lock, NULL);
-    pthread_cond_init(&ticker->stopped, NULL);
+    uv_cond_init(&ticker->stopped);
     if (pthread_create(&ticker->thread, NULL, ticker_thread, ticker) == 0)
         return ticker;
     free(ticker);
@@ -84,7 +85,7 @@ void ticker_stop(struct ticker *ticker)
         return;
     pthread_mutex_lock(&ticker->lock);
     ticker->is_stopped = true;
-    pthread_cond_signal(&ticker->stopped);
+    uv_cond_signal(&ticker->stopped);
     pthread_mutex_unlock(&ticker->lock);
     pthread_join(ticker->thread, NULL);
     free(ticker);

@@ -12,6 +12,7 @@
 
 #include "driver/os/procfs.h"
 #include "scenarios/base/memory.h"
+#include "scenarios/base/path.h"
 #include "scenarios/base/units.h"
 
 #define BYTES_PER_KIB 1024
@@ -174,7 +175,7 @@ bool process_find_executable(pid_t pid, struct executable *executable)
     snprintf(executable->link, sizeof executable->link, "/proc/%d/exe", pid);
     if (readlink(executable->link, executable->path, sizeof executable->path - 1) <= 0)
         return false;
-    char *mark = strstr(basename(executable->path), " (deleted)");
+    char *mark = strstr(path_base_name(executable->path), " (deleted)");
     if (mark)
         *mark = '\0';
     return true;

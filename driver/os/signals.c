@@ -47,6 +47,13 @@ void signals_close_stop(int descriptor)
     sigprocmask(SIG_UNBLOCK, &set, NULL);
 }
 
+int signals_open_none(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
 int signals_open_children(void)
 {
     sigset_t set;

@@ -11,6 +11,9 @@ int signals_pending_stop(void);
 /* Forgets one that has come, and lets the next end the program at once. */
 void signals_close_stop(int descriptor);
 
+/* A descriptor that never becomes readable, for work that no signal is to stop. */
+int signals_open_none(void);
+
 /* Blocks every signal. The descriptor is readable once a child has ended; -1 on failure. */
 int signals_open_children(void);
 

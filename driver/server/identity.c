@@ -9,6 +9,7 @@
 #include <openssl/evp.h>
 
 #include "driver/os/process.h"
+#include "scenarios/base/path.h"
 
 static bool file_digest(int file, unsigned char *digest, unsigned *digest_length)
 {
@@ -46,7 +47,7 @@ static const char *file_sha256(const char *path, struct arena *arena)
 static const char *printable_base_name(const char *path, struct arena *arena)
 {
     struct text printable = {0};
-    text_add_printable(&printable, basename(path), strlen(basename(path)));
+    text_add_printable(&printable, path_base_name(path), strlen(path_base_name(path)));
     const char *name = arena_string(arena, text_string(&printable));
     text_free(&printable);
     return name;

@@ -13,6 +13,7 @@
 #include "driver/os/file.h"
 #include "driver/os/procfs.h"
 #include "driver/server/shell.h"
+#include "scenarios/base/path.h"
 
 enum {
     LOG_BYTES_MAX = 8 * 1024 * 1024,
@@ -95,11 +96,11 @@ bool scratch_add_template(const char *folder, const char *path, uint16_t port, s
     bool copied = stat(path, &status) == 0 && procfs_read(&source, "%s", path);
     if (copied) {
         scratch_expand(&filled, text_string(&source), source.length, folder, port);
-        text_format(&target, "%s/%s", folder, basename(path));
+        text_format(&target, "%s/%s", folder, path_base_name(path));
         copied = file_create(text_string(&target), &filled, (status.st_mode & 0777) | S_IWUSR);
     }
     if (!copied)
-        error_set(error, "cannot copy the template %s: %s", basename(path),
+        error_set(error, "cannot copy the template %s: %s", path_base_name(path),
                   errno == EEXIST ? "another one has the same name" : strerror(errno));
     text_free(&source);
     text_free(&filled);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "scenarios/base/path.h"
 #include "scenarios/input/file.h"
 #include "scenarios/options/flags.h"
 #include "scenarios/reader/assign.h"
@@ -83,7 +84,7 @@ static void case_from_sweep(struct builder blank, const char *path, enum command
 {
     struct arena *arena = blank.arena;
     enum command command = blank.invocation->command;
-    const char *name = basename(path);
+    const char *name = path_base_name(path);
     const char *dot = strrchr(name, '.');
     struct builder builder =
         case_begin(blank, command == COMMAND_DEMO ? command : kind,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scenarios/base/path.h"
 #include "scenarios/input/file.h"
 #include "scenarios/options/secrets.h"
 #include "scenarios/reader/value.h"
@@ -36,8 +37,8 @@ bool value_files(const struct value *value, struct error *error)
     const struct strings *files = value->field;
     const char *path = value_locate(value);
     for (size_t i = 0; i < files->count; i++)
-        if (strcmp(basename(files->items[i]), basename(path)) == 0)
-            return error_set(error, "two files are named %s", basename(path));
+        if (strcmp(path_base_name(files->items[i]), path_base_name(path)) == 0)
+            return error_set(error, "two files are named %s", path_base_name(path));
     return file_check(path, false, error) && value_future_files(value, error);
 }
 
