@@ -9,8 +9,8 @@
 #include "driver/host/local.h"
 #include "driver/load/libraries.h"
 #include "driver/load/load.h"
-#include "driver/os/machine.h"
 #include "driver/os/signals.h"
+#include "driver/server/machine.h"
 #include "scenarios/base/random.h"
 
 void experiment_open_result(struct result *result, const char *command, size_t case_count)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "driver/meter/discovery.h"
-#include "driver/os/machine.h"
+#include "driver/os/cpu.h"
 #include "driver/server/identity.h"
 
 static struct meter_subject metering_subject(struct local_host *local, size_t index,
@@ -151,7 +151,7 @@ struct machine_time metering_read_machine(struct server_host *host)
         for (unsigned i = 0; i < pinning->threads; i++)
             cpus_add(&cpus, cpus_nth(&pinning->driver, i));
     }
-    struct cpu_times times = machine_read_times(&cpus);
+    struct cpu_times times = cpu_read_times(&cpus);
     double own_ns = (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         own_ns += local->servers[arm].is_ready ? metering_peek_cpu_ns(host, arm) : 0;

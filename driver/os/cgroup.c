@@ -10,20 +10,6 @@
 
 #define ROOT "/sys/fs/cgroup"
 
-static double file_number(const char *folder, const char *name, const char *key)
-{
-    struct text contents = {0};
-    procfs_read(&contents, "%s/%s", folder, name);
-    double number = procfs_number(&contents, key);
-    text_free(&contents);
-    return number;
-}
-
-static double known_or(double number, double fallback)
-{
-    return isnan(number) ? fallback : number;
-}
-
 /* The folder in the v1 hierarchy that has the controller, or else in v2; NULL if there is none. */
 static char *folder_of(pid_t pid, const char *controller, struct arena *arena)
 {
@@ -129,51 +115,8 @@ bool cgroup_open_own(struct cgroup *cgroup, const struct process *process, struc
 
 double cgroup_read_cpu_ns(const struct cgroup *cgroup)
 {
-    double cpu_ns = file_number(cgroup->cpu_folder, "cpu.stat", "usage_usec") * NS_PER_US;
-    return isnan(cpu_ns) ? file_number(cgroup->cpu_folder, "cpuacct.usage", NULL) : cpu_ns;
-}
-
-static double time_read_ns(const char *folder, const char *v2_key, const char *v1_key)
-{
-    return known_or(file_number(folder, "cpu.stat", v2_key) * NS_PER_US,
-                    file_number(folder, "cpuacct.stat", v1_key) * procfs_tick_ns());
-}
-
-static double statistic_read(const struct text *statistics, const char *v2_key, const char *v1_key)
-{
-    return known_or(procfs_number(statistics, v1_key), procfs_number(statistics, v2_key));
-}
-
-static void memory_read(const char *folder, struct usage *usage)
-{
-    struct text statistics = {0};
-    procfs_read(&statistics, "%s/memory.stat", folder);
-    usage->major_faults = statistic_read(&statistics, "pgmajfault", "total_pgmajfault");
-    usage->minor_faults =
-        statistic_read(&statistics, "pgfault", "total_pgfault") - usage->major_faults;
-    /* The cgroup's own total includes the page cache, which grows with every line of log. Mapped
-     * files are billed to whichever cgroup touched them first, so only shared memory counts. */
-    double shared_bytes = known_or(statistic_read(&statistics, "shmem", "total_shmem"), 0);
-    double mapped_bytes = statistic_read(&statistics, "file_mapped", "total_mapped_file");
-    double resident_bytes =
-        statistic_read(&statistics, "anon", "total_rss") + fmin(shared_bytes, mapped_bytes);
-    double total_bytes = known_or(file_number(folder, "memory.current", NULL),
-                                  file_number(folder, "memory.usage_in_bytes", NULL));
-    usage->memory_bytes = known_or(resident_bytes, total_bytes);
-    text_free(&statistics);
-}
-
-struct usage cgroup_read(const struct cgroup *cgroup)
-{
-    struct usage usage = usage_unknown();
-    usage.cpu_ns = cgroup_read_cpu_ns(cgroup);
-    if (isnan(usage.cpu_ns))
-        return usage;
-    usage.resolution_ns = NS_PER_US;
-    usage.user_ns = time_read_ns(cgroup->cpu_folder, "user_usec", "user");
-    usage.system_ns = time_read_ns(cgroup->cpu_folder, "system_usec", "system");
-    memory_read(cgroup->memory_folder, &usage);
-    return usage;
+    double cpu_ns = procfs_read_number(cgroup->cpu_folder, "cpu.stat", "usage_usec") * NS_PER_US;
+    return isnan(cpu_ns) ? procfs_read_number(cgroup->cpu_folder, "cpuacct.usage", NULL) : cpu_ns;
 }
 
 /* Not above zero, or NaN, when the folder sets no quota. */
@@ -181,8 +124,8 @@ static double folder_quota_cpus(const char *folder)
 {
     struct text limit = {0};
     if (!procfs_read(&limit, "%s/cpu.max", folder))
-        return file_number(folder, "cpu.cfs_quota_us", NULL) /
-               file_number(folder, "cpu.cfs_period_us", NULL);
+        return procfs_read_number(folder, "cpu.cfs_quota_us", NULL) /
+               procfs_read_number(folder, "cpu.cfs_period_us", NULL);
     const char *period = strchr(text_string(&limit), ' ');
     double quota_cpus = period ? procfs_number(&limit, NULL) / strtod(period, NULL) : NAN;
     text_free(&limit);

@@ -1,7 +1,6 @@
 /* Control groups, v1 and v2. They are only ever read. */
 #pragma once
 
-#include "compare/result/usage.h"
 #include "driver/os/process.h"
 #include "scenarios/base/memory.h"
 
@@ -17,7 +16,6 @@ bool cgroup_open_own(struct cgroup *cgroup, const struct process *process, struc
 
 /* NaN if it is gone. */
 double cgroup_read_cpu_ns(const struct cgroup *cgroup);
-struct usage cgroup_read(const struct cgroup *cgroup);
 
 void cgroup_add_processes(const struct cgroup *cgroup, struct processes *list);
 

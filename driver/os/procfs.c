@@ -60,6 +60,15 @@ double procfs_number(const struct text *contents, const char *key)
     return end == field ? NAN : number;
 }
 
+double procfs_read_number(const char *folder, const char *name, const char *key)
+{
+    struct text contents = {0};
+    procfs_read(&contents, "%s/%s", folder, name);
+    double number = procfs_number(&contents, key);
+    text_free(&contents);
+    return number;
+}
+
 double procfs_tick_ns(void)
 {
     return (double)NS_PER_S / (double)sysconf(_SC_CLK_TCK);

@@ -15,5 +15,8 @@ const char *procfs_field(const struct text *contents, const char *key);
 /* That field as a number, or with a NULL key the first word. NaN if there is none. */
 double procfs_number(const struct text *contents, const char *key);
 
+/* The same, of the file `name` in `folder`. */
+double procfs_read_number(const char *folder, const char *name, const char *key);
+
 /* The clock tick in which /proc counts CPU time. */
 double procfs_tick_ns(void);

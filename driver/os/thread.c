@@ -9,7 +9,7 @@
 
 #include "driver/os/affinity.h"
 #include "driver/os/clock.h"
-#include "driver/os/machine.h"
+#include "driver/os/cpu.h"
 
 int thread_prepare(const struct cpus *cpus, uint32_t position)
 {
@@ -36,7 +36,7 @@ struct thread_times thread_read_times(int descriptor)
 struct thread_steal thread_read_steal(void)
 {
     struct cpus own = affinity_own();
-    double stolen_ns = machine_read_times(&own).stolen_ns;
+    double stolen_ns = cpu_read_times(&own).stolen_ns;
     if (isnan(stolen_ns))
         return (struct thread_steal){0};
     return (struct thread_steal){clock_now_ns(), (uint64_t)(stolen_ns / cpus_count(&own))};

@@ -1,4 +1,5 @@
-#include "driver/os/machine.h"
+#include "driver/os/cpu.h"
+#include "driver/server/machine.h"
 #include "driver/server/pinning.h"
 #include "tests/unit/unit.h"
 
@@ -102,7 +103,7 @@ static void test_this_machine_can_be_read(void **state)
     assert_int_equal(host.usable_cpus, cpus_count(&pinning.usable));
     assert_contains(host.kernel, "Linux");
     assert_true(host.memory_bytes > 0);
-    struct cpu_times times = machine_read_times(&pinning.usable);
+    struct cpu_times times = cpu_read_times(&pinning.usable);
     assert_true(times.busy_ns > 0 && times.total_ns >= times.busy_ns + times.stolen_ns);
     arena_free(&arena);
 }

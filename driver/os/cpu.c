@@ -1,13 +1,11 @@
-#include "driver/os/machine.h"
+#include "driver/os/cpu.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <uv.h>
 
-#include "driver/os/affinity.h"
 #include "driver/os/clock.h"
 #include "driver/os/procfs.h"
 
@@ -30,9 +28,9 @@ static const char *line_copy(const char *line, struct arena *arena)
     return length > 0 ? arena_copy(arena, line, length) : NULL;
 }
 
-static const char *virtualization_find(const struct text *cpu_facts, struct arena *arena)
+static const char *virtualization_find(const struct text *cpuinfo, struct arena *arena)
 {
-    const char *flags = line_copy(procfs_field(cpu_facts, "flags"), arena);
+    const char *flags = line_copy(procfs_field(cpuinfo, "flags"), arena);
     bool is_guest =
         (flags && strstr(flags, " hypervisor")) || access("/sys/hypervisor/type", F_OK) == 0;
     bool is_contained = access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0;
@@ -44,27 +42,16 @@ static const char *virtualization_find(const struct text *cpu_facts, struct aren
     return flags ? "none" : NULL;
 }
 
-struct host machine_describe(struct arena *arena)
+struct cpu_facts cpu_describe(unsigned cpu, struct arena *arena)
 {
-    struct host host = {.cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN),
-                        .memory_bytes = (double)uv_get_total_memory()};
-    uv_utsname_t names;
-    if (uv_os_uname(&names) == 0) {
-        host.kernel = arena_format(arena, "%s %s", names.sysname, names.release);
-        host.architecture = arena_string(arena, names.machine);
-    }
-    struct cpus usable = affinity_own();
-    host.usable_cpus = cpus_count(&usable);
-
     struct text contents = {0};
     procfs_read(&contents, "/proc/cpuinfo");
-    host.cpu_model = line_copy(procfs_field(&contents, "model name"), arena);
-    host.virtualization = virtualization_find(&contents, arena);
-    procfs_read(&contents, "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_governor",
-                host.usable_cpus > 0 ? cpus_nth(&usable, 0) : 0);
-    host.governor = line_copy(text_string(&contents), arena);
+    struct cpu_facts facts = {.model = line_copy(procfs_field(&contents, "model name"), arena),
+                              .virtualization = virtualization_find(&contents, arena)};
+    procfs_read(&contents, "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_governor", cpu);
+    facts.governor = line_copy(text_string(&contents), arena);
     text_free(&contents);
-    return host;
+    return facts;
 }
 
 /* The kernel times idleness exactly, but busy time only by sampling at its ticks, which a paced
@@ -84,7 +71,7 @@ static void times_add(struct cpu_times *times, const char *columns, double now_n
     }
 }
 
-struct cpu_times machine_read_times(const struct cpus *cpus)
+struct cpu_times cpu_read_times(const struct cpus *cpus)
 {
     struct text contents = {0};
     procfs_read(&contents, "/proc/stat");
