@@ -21,6 +21,7 @@
 struct arms {
     struct capacity_arm *items;
     size_t count;
+    size_t latest; /* the one that had the latest trial */
 };
 
 /* The arm that a case is a trial of. It is added if it is new. */
@@ -67,15 +68,9 @@ static struct arms arms_replay(const struct result *result, const struct judgeme
             search_note(&arm->search, trial.rate, trial.outcome == TRIAL_MET, arm->trial_count);
         arm->trials = arena_extend(arena, arm->trials, arm->trial_count, sizeof *arm->trials);
         arm->trials[arm->trial_count++] = trial;
+        arms.latest = (size_t)(arm - arms.items);
     }
     return arms;
-}
-
-/* The arm of the latest case, which must be one of theirs. */
-static const struct capacity_arm *arms_latest(struct arms *arms, const struct result *result,
-                                              struct arena *arena)
-{
-    return arms_find(arms, &result->cases[result->case_count - 1], arena);
 }
 
 static size_t capacity_cases_max(const struct scenario *scenario)
@@ -123,9 +118,8 @@ static bool capacity_propose(const struct study_state *state, struct proposal *n
         load->duration_ns = trial_length_ns(scenario, 0);
         return true;
     }
-    size_t latest = (size_t)(arms_latest(&arms, state->result, arena) - arms.items);
     for (size_t turn = 1; turn <= arms.count; turn++) {
-        size_t index = (latest + turn) % arms.count;
+        size_t index = (arms.latest + turn) % arms.count;
         const struct capacity_arm *arm = &arms.items[index];
         bool has_given_up =
             trial_ends_search(&arm->trials[arm->trial_count - 1]) || search_is_full(&arm->search);
@@ -149,9 +143,11 @@ static void capacity_describe_latest(const struct study_state *state, struct tex
 {
     struct arena arena = {0};
     struct arms arms = arms_replay(state->result, state->judgements, state->first_case, &arena);
-    const struct capacity_arm *arm = arms_latest(&arms, state->result, &arena);
-    text_format(line, "%s, trial %zu ", arm->name, arm->trial_count);
-    trial_describe(&arm->trials[arm->trial_count - 1], line);
+    if (arms.count > 0) {
+        const struct capacity_arm *arm = &arms.items[arms.latest];
+        text_format(line, "%s, trial %zu ", arm->name, arm->trial_count);
+        trial_describe(&arm->trials[arm->trial_count - 1], line);
+    }
     arena_free(&arena);
 }
 

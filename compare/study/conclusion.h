@@ -46,7 +46,7 @@ struct conclusion {
     struct answer *answers;
     size_t answer_count;
 
-    json_t *json;    /* an object, whose members go at the end of the result's JSON */
+    json_t *json;    /* an object, whose members go at the end of the result's JSON; or NULL */
     struct grid csv; /* if it has columns, it is the CSV report in place of the cases' rows */
 };
 

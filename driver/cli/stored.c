@@ -43,8 +43,10 @@ static bool stored_load(struct result *result, const char *path, struct error *e
                   "drivers' as much as the servers'. Measure both servers with `abload compare`, "
                   "or each with `abload run --json FILE`",
                   generator);
+    if (!is_read)
+        error_prefix(error, "cannot read %s", path);
     text_free(&contents);
-    return is_read || error_prefix(error, "cannot read %s", path);
+    return is_read;
 }
 
 static void labels_merge(struct pairs *labels, const struct pairs *given, struct arena *arena)

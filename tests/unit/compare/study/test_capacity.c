@@ -211,7 +211,7 @@ static void the_old_params_are_written_unmasked_and_read_back(void **state)
     struct play *play = *state;
     play->scenario.name = "shop [size=1]";
     play->scenario.experiment.max_time_ns = 0;
-    play_to_the_end(play, (double[]){1000});
+    play_to_the_end(play, (double[]){1000, 0});
     struct mask mask = {0};
     mask_add_secrets(&mask, &(struct strings){(const char *[]){"capacity"}, 1});
     redact_result(&play->result, &mask);
