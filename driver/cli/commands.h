@@ -1,16 +1,8 @@
 /* What each command does. Each returns the exit status. */
 #pragma once
 
+#include "driver/cli/exit_status.h"
 #include "scenarios/invocation.h"
-
-enum exit_status {
-    EXIT_PASS = 0,
-    EXIT_REGRESSION = 1,
-    EXIT_USAGE = 2,
-    EXIT_INCONCLUSIVE = 3,
-    EXIT_INVALID = 4,
-    EXIT_SIGNALLED = 128, /* plus the signal's number */
-};
 
 /* These two serve any study that is named like the command: one that measures, such as `compare`,
  * and one that combines stored results, such as `diff`. */

@@ -11,7 +11,7 @@
 #include "compare/result/redact.h"
 #include "compare/result/upgrade.h"
 #include "driver/cli/command_line.h"
-#include "driver/cli/commands.h"
+#include "driver/cli/exit_status.h"
 #include "driver/cli/message.h"
 #include "driver/cli/output.h"
 #include "driver/os/signals.h"
