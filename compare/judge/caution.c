@@ -5,8 +5,6 @@
 /* The whole interval must be beyond this factor. */
 #define MUCH_WORSE 1.5
 #define MANY_ERRORS 0.01
-#define STALL_NS NS_PER_S
-#define STALL_FACTOR 10
 
 /* How many times worse, given the change. */
 static double worsening(enum metric metric, double change)
@@ -44,30 +42,6 @@ bool caution_names_metric(const struct judgement *judgement, enum metric metric)
     return false;
 }
 
-static uint64_t longest_wait_ns(const struct result_case *source, size_t arm)
-{
-    uint64_t longest_ns = 0;
-    for (size_t i = 0; i < source->round_count; i++)
-        for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
-            const struct sample *sample = &source->rounds[i].arms[arm].phases[phase];
-            for (size_t name = 0; sample->is_present && name < source->request_names.count; name++)
-                if (sample->requests[name].latency.max_ns > longest_ns)
-                    longest_ns = sample->requests[name].latency.max_ns;
-        }
-    return longest_ns;
-}
-
-uint64_t caution_stall_ns(const struct result_case *source)
-{
-    if (source->arm_count == 1)
-        return 0;
-    uint64_t candidate_ns = longest_wait_ns(source, ARM_CANDIDATE);
-    uint64_t baseline_ns = longest_wait_ns(source, ARM_BASELINE);
-    bool is_stall =
-        candidate_ns >= STALL_NS && baseline_ns > 0 && candidate_ns / STALL_FACTOR >= baseline_ns;
-    return is_stall ? candidate_ns : 0;
-}
-
 enum caution caution_find(const struct judgement *judgement, const struct evidence *evidence)
 {
     if (judgement->verdict != VERDICT_PASS)
@@ -80,5 +54,5 @@ enum caution caution_find(const struct judgement *judgement, const struct eviden
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (caution_names_metric(judgement, metric))
             return CAUTION_LARGE_CHANGE;
-    return caution_stall_ns(evidence->source) ? CAUTION_LARGE_CHANGE : CAUTION_NONE;
+    return judgement->failures[ARM_CANDIDATE].stall_ns ? CAUTION_LARGE_CHANGE : CAUTION_NONE;
 }

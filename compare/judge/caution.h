@@ -10,7 +10,3 @@ enum caution caution_find(const struct judgement *judgement, const struct eviden
 /* Whether a metric without a gate is clearly and much worse. Of several that tell the same news,
  * such as the percentiles of latency, only one counts. */
 bool caution_names_metric(const struct judgement *judgement, enum metric metric);
-
-/* The candidate's longest wait for a reply in any round, if that is a stall that the baseline did
- * not come near; otherwise 0. */
-uint64_t caution_stall_ns(const struct result_case *source);

@@ -219,10 +219,14 @@ bool detect_failed_connects(const struct inquiry *inquiry, struct text *out)
 bool detect_outage(const struct inquiry *inquiry, struct text *out)
 {
     const struct failures *failures = &inquiry->judgement->failures[inquiry->arm];
+    if (!failures->longest_outage_ns) {
+        text_format(out, "no reply for %s", units_time((double)failures->hang_ns).text);
+        return failures->hang_ns > 0;
+    }
     text_format(out, "%s at the longest, and %s of the time in all",
                 units_time((double)failures->longest_outage_ns).text,
                 figure_percent(failures->down_share).text);
-    return failures->longest_outage_ns > 0;
+    return true;
 }
 
 bool detect_unmeasured_errors(const struct inquiry *inquiry, struct text *out)

@@ -194,7 +194,7 @@ bool detect_ungated_change(const struct inquiry *inquiry, struct text *out)
                         metric_info(metric)->label,
                         figure_change(metric, judgement->metrics[metric].change).text,
                         metric_info(metric)->name);
-    uint64_t stall_ns = caution_stall_ns(inquiry->evidence->source);
+    uint64_t stall_ns = judgement->failures[ARM_CANDIDATE].stall_ns;
     if (stall_ns)
         text_format(out, "%sa reply took %s, which a shorter --timeout would make an error",
                     out->length ? "; " : "", units_time((double)stall_ns).text);

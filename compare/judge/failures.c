@@ -134,6 +134,29 @@ static void failures_compare(struct failures *failures, const struct result_case
     failures->is_always_worse = worse >= 2 && worse == compared;
 }
 
+/* The longest wait and the longest silence of any round. */
+static struct streaks waits_gather(const struct result_case *source, size_t arm)
+{
+    struct streaks all = {0};
+    for (size_t i = 0; i < source->round_count; i++) {
+        const struct round_arm *own = &source->rounds[i].arms[arm];
+        streaks_append(&all, &own->streaks);
+        /* Release 0.1.0 kept waits only here. */
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+            for (size_t name = 0;
+                 own->phases[phase].is_present && name < source->request_names.count; name++)
+                streaks_append(
+                    &all, &(struct streaks){.longest_wait_ns =
+                                                own->phases[phase].requests[name].latency.max_ns});
+    }
+    return all;
+}
+
+static uint64_t wait_if_unmatched(uint64_t wait_ns, uint64_t other_ns)
+{
+    return other_ns > 0 && wait_is_stall(wait_ns, other_ns) ? wait_ns : 0;
+}
+
 void failures_gather(struct failures failures[ARMS_MAX], const struct result_case *source,
                      double margin)
 {
@@ -142,6 +165,15 @@ void failures_gather(struct failures failures[ARMS_MAX], const struct result_cas
         failures_count(&failures[arm], source, arm);
         failures_find_outages(&failures[arm], source, arm);
     }
-    for (size_t arm = 0; source->arm_count > 1 && arm < ARMS_MAX; arm++)
-        failures_compare(&failures[arm], source, arm, failures[ARMS_MAX - 1 - arm].all, margin);
+    if (source->arm_count == 1)
+        return;
+    struct streaks waits[ARMS_MAX] = {waits_gather(source, 0), waits_gather(source, 1)};
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        size_t other = ARMS_MAX - 1 - arm;
+        failures_compare(&failures[arm], source, arm, failures[other].all, margin);
+        failures[arm].stall_ns =
+            wait_if_unmatched(waits[arm].longest_wait_ns, waits[other].longest_wait_ns);
+        failures[arm].hang_ns =
+            wait_if_unmatched(waits[arm].longest_silence_ns, waits[other].longest_wait_ns);
+    }
 }

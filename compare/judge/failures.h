@@ -28,6 +28,10 @@ struct failures {
     uint64_t longest_outage_ns;
     double down_share; /* of the time under load */
     bool is_still_down;
+
+    /* A wait of a second or more, and ten times any of the other arm's; or 0. */
+    uint64_t stall_ns; /* for one reply */
+    uint64_t hang_ns;  /* with no reply to any request */
 };
 
 /* Fills in one for each arm. `margin` is that of the error rate. */

@@ -190,11 +190,13 @@ static void outages_describe(const struct judgement *judgement, const struct res
             text_format(clause(out), "the %s was down for %s%s", source->arms[arm].name,
                         failures->is_still_down ? "the last " : "",
                         units_time((double)failures->longest_outage_ns).text);
+        else if (failures->hang_ns)
+            text_format(clause(out), "the %s answered nothing for %s", source->arms[arm].name,
+                        units_time((double)failures->hang_ns).text);
     }
 }
 
-static void cautions_describe(const struct judgement *judgement, const struct result_case *source,
-                              struct text *out)
+static void cautions_describe(const struct judgement *judgement, struct text *out)
 {
     if (judgement->caution != CAUTION_LARGE_CHANGE)
         return;
@@ -202,9 +204,9 @@ static void cautions_describe(const struct judgement *judgement, const struct re
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (caution_names_metric(judgement, metric))
             change_describe(&judgement->metrics[metric], metric, &changes);
-    if (caution_stall_ns(source))
+    if (judgement->failures[ARM_CANDIDATE].stall_ns)
         text_format(clause(&changes), "a stall of %s",
-                    units_time((double)caution_stall_ns(source)).text);
+                    units_time((double)judgement->failures[ARM_CANDIDATE].stall_ns).text);
     text_format(out, "but %s (not gated); ", changes.bytes);
     text_free(&changes);
 }
@@ -356,7 +358,7 @@ const char *headline_write(const struct judgement *judgement, const struct evide
         drift_describe(judgement, &out);
     } else {
         text_add(&out, evidence->source->diff.is_unpaired ? "unpaired: " : "");
-        cautions_describe(judgement, evidence->source, &out);
+        cautions_describe(judgement, &out);
         reason_describe(judgement, evidence, &reason);
     }
     const char *headline =

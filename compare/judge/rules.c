@@ -274,6 +274,12 @@ static bool failures_are_unexplained(const struct facts *facts)
                            error_margin(facts))));
 }
 
+/* A busy machine can hold a server up too, so without failures this proves nothing. */
+static bool candidate_has_hung(const struct facts *facts)
+{
+    return facts->judgement->failures[ARM_CANDIDATE].hang_ns > 0;
+}
+
 static bool requests_went_unsent(const struct facts *facts)
 {
     const struct arm_summary *arms = facts->judgement->arms;
@@ -335,6 +341,7 @@ static const struct rule {
     [REASON_TOO_FEW_ROUNDS] =       {"too_few_rounds",       rounds_are_too_few,         VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
     [REASON_GATE_UNDECIDED] =       {"gate_undecided",       gate_is_undecided,          VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
     [REASON_FAILURES_UNEXPLAINED] = {"failures_unexplained", failures_are_unexplained,   VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
+    [REASON_CANDIDATE_HUNG] =       {"candidate_hung",       candidate_has_hung,         VERDICT_INCONCLUSIVE, ENDS_WHEN_NO_GATE_IS_OPEN},
     [REASON_REQUESTS_UNSENT] =      {"requests_unsent",      requests_went_unsent,       VERDICT_INCONCLUSIVE, ENDS_WHEN_NO_GATE_IS_OPEN},
     [REASON_GATES_HOLD] =           {"gates_hold",           gates_hold,                 VERDICT_PASS,         ENDS_AT_A_LOOK},
     [REASON_TOO_EARLY] =            {"too_early",            always,                     VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},

@@ -81,7 +81,7 @@ struct round_arm {
 };
 
 struct round {
-    bool is_pilot; /* kept only if a server or a request failed in it */
+    bool is_pilot; /* kept only if something failed or stalled in it */
     /* Every arm went through every phase. Other rounds stay in the record and in the counts, but
      * a comparison does not credit them. */
     bool is_complete;

@@ -158,10 +158,9 @@ static const struct field unmeasured_fields[] = {
 };
 
 static const struct field streaks_fields[] = {
-    FIELD(streaks, longest_ns),
-    FIELD(streaks, longest_failures),
-    FIELD(streaks, total_ns),
-    FIELD(streaks, ongoing_ns),
+    FIELD(streaks, longest_ns),      FIELD(streaks, longest_failures),
+    FIELD(streaks, total_ns),        FIELD(streaks, ongoing_ns),
+    FIELD(streaks, longest_wait_ns), FIELD(streaks, longest_silence_ns),
 };
 
 static const char *const fates[] = {[FATE_RAN] = "ran",

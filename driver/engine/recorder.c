@@ -68,6 +68,19 @@ static void recorder_explain(struct recorder *recorder, const struct live_reques
                  units_time((double)recorder->timeout_ns).text);
 }
 
+static void recorder_note_wait(struct recorder *recorder, const struct live_request *request,
+                               uint64_t now_ns)
+{
+    uint64_t wait_ns = now_ns - request->due_ns;
+    if (wait_ns < STREAK_SHORTEST_NS)
+        return;
+    struct streaks *streaks = &recorder->totals.streaks;
+    streaks->longest_wait_ns = greatest(streaks->longest_wait_ns, wait_ns);
+    if (request->due_ns >= recorder->served_due_ns)
+        streaks->longest_silence_ns = greatest(
+            streaks->longest_silence_ns, least(wait_ns, elapsed(recorder->served_ns, now_ns)));
+}
+
 static void recorder_extend_streak(struct recorder *recorder, const struct live_request *request,
                                    uint64_t now_ns)
 {
@@ -81,8 +94,9 @@ static void recorder_extend_streak(struct recorder *recorder, const struct live_
     if (length_ns < STREAK_SHORTEST_NS)
         return;
     streaks_append(&recorder->totals.streaks,
-                   &(struct streaks){length_ns, recorder->streak.failures,
-                                     elapsed(recorder->streak.counted_ns, length_ns), length_ns});
+                   &(struct streaks){.longest_ns = length_ns,
+                                     .longest_failures = recorder->streak.failures,
+                                     .total_ns = elapsed(recorder->streak.counted_ns, length_ns)});
     recorder->streak.counted_ns = length_ns;
 }
 
@@ -99,6 +113,7 @@ void recorder_failure(struct recorder *recorder, const struct live_request *requ
     struct tally *tally = recorder->tally;
     recorder_occupy(recorder, request, now_ns);
     recorder->totals.failed++;
+    recorder_note_wait(recorder, request, now_ns);
     recorder_extend_streak(recorder, request, now_ns);
     tally->requests[request->mix_index].outcomes.errors[class]++;
     struct request_tally *stage = recorder_stage(recorder, request->due_ns);
@@ -131,6 +146,8 @@ void recorder_reply(struct recorder *recorder, const struct live_request *reques
     outcomes->body_bytes += exchange->body_bytes;
     tally->ok_statuses[status]++;
     recorder->totals.ok++;
+    recorder_note_wait(recorder, request, now_ns);
+    recorder->served_ns = now_ns;
     recorder->served_due_ns = greatest(recorder->served_due_ns, request->due_ns);
     recorder->streak.failures = 0;
     struct request_tally *stage = recorder_stage(recorder, request->due_ns);

@@ -31,6 +31,7 @@ struct recorder {
     struct slice_totals totals;
 
     /* The streak of failures that is under way, which may span slices. */
+    uint64_t served_ns;     /* when a request last succeeded */
     uint64_t served_due_ns; /* when the latest request that succeeded was due */
     struct {
         uint64_t from_ns, failures;

@@ -78,7 +78,10 @@ static bool pilot_saw_failures(const struct round *round)
 {
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
         const struct round_arm *seen = &round->arms[arm];
-        if (seen->fate != FATE_RAN || seen->unmeasured.failed > 0)
+        const struct round_arm *other = &round->arms[ARMS_MAX - 1 - arm];
+        if (seen->fate != FATE_RAN || seen->unmeasured.failed > 0 ||
+            (other->loaded_ns > 0 &&
+             wait_is_stall(seen->streaks.longest_wait_ns, other->streaks.longest_wait_ns)))
             return true;
     }
     return false;

@@ -7,7 +7,7 @@
 struct pilot_outcome {
     bool goes_on; /* rounds may follow */
     struct pilot_extras extras;
-    const struct round *round; /* to keep, if a server or a request failed in it; otherwise NULL */
+    const struct round *round; /* to keep, if something failed or stalled in it; otherwise NULL */
 };
 
 /* What it sees of each arm goes into the testbed's plan. */

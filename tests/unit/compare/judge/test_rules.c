@@ -40,7 +40,7 @@ static struct round *unfinished_round(struct bench *bench, struct behaviour cand
 static void hang(struct round_arm *arm, uint64_t timeouts)
 {
     arm->unmeasured = (struct unmeasured){.ok = 1000, .failed = timeouts, .cause = "no reply"};
-    arm->streaks = (struct streaks){2 * NS_PER_S, timeouts, 2 * NS_PER_S, 2 * NS_PER_S};
+    arm->streaks = (struct streaks){2 * NS_PER_S, timeouts, 2 * NS_PER_S, 2 * NS_PER_S, 0, 0};
 }
 
 static void a_hang_counts_in_any_round(void **state)

@@ -60,7 +60,9 @@ static void a_streak_holds_only_failures_that_nothing_overtook(void **state)
     end_request(&recorder, 1500, 1501, true);
     struct streaks later = recorder_totals(&recorder).streaks;
     streaks_append(&streaks, &later);
-    assert_memory_equal(&streaks, (&(struct streaks){500 * NS_PER_MS, 3, 500 * NS_PER_MS, 0}),
+    assert_memory_equal(&streaks,
+                        (&(struct streaks){500 * NS_PER_MS, 3, 500 * NS_PER_MS, 0, 890 * NS_PER_MS,
+                                           250 * NS_PER_MS}),
                         sizeof streaks);
 
     /* A worker that was served all the while shows that the server was up. */

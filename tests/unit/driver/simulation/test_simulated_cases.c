@@ -204,24 +204,36 @@ static void a_server_that_outruns_the_driver_is_judged_by_its_cpu(void **state)
 }
 
 /* Pilot, warm-up, either phase or the last round: wherever it falls. */
-static void a_hang_or_a_crash_at_any_time_is_a_regression(void **state)
+static void a_hang_or_a_crash_at_any_time_never_passes(void **state)
 {
     struct simulation simulation = both(steady);
     uint64_t end_ns = play(state, simulation, "compare", RUNNING, "-c", "8")->machine.now_ns;
     for (uint64_t time_ns = 100 * NS_PER_MS; time_ns < end_ns - 100 * NS_PER_MS;
          time_ns += 433 * NS_PER_MS) {
-        for (int kind = 1; kind < 3; kind++) {
+        for (int kind = 0; kind < 3; kind++) {
             struct model *candidate = &simulation.models[ARM_CANDIDATE];
             *candidate = steady;
             candidate->hang_from_ns = time_ns;
-            candidate->hang_ns = kind == 1 ? NEVER / 4 : 0;
+            candidate->hang_ns = kind == 0 ? 3 * NS_PER_S : kind == 1 ? NEVER / 4 : 0;
             candidate->crash_at_ns = kind == 2 ? time_ns : 0;
             const struct played *played =
                 play(state, simulation, "compare", RUNNING, "-c", "8", "--timeout", "2s");
-            if (played->judgement.verdict != VERDICT_REGRESSION)
+            /* A hang that ends may catch too few requests to prove more than a stall. */
+            if (played->judgement.verdict < (kind == 0 ? VERDICT_INCONCLUSIVE : VERDICT_REGRESSION))
                 fail_msg("kind %d at %.2f s: %s", kind, (double)time_ns / 1e9, played->rule);
         }
     }
+}
+
+static void a_hang_that_makes_nothing_fail_does_not_pass(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_CANDIDATE].hang_from_ns = 300 * NS_PER_MS;
+    simulation.models[ARM_CANDIDATE].hang_ns = 3 * NS_PER_S;
+    const struct played *played = play(state, simulation, "compare", RUNNING, "-c", "8");
+    assert_string_equal(played->rule, "candidate_hung");
+    assert_int_equal(played->judgement.rounds, 16);
+    assert_contains(played->judgement.headline, "the candidate answered nothing for ");
 }
 
 static void servers_that_cannot_be_up_together_take_turns(void **state)
@@ -283,7 +295,8 @@ int main(void)
         played_test(a_rate_beyond_a_servers_capacity_is_not_sustained),
         played_test(a_ramp_names_the_stage_that_passes_capacity_late),
         played_test(a_server_that_outruns_the_driver_is_judged_by_its_cpu),
-        played_test(a_hang_or_a_crash_at_any_time_is_a_regression),
+        played_test(a_hang_or_a_crash_at_any_time_never_passes),
+        played_test(a_hang_that_makes_nothing_fail_does_not_pass),
         played_test(servers_that_cannot_be_up_together_take_turns),
         played_test(the_time_limit_and_a_stop_end_a_case_in_time),
     };
