@@ -59,11 +59,11 @@ bool cgroup_open(struct cgroup *cgroup, const char *name, struct arena *arena)
     return false;
 }
 
-void cgroup_add_processes(const struct cgroup *cgroup, struct processes *inside)
+void cgroup_add_processes(const struct cgroup *cgroup, struct processes *list)
 {
     struct text pids = {0};
     procfs_read(&pids, "%s/cgroup.procs", cgroup->cpu_folder);
-    processes_add_listed(inside, text_string(&pids));
+    processes_add_listed(list, text_string(&pids));
     text_free(&pids);
 }
 
