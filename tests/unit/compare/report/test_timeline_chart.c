@@ -7,11 +7,11 @@ enum {
 
 static const struct block *block_find(const struct block *parent, const char *title)
 {
-    const struct block *block = parent->first;
-    while (block && !(block->title && strcmp(block->title, title) == 0))
-        block = block->next;
-    assert_non_null(block);
-    return block;
+    for (const struct block *block = parent->first; block; block = block->next)
+        if (block->title && strcmp(block->title, title) == 0)
+            return block;
+    fail_msg("no block is titled %s", title);
+    return parent;
 }
 
 /* Three moments of 100 ms hold 100 successes each. Checks the rates that are drawn for them. */
