@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "compare/judge/parity.h"
+
 /* The whole interval must be beyond this factor. */
 #define MUCH_WORSE 1.5
 #define MANY_ERRORS 0.01
@@ -42,6 +44,12 @@ bool caution_names_metric(const struct judgement *judgement, enum metric metric)
     return false;
 }
 
+bool caution_names_bodies(const struct judgement *judgement, const struct result_case *source,
+                          struct text *out)
+{
+    return parity_bodies_differ(judgement->arms, source, MUCH_WORSE, out);
+}
+
 enum caution caution_find(const struct judgement *judgement, const struct evidence *evidence)
 {
     if (judgement->verdict != VERDICT_PASS)
@@ -54,5 +62,9 @@ enum caution caution_find(const struct judgement *judgement, const struct eviden
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (caution_names_metric(judgement, metric))
             return CAUTION_LARGE_CHANGE;
-    return judgement->failures[ARM_CANDIDATE].stall_ns ? CAUTION_LARGE_CHANGE : CAUTION_NONE;
+    struct text sizes = {0};
+    bool has_other_bodies = caution_names_bodies(judgement, evidence->source, &sizes);
+    text_free(&sizes);
+    return has_other_bodies || judgement->failures[ARM_CANDIDATE].stall_ns ? CAUTION_LARGE_CHANGE
+                                                                           : CAUTION_NONE;
 }

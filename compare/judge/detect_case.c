@@ -49,22 +49,8 @@ bool detect_arms_differ(const struct inquiry *inquiry, struct text *out)
 
 bool detect_body_sizes(const struct inquiry *inquiry, struct text *out)
 {
-    const struct result_case *source = inquiry->evidence->source;
-    for (size_t name = 0; source->arm_count > 1 && name < source->request_names.count; name++) {
-        double bytes[ARMS_MAX];
-        for (size_t arm = 0; arm < ARMS_MAX; arm++) {
-            const struct outcomes *outcomes =
-                &inquiry->judgement->arms[arm].requests[name].outcomes;
-            bytes[arm] = outcomes->ok ? (double)outcomes->body_bytes / (double)outcomes->ok : NAN;
-        }
-        if (fabs(bytes[1] - bytes[0]) > BODY_TOLERANCE * bytes[0]) {
-            if (source->request_names.count > 1)
-                text_format(out, "%s: ", source->request_names.items[name]);
-            text_format(out, "%s against %s", units_size(bytes[0]).text, units_size(bytes[1]).text);
-            return true;
-        }
-    }
-    return false;
+    return parity_bodies_differ(inquiry->judgement->arms, inquiry->evidence->source,
+                                1 + BODY_TOLERANCE, out);
 }
 
 static double halves_drift(const struct evidence *evidence, size_t index, size_t arm)
@@ -198,7 +184,7 @@ bool detect_ungated_change(const struct inquiry *inquiry, struct text *out)
     if (stall_ns)
         text_format(out, "%sa reply took %s, which a shorter --timeout would make an error",
                     out->length ? "; " : "", units_time((double)stall_ns).text);
-    return true;
+    return out->length > 0;
 }
 
 bool detect_uneven_rounds(const struct inquiry *inquiry, struct text *out)

@@ -35,14 +35,18 @@ bool share_exceeds(struct share more, struct share fewer, double margin)
     return share_rate(more) - share_rate(fewer) > fmax(margin, STANDARD_ERRORS * error);
 }
 
+static struct share outcomes_share(const struct outcomes *outcomes)
+{
+    double failed = (double)outcomes_failed(outcomes);
+    return (struct share){failed, failed + (double)outcomes->ok};
+}
+
 static struct share part_share(const struct round_arm *arm, size_t part)
 {
-    uint64_t ok = arm->unmeasured.ok, failed = arm->unmeasured.failed;
-    if (part < PHASE_COUNT) {
-        ok = arm->phases[part].counts.outcomes.ok;
-        failed = outcomes_failed(&arm->phases[part].counts.outcomes);
-    }
-    return (struct share){(double)failed, (double)ok + (double)failed};
+    if (part < PHASE_COUNT)
+        return outcomes_share(&arm->phases[part].counts.outcomes);
+    double failed = (double)arm->unmeasured.failed;
+    return (struct share){failed, failed + (double)arm->unmeasured.ok};
 }
 
 static const char *part_cause(const struct round_arm *arm, size_t part)
@@ -111,6 +115,39 @@ static bool odds_are_overwhelming(struct share own, struct share other)
     return rate * (1 - other_rate) > OVERWHELMING_ODDS * other_rate * (1 - rate);
 }
 
+static bool share_is_overwhelming(struct share own, struct share other, double margin)
+{
+    return odds_are_overwhelming(own, other) && share_exceeds(own, other, margin);
+}
+
+static struct share request_share(const struct result_case *source, size_t arm, size_t name)
+{
+    struct share share = {0};
+    for (size_t i = 0; i < source->round_count; i++)
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+            const struct sample *sample = &source->rounds[i].arms[arm].phases[phase];
+            if (sample->is_present)
+                share = share_add(share, outcomes_share(&sample->requests[name].outcomes));
+        }
+    return share;
+}
+
+/* A request that is rare in the mix can fail every time, and hardly move the error rate. */
+static void failures_compare_requests(struct failures *failures, const struct result_case *source,
+                                      size_t arm, double margin)
+{
+    for (size_t name = 0; source->request_names.count > 1 && name < source->request_names.count;
+         name++) {
+        struct share own = request_share(source, arm, name);
+        if (share_is_overwhelming(own, request_share(source, ARMS_MAX - 1 - arm, name),
+                                  margin + OVERWHELMING_ONCE) &&
+            share_rate(own) > share_rate(failures->overwhelming)) {
+            failures->overwhelming = own;
+            failures->overwhelmed_request = source->request_names.items[name];
+        }
+    }
+}
+
 static void failures_compare(struct failures *failures, const struct result_case *source,
                              size_t arm, struct share other_all, double margin)
 {
@@ -121,10 +158,10 @@ static void failures_compare(struct failures *failures, const struct result_case
             struct share own = part_share(&source->rounds[i].arms[arm], part);
             struct share other = part_share(&source->rounds[i].arms[ARMS_MAX - 1 - arm], part);
             is_compared |= own.requests > 0 && other.requests > 0;
-            if (!odds_are_overwhelming(own, other) || !odds_are_overwhelming(own, other_all))
+            if (!odds_are_overwhelming(own, other_all))
                 continue;
-            is_worse |= share_exceeds(own, other, margin + OVERWHELMING_ALWAYS);
-            if (share_exceeds(own, other, margin + OVERWHELMING_ONCE) &&
+            is_worse |= share_is_overwhelming(own, other, margin + OVERWHELMING_ALWAYS);
+            if (share_is_overwhelming(own, other, margin + OVERWHELMING_ONCE) &&
                 share_rate(own) > share_rate(failures->overwhelming))
                 failures->overwhelming = own;
         }
@@ -152,6 +189,18 @@ static struct streaks waits_gather(const struct result_case *source, size_t arm)
     return all;
 }
 
+/* Of a lone arm. */
+static uint64_t mean_wait_ns(const struct result_case *source)
+{
+    uint64_t sum_ns = 0, count = 0;
+    for (size_t i = 0; i < source->round_count; i++)
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+            sum_ns += source->rounds[i].arms[0].phases[phase].service.sum_ns;
+            count += source->rounds[i].arms[0].phases[phase].service.count;
+        }
+    return count ? sum_ns / count : 0;
+}
+
 static uint64_t wait_if_unmatched(uint64_t wait_ns, uint64_t other_ns)
 {
     return other_ns > 0 && wait_is_stall(wait_ns, other_ns) ? wait_ns : 0;
@@ -165,12 +214,16 @@ void failures_gather(struct failures failures[ARMS_MAX], const struct result_cas
         failures_count(&failures[arm], source, arm);
         failures_find_outages(&failures[arm], source, arm);
     }
-    if (source->arm_count == 1)
+    if (source->arm_count == 1) {
+        failures->hang_ns =
+            wait_if_unmatched(waits_gather(source, 0).longest_silence_ns, mean_wait_ns(source));
         return;
+    }
     struct streaks waits[ARMS_MAX] = {waits_gather(source, 0), waits_gather(source, 1)};
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
         size_t other = ARMS_MAX - 1 - arm;
         failures_compare(&failures[arm], source, arm, failures[other].all, margin);
+        failures_compare_requests(&failures[arm], source, arm, margin);
         failures[arm].stall_ns =
             wait_if_unmatched(waits[arm].longest_wait_ns, waits[other].longest_wait_ns);
         failures[arm].hang_ns =

@@ -20,16 +20,18 @@ struct failures {
     uint64_t excused;  /* see struct unmeasured */
     uint64_t outside;  /* of those in `all`, how many no credited round holds */
     const char *cause; /* of one of them, or NULL */
-    /* Far more failed than in the other arm: the worst such part of a round; or zeroed. */
+    /* Far more failed than in the other arm: the worst such phase or request; or zeroed. */
     struct share overwhelming;
-    bool is_always_worse; /* clearly more failed than in the other arm, in every round */
+    const char *overwhelmed_request; /* its name, if that part is one request of a mix */
+    bool is_always_worse;            /* clearly more failed than in the other arm, in every round */
 
     /* Outages: streaks of failures that are too long for chance. */
     uint64_t longest_outage_ns;
     double down_share; /* of the time under load */
     bool is_still_down;
 
-    /* A wait of a second or more, and ten times any of the other arm's; or 0. */
+    /* A wait of a second or more, and ten times any of the other arm's; or 0. A lone arm is held
+     * against its own mean. */
     uint64_t stall_ns; /* for one reply */
     uint64_t hang_ns;  /* with no reply to any request */
 };

@@ -60,6 +60,15 @@ static void change_describe(const struct metric_judgement *judged, enum metric m
         text_add(out, waiver_remark(judged->waiver.state));
 }
 
+static bool unmeasured_errors_describe(const struct failures *failures, struct text *out)
+{
+    uint64_t count = failures->outside + failures->excused;
+    if (count > 0)
+        text_format(clause(out), "%s error%s outside the measured rounds", units_count(count).text,
+                    figure_plural(count));
+    return count > 0;
+}
+
 static void errors_describe(const struct judgement *judgement, struct text *out)
 {
     const struct metric_judgement *judged = &judgement->metrics[METRIC_ERROR_RATE];
@@ -67,13 +76,8 @@ static void errors_describe(const struct judgement *judgement, struct text *out)
     double candidate = judged->arms[ARM_CANDIDATE].value;
     if (isnan(candidate))
         return;
-    const struct failures *failures = &judgement->failures[ARM_CANDIDATE];
-    uint64_t outside = failures->outside + failures->excused;
-    if (candidate == 0 && outside > 0) {
-        text_format(clause(out), "%s error%s outside the measured rounds",
-                    units_count(outside).text, figure_plural(outside));
+    if (candidate == 0 && unmeasured_errors_describe(&judgement->failures[ARM_CANDIDATE], out))
         return;
-    }
     if (baseline == 0 && candidate == 0) {
         bool is_sure = !judged->is_gated || judged->target_met == TARGET_MET;
         text_add(clause(out), is_sure ? "no errors" : "no errors (too few requests to be sure)");
@@ -170,7 +174,7 @@ static void run_describe(const struct judgement *judgement, struct text *out)
                 units_number(summary->throughput).text);
     if (summary->error_rate > 0)
         text_format(clause(out), "fails %s of requests", figure_percent(summary->error_rate).text);
-    else
+    else if (!unmeasured_errors_describe(&judgement->failures[0], out))
         text_add(clause(out), "no errors");
     const struct metric_arm *tail = &judgement->metrics[METRIC_LATENCY_P99].arms[0];
     if (judgement->metrics[METRIC_LATENCY_P99].limit_met != TARGET_MISSED)
@@ -196,7 +200,8 @@ static void outages_describe(const struct judgement *judgement, const struct res
     }
 }
 
-static void cautions_describe(const struct judgement *judgement, struct text *out)
+static void cautions_describe(const struct judgement *judgement, const struct result_case *source,
+                              struct text *out)
 {
     if (judgement->caution != CAUTION_LARGE_CHANGE)
         return;
@@ -207,6 +212,10 @@ static void cautions_describe(const struct judgement *judgement, struct text *ou
     if (judgement->failures[ARM_CANDIDATE].stall_ns)
         text_format(clause(&changes), "a stall of %s",
                     units_time((double)judgement->failures[ARM_CANDIDATE].stall_ns).text);
+    struct text sizes = {0};
+    if (caution_names_bodies(judgement, source, &sizes))
+        text_format(clause(&changes), "replies of another size, %s", sizes.bytes);
+    text_free(&sizes);
     text_format(out, "but %s (not gated); ", changes.bytes);
     text_free(&changes);
 }
@@ -342,8 +351,10 @@ static void reason_describe(const struct judgement *judgement, const struct evid
                     figure_percent(share_rate(failures[arm].all)).text,
                     figure_percent(share_rate(failures[ARM_BASELINE].all)).text);
         if (share_rate(failures[arm].overwhelming) > 2 * share_rate(failures[arm].all))
-            text_format(out, ", and %s at worst",
-                        figure_percent(share_rate(failures[arm].overwhelming)).text);
+            text_format(out, ", and %s %s%s",
+                        figure_percent(share_rate(failures[arm].overwhelming)).text,
+                        failures[arm].overwhelmed_request ? "of " : "at worst",
+                        failures[arm].overwhelmed_request ? failures[arm].overwhelmed_request : "");
         text_format(out, ": %s", failures[arm].cause);
         break;
     default:
@@ -358,7 +369,7 @@ const char *headline_write(const struct judgement *judgement, const struct evide
         drift_describe(judgement, &out);
     } else {
         text_add(&out, evidence->source->diff.is_unpaired ? "unpaired: " : "");
-        cautions_describe(judgement, &out);
+        cautions_describe(judgement, evidence->source, &out);
         reason_describe(judgement, evidence, &reason);
     }
     const char *headline =

@@ -110,3 +110,22 @@ bool parity_is_broken(const struct arm_summary arms[ARMS_MAX], const struct rule
     }
     return is_broken;
 }
+
+bool parity_bodies_differ(const struct arm_summary arms[ARMS_MAX], const struct result_case *source,
+                          double factor, struct text *out)
+{
+    for (size_t name = 0; source->arm_count > 1 && name < source->request_names.count; name++) {
+        double bytes[ARMS_MAX];
+        for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+            const struct outcomes *outcomes = &arms[arm].requests[name].outcomes;
+            bytes[arm] = outcomes->ok ? (double)outcomes->body_bytes / (double)outcomes->ok : NAN;
+        }
+        if (bytes[0] > factor * bytes[1] || bytes[1] > factor * bytes[0]) {
+            if (source->request_names.count > 1)
+                text_format(out, "%s: ", source->request_names.items[name]);
+            text_format(out, "%s against %s", units_size(bytes[0]).text, units_size(bytes[1]).text);
+            return true;
+        }
+    }
+    return false;
+}

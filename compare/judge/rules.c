@@ -264,14 +264,14 @@ static bool gate_is_undecided(const struct facts *facts)
     return any_metric(facts, is_open);
 }
 
+/* Servers that both fail as they start differ widely by chance, so it takes twice the rate. */
 static bool failures_are_unexplained(const struct facts *facts)
 {
     const struct failures *failures = facts->judgement->failures;
+    struct share baseline = failures[ARM_BASELINE].all;
     return candidate_is_down_longer(facts) ||
-           (errors_are_gated(facts) &&
-            (failures[ARM_CANDIDATE].overwhelming.failed > 0 ||
-             share_exceeds(failures[ARM_CANDIDATE].all, failures[ARM_BASELINE].all,
-                           error_margin(facts))));
+           (errors_are_gated(facts) && share_exceeds(failures[ARM_CANDIDATE].all, baseline,
+                                                     error_margin(facts) + share_rate(baseline)));
 }
 
 /* A busy machine can hold a server up too, so without failures this proves nothing. */

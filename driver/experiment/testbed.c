@@ -54,8 +54,17 @@ void testbed_wake(struct testbed *testbed, size_t arm)
 bool testbed_start(struct testbed *testbed, size_t arm)
 {
     struct server_host *host = testbed->host;
+    uint64_t began_ns = testbed_now_ns(testbed);
     struct start_outcome start =
         host->ops->start(host, arm, testbed->round_number, testbed->deadline_ns);
+    uint64_t waited_ns = testbed_now_ns(testbed) - began_ns;
+    /* The time limit must not excuse a start that hangs. */
+    if (start.status == START_ABANDONED && testbed->round_number > 0 &&
+        wait_is_stall(waited_ns, testbed->longest_startup_ns))
+        streaks_append(
+            &testbed->round->arms[arm].streaks,
+            &(struct streaks){.longest_wait_ns = waited_ns, .longest_silence_ns = waited_ns});
+    testbed->longest_startup_ns = greatest(testbed->longest_startup_ns, waited_ns);
     if (start.status == START_NOT_ATTEMPTED)
         return testbed_fail(testbed, &start.error);
     if (start.status != START_READY)

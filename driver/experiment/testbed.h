@@ -14,6 +14,7 @@ struct server_instance {
     bool is_warm;             /* it has had load other than a warm-up */
     bool is_measured;         /* the load that is prepared for it is a measured phase */
     bool has_failed_requests; /* in its latest slice */
+    struct streaks excused;   /* of its first warm-up */
     struct addresses addresses;
     uint16_t port;
 };
@@ -42,6 +43,7 @@ struct testbed {
     uint64_t origin_ns;    /* the host's clock at the result's start */
 
     uint64_t deadline_ns;
+    uint64_t longest_startup_ns; /* of any start so far */
     struct case_end end;
     struct server_instance instances[ARMS_MAX];
     struct round *round; /* where fates and samples go */

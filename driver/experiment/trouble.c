@@ -89,12 +89,17 @@ bool testbed_note_slice(struct testbed *testbed, size_t arm, const struct slice_
     instance->has_failed_requests = outcome->ended > outcome->ok;
     if (!instance->is_measured)
         testbed_note_unmeasured(testbed, arm, outcome, is_excused);
-    if (!is_excused) {
-        record->loaded_ns += outcome->wall_ns;
-        streaks_append(&record->streaks, &outcome->streaks);
-    }
-    if (!testbed_may_go_on(testbed))
+    /* A long wait is reported even where it does not count. */
+    struct streaks reported = {.longest_wait_ns = outcome->streaks.longest_wait_ns};
+    streaks_append(&record->streaks, is_excused ? &reported : &outcome->streaks);
+    streaks_append(&instance->excused, is_excused ? &outcome->streaks : &(struct streaks){0});
+    record->loaded_ns += is_excused ? 0 : outcome->wall_ns;
+    if (!testbed_may_go_on(testbed)) {
+        /* A warm-up that is cut short has not shown that its trouble passes. */
+        if (is_excused)
+            streaks_append(&record->streaks, &instance->excused);
         return false;
+    }
     if (outcome->was_cut_short)
         return testbed_fail_arm(testbed, arm, FATE_UNREACHABLE, "it stopped taking connections");
     uint64_t timeout_ns = testbed->plan.timeout_ns;

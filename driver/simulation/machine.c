@@ -64,11 +64,13 @@ static struct start_outcome machine_start(struct server_host *host, size_t arm, 
                                           uint64_t deadline_ns)
 {
     (void)round;
-    (void)deadline_ns;
     struct simulated_machine *machine = machine_of(host);
     const struct model *model = &machine->simulation->models[arm];
     struct simulated_server *server = &machine->servers[arm];
-    simulated_machine_advance(machine, model->startup_ns);
+    uint64_t ready_ns = model_awake_ns(model, machine->now_ns + model->startup_ns);
+    simulated_machine_advance(machine, elapsed(machine->now_ns, least(ready_ns, deadline_ns)));
+    if (ready_ns > deadline_ns)
+        return (struct start_outcome){.status = START_ABANDONED};
     if (model->needs_machine_alone && machine->servers[ARMS_MAX - 1 - arm].is_up)
         return (struct start_outcome){
             .status = START_FAILED, .fate = FATE_NOT_STARTED, .error = {"found its port taken"}};

@@ -22,8 +22,7 @@ struct model_server model_start(const struct model *model, uint64_t key, uint64_
                                  .token_time_ns = -INFINITY};
 }
 
-/* The first moment from `time_ns` on at which the server neither stalls nor hangs. */
-static uint64_t model_awake_ns(const struct model *model, uint64_t time_ns)
+uint64_t model_awake_ns(const struct model *model, uint64_t time_ns)
 {
     uint64_t period_ns = model->stall_every_ns;
     if (period_ns && period_ns - time_ns % period_ns <= model->stall_ns)

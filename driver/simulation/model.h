@@ -47,6 +47,9 @@ struct model_reply {
 
 struct model_server model_start(const struct model *model, uint64_t key, uint64_t now_ns);
 
+/* The first moment from `time_ns` on at which it neither stalls nor hangs. */
+uint64_t model_awake_ns(const struct model *model, uint64_t time_ns);
+
 /* Requests must come in the order of `arrival_ns`. The machine is `slowdown` times as slow as it
  * can be. */
 struct model_reply model_serve(struct model_server *server, uint64_t arrival_ns, double slowdown);

@@ -257,6 +257,51 @@ static void a_pass_opens_with_a_large_change(void **state)
     assert_string_equal(bench_findings(bench), "");
 }
 
+static void empty_bodies(struct sample *sample)
+{
+    sample->requests->outcomes.body_bytes = 0;
+}
+
+static void a_pass_opens_with_replies_of_another_size(void **state)
+{
+    struct bench *bench = *state;
+    bench_compare(bench, healthy, costlier(healthy, 0.5));
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        bench_alter(bench, ARM_CANDIDATE, phase, empty_bodies);
+    assert_string_equal(bench_rule(bench), "gates_hold");
+    assert_contains(bench->judgement.headline, "but replies of another size, 100 B against 0 B");
+}
+
+static void a_rare_request_that_always_fails_is_a_regression(void **state)
+{
+    struct bench *bench = *state;
+    struct result_case *made = bench_compare(bench, healthy, healthy);
+    strings_add(&made->request_names, &bench->result.arena, "refund");
+    for (size_t i = 0; i < made->round_count * ARMS_MAX * PHASE_COUNT; i++) {
+        size_t arm = i % ARMS_MAX;
+        struct sample *sample = synthetic_at(&bench->result, i / 4, arm, i / 2 % 2);
+        sample->requests =
+            arena_extend(&bench->result.arena, sample->requests, 1, sizeof *sample->requests);
+        struct outcomes *rare = &sample->requests[1].outcomes;
+        *(arm == ARM_CANDIDATE ? &rare->errors[ERROR_STATUS] : &rare->ok) = 2;
+        outcomes_merge(&sample->counts.outcomes, rare);
+    }
+    assert_string_equal(bench_rule(bench), "candidate_errors");
+    assert_int_equal(bench->judgement.metrics[METRIC_ERROR_RATE].verdict, METRIC_WITHIN_MARGIN);
+    assert_contains(bench->judgement.headline, "and 100% of refund");
+}
+
+static void servers_that_both_fail_as_they_start_can_pass(void **state)
+{
+    struct bench *bench = *state;
+    struct result_case *made = bench_compare(bench, healthy, healthy);
+    for (size_t i = 0; i < made->round_count; i++)
+        for (size_t arm = 0; arm < ARMS_MAX; arm++)
+            made->rounds[i].arms[arm].unmeasured =
+                (struct unmeasured){1000, i % 2 == arm ? 2000 + 500 * arm : 0, 0, "502"};
+    assert_string_equal(bench_rule(bench), "gates_hold");
+}
+
 static void an_outage_counts_against_a_limit_by_its_length(void **state)
 {
     struct bench *bench = *state;
@@ -287,6 +332,9 @@ int main(void)
         bench_test(a_pass_says_what_it_could_not_answer_and_why),
         bench_test(one_very_bad_round_hides_nothing),
         bench_test(a_pass_opens_with_a_large_change),
+        bench_test(a_pass_opens_with_replies_of_another_size),
+        bench_test(a_rare_request_that_always_fails_is_a_regression),
+        bench_test(servers_that_both_fail_as_they_start_can_pass),
         bench_test(an_outage_counts_against_a_limit_by_its_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -234,6 +234,33 @@ static void a_hang_that_makes_nothing_fail_does_not_pass(void **state)
     assert_string_equal(played->rule, "candidate_hung");
     assert_int_equal(played->judgement.rounds, 16);
     assert_contains(played->judgement.headline, "the candidate answered nothing for ");
+
+    played = play(state, simulation, "compare", RUNNING, "-c", "8", "--warmup", "500ms");
+    assert_string_equal(played->rule, "gates_hold");
+    assert_contains(played->judgement.headline, "but a stall of ");
+
+    simulation.models[0] = simulation.models[ARM_CANDIDATE];
+    played = play(state, simulation, "run", "http://127.0.0.1:1/", "--warmup", "0");
+    assert_contains(played->judgement.headline, "the target answered nothing for 3.00 s, ");
+}
+
+static void a_hang_that_the_time_limit_ends_does_not_pass(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[0].startup_ns = simulation.models[1].startup_ns = 100 * NS_PER_MS;
+    simulation.models[ARM_CANDIDATE].hang_ns = NEVER / 4;
+    size_t hung_starts = 0;
+    for (uint64_t time_ns = 9 * NS_PER_S; time_ns < 11 * NS_PER_S; time_ns += 50 * NS_PER_MS) {
+        simulation.models[ARM_CANDIDATE].hang_from_ns = time_ns;
+        const struct played *played =
+            play(state, simulation, "compare", STARTED, "-c", "8", "--max-time", "14s");
+        if (played->judgement.verdict == VERDICT_PASS)
+            fail_msg("at %.2f s: %s, after %zu rounds in %.1f s", (double)time_ns / 1e9,
+                     played->judgement.headline, played->judgement.rounds,
+                     (double)played->machine.now_ns / 1e9);
+        hung_starts += strcmp(played->rule, "candidate_hung") == 0;
+    }
+    assert_true(hung_starts > 0);
 }
 
 static void servers_that_cannot_be_up_together_take_turns(void **state)
@@ -297,6 +324,7 @@ int main(void)
         played_test(a_server_that_outruns_the_driver_is_judged_by_its_cpu),
         played_test(a_hang_or_a_crash_at_any_time_never_passes),
         played_test(a_hang_that_makes_nothing_fail_does_not_pass),
+        played_test(a_hang_that_the_time_limit_ends_does_not_pass),
         played_test(servers_that_cannot_be_up_together_take_turns),
         played_test(the_time_limit_and_a_stop_end_a_case_in_time),
     };
