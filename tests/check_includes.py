@@ -47,7 +47,7 @@ ALLOWED: dict[str, list[str]] = {
     "driver/engine/": DRIVER,
     "driver/load/": [*DRIVER, "driver/engine/*"],
     "driver/server/": DRIVER,
-    "driver/meter/": [*DRIVER, "driver/server/*"],
+    "driver/meter/": [*DRIVER, "driver/server/*", "driver/load/fetch.h"],
     "driver/host/": [*DRIVER, "driver/engine/*", "driver/load/*", "driver/meter/*",
                      "driver/server/*"],
     "driver/simulation/": [*DRIVER, "driver/engine/*", "driver/host/host.h",

@@ -9,7 +9,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "driver/load/dial.h"
 #include "driver/load/send_buffer.h"
 #include "driver/os/clock.h"
 

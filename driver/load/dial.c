@@ -57,6 +57,7 @@ void dial_explain(struct route *route, int code)
     failure->fault = dial_fault(code);
     failure->is_drivers = failure->fault != FAULT_COUNT;
     failure->class = ERROR_CONNECT;
+    route->dial_code = code;
     char buffer[96];
     if (code == ECONNREFUSED)
         snprintf(failure->cause, sizeof failure->cause, "connection refused: nothing listens on %s",

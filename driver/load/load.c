@@ -230,8 +230,7 @@ static void load_destroy(struct engine *engine)
     }
     if (load->thread_pool)
         thread_pool_destroy(load->thread_pool);
-    if (load->shared.tls)
-        tls_context_destroy(load->shared.tls);
+    tls_context_destroy(load->shared.tls);
     free(load->shared.sources);
     free(load);
 }

@@ -7,7 +7,7 @@
 #include "driver/os/clock.h"
 #include "scenarios/traffic/template.h"
 
-static struct header mix_credentials(const char *userinfo, struct arena *arena)
+struct header mix_credentials(const char *userinfo, struct arena *arena)
 {
     const char *plain = strchr(userinfo, ':') ? userinfo : arena_format(arena, "%s:", userinfo);
     unsigned char *encoded = arena_allocate(arena, strlen(plain) / 3 + 2, 4);

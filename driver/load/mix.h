@@ -13,6 +13,9 @@ struct mix {
     struct arena arena;
 };
 
+/* The Authorization header for the user and password of a URL. */
+struct header mix_credentials(const char *userinfo, struct arena *arena);
+
 /* Frees what the mix held before. */
 void mix_prepare(struct mix *mix, const struct engine_spec *spec,
                  const struct protocol_ops *protocol, size_t arm, uint16_t port);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "driver/engine/schedule.h"
-#include "driver/load/dial.h"
 #include "driver/os/clock.h"
 
 /* A server that refuses everything must not make the driver spin, but one lost connection must

@@ -1,6 +1,5 @@
 #include "driver/load/worker.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -34,13 +33,9 @@ int worker_init(struct worker *worker, const struct load_shared *shared, uint32_
     worker->times_descriptor = -1;
     for (size_t arm = 0; arm < spec->arm_count; arm++)
         worker->tallies[arm] = tally_create(spec->request_count, spec->stage_count);
-    worker->context.sessions =
-        session_context_create(shared->protocol, spec->streams, lane_on_exchange_end);
-    if (!worker->context.sessions)
-        return ENOMEM;
     uv_loop_t *loop = &worker->context.loop;
-    int code = -uv_loop_init(loop);
-    worker->has_loop = code == 0;
+    int code = thread_context_init(&worker->context, shared->protocol, spec->streams,
+                                   lane_on_exchange_end);
     if (code == 0)
         code = alarm_init(&worker->alarm, loop);
     if (code == 0)
@@ -49,25 +44,12 @@ int worker_init(struct worker *worker, const struct load_shared *shared, uint32_
     return code ? code : -uv_poll_start(&worker->stop_poll, UV_READABLE, worker_on_stop);
 }
 
-static void worker_close_handle(uv_handle_t *handle, void *unused)
-{
-    (void)unused;
-    if (!uv_is_closing(handle))
-        uv_close(handle, NULL);
-}
-
 void worker_free(struct worker *worker)
 {
-    if (worker->has_loop) {
-        uv_walk(&worker->context.loop, worker_close_handle, NULL);
-        uv_run(&worker->context.loop, UV_RUN_DEFAULT);
-        uv_loop_close(&worker->context.loop);
-    }
+    thread_context_free(&worker->context);
     alarm_free(&worker->alarm);
     if (worker->times_descriptor >= 0)
         close(worker->times_descriptor);
-    if (worker->context.sessions)
-        session_context_destroy(worker->context.sessions);
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         free(worker->tallies[arm]);
 }
@@ -131,8 +113,7 @@ void worker_disconnect(struct worker *worker, size_t arm)
     pool_close(&lane->pool);
     while (lane->pool.unparked > 0)
         worker_turn(worker, 0);
-    if (lane->pool.route.tls_peer)
-        tls_peer_destroy(lane->pool.route.tls_peer);
+    tls_peer_destroy(lane->pool.route.tls_peer);
     lane_free(lane);
     free(lane);
     worker->lanes[arm] = NULL;

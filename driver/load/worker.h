@@ -21,7 +21,7 @@ struct worker {
     uint32_t position;
     struct alarm alarm;
     uv_poll_t stop_poll;
-    bool has_loop, is_told_to_stop;
+    bool is_told_to_stop;
     int times_descriptor;
     struct lane *lanes[ARMS_MAX]; /* NULL while an arm is not connected */
     struct tally *tallies[ARMS_MAX];

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/load/fetch.h"
 #include "driver/meter/prometheus.h"
 #include "driver/os/clock.h"
 #include "driver/os/listener.h"
-#include "driver/server/page.h"
 #include "scenarios/base/units.h"
 
 #define FETCH_TIMEOUT_NS (5 * NS_PER_S)
@@ -27,7 +27,7 @@ enum {
 
 struct page_meter {
     pthread_mutex_t lock; /* for what the sampling thread shares: all but the workers */
-    struct page *page;
+    struct fetcher *page;
     struct meter_history *history;
     double last_ns;
     unsigned series;
@@ -42,7 +42,7 @@ static bool page_meter_fetch(struct page_meter *meter, struct usage *usage, stru
 {
     *usage = usage_unknown();
     struct text body = {0};
-    bool is_read = page_fetch(meter->page, FETCH_TIMEOUT_NS, &body, error) &&
+    bool is_read = fetcher_get(meter->page, FETCH_TIMEOUT_NS, &body, error) &&
                    (strlen(text_string(&body)) == body.length ||
                     error_set(error, "it holds a NUL byte, so it is not text")) &&
                    prometheus_parse(text_string(&body), usage, &meter->series, error);
@@ -60,7 +60,7 @@ static bool page_meter_fetch(struct page_meter *meter, struct usage *usage, stru
 static void page_meter_close(void *state)
 {
     struct page_meter *meter = state;
-    page_close(meter->page);
+    fetcher_destroy(meter->page);
     pthread_mutex_destroy(&meter->lock);
     processes_free(&meter->workers);
     free(meter->workers_ns);
@@ -72,7 +72,8 @@ static void *page_meter_open(const struct meter_subject *subject, const struct p
 {
     if (named || !subject->arm->metrics_url)
         return NULL;
-    struct page *page = page_open(subject->arm->metrics_url, subject->port, subject->tls, why);
+    struct fetcher *page =
+        fetcher_create(subject->arm->metrics_url, subject->port, subject->tls, why);
     if (!page) {
         error_prefix(why, "`metrics_url`");
         return NULL;
@@ -139,8 +140,8 @@ static void workers_find(struct page_meter *meter)
     struct processes all = {0};
     processes_add_all(&all);
     meter->workers.count = 0;
-    for (const struct addrinfo *at = page_addresses(meter->page); at && meter->workers.count == 0;
-         at = at->ai_next)
+    for (const struct addrinfo *at = fetcher_addresses(meter->page);
+         at && meter->workers.count == 0; at = at->ai_next)
         listener_find(at->ai_addr, &all, &meter->workers);
     processes_free(&all);
 }
