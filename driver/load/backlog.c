@@ -1,32 +1,58 @@
-/* An open loop's backlog: requests that are due, and still in the schedule. */
-#include "driver/load/lane_parts.h"
+#include "driver/load/backlog.h"
+
+#include "driver/load/completion.h"
 
 /* Per second: more than one thread can send, however fast the server. */
-#define HOPELESS_RATE 5e6
+#define IMPOSSIBLE_RATE 5e6
 
 enum {
-    SHEDS_PER_TURN = 4096, /* so that a hopeless backlog does not keep the loop from its sockets */
+    SHEDS_PER_TURN = 4096, /* so that an endless backlog does not keep the loop from its sockets */
     COUNTED_SINGLY_MAX = 256 * SHEDS_PER_TURN,
 };
 
-static bool lane_is_outrun(const struct lane *lane)
+/* An unused request, filled in with the next that is due; or NULL. */
+static struct live_request *lane_take_one(struct lane *lane)
 {
-    return lane->is_saturated || lane->pacer.schedule.rate > HOPELESS_RATE * lane->pacer.stride;
+    struct ticket ticket;
+    if (!lane->unused.first || !pacer_take(&lane->pacer, lane_now_ns(lane), &ticket))
+        return NULL;
+    const struct mix *mix = lane->mix;
+    struct live_request *request = request_queue_pop(&lane->unused);
+    request->mix_index =
+        schedule_pick(&lane->pacer.schedule, ticket.index, mix->bounds, mix->count);
+    request->exchange.message = mix->messages[request->mix_index];
+    if (lane->message_buffers)
+        request->exchange.message = mix_message(
+            mix, request->mix_index, &lane->pacer.schedule, ticket.index,
+            lane->message_buffers + (size_t)(request - lane->requests) * mix->buffer_bytes);
+    request->due_ns = ticket.due_ns;
+    request->quarter = (uint8_t)ticket.quarter;
+    request->sent_ns = 0;
+    request->refusals = 0;
+    request->was_resent = false;
+    return request;
 }
 
+/* Whether the driver, and not the server, is what falls behind. */
+static bool lane_is_driver_behind(const struct lane *lane)
+{
+    return lane->is_saturated || lane->pacer.schedule.rate > IMPOSSIBLE_RATE * lane->pacer.stride;
+}
+
+/* Ends a request that is too late to send. False if it is not. */
 static bool lane_shed(struct lane *lane, struct live_request *request)
 {
-    if (lane_is_outrun(lane) &&
+    if (lane_is_driver_behind(lane) &&
         lane_now_ns(lane) - request->due_ns > lane->recorder.timeout_ns / 2) {
         lane->recorder.tally->counts.faults[FAULT_BEHIND]++;
         lane_drop(lane, request, FAULT_BEHIND);
         return true;
     }
     /* With less time left than the quickest reply took, it would only be sent to be cancelled, and
-     * an overloaded server would get a storm of resets on top. */
+     * an overloaded server would get many resets as well. */
     uint64_t quickest_ns =
         least(lane->recorder.tally->service.min_ns, lane->recorder.timeout_ns / 8);
-    if (!lane_is_overdue_in(lane, request, quickest_ns))
+    if (!lane_is_overdue(lane, request, quickest_ns))
         return false;
     lane_fail(lane, request, ERROR_TIMEOUT, NULL);
     return true;
@@ -51,10 +77,10 @@ static uint64_t lane_skip(struct lane *lane, uint64_t before_ns, enum driver_fau
     return count;
 }
 
-struct live_request *lane_take_timely(struct lane *lane)
+static struct live_request *lane_take_timely(struct lane *lane)
 {
     for (int shed = 0; shed < 2 * SHEDS_PER_TURN; shed++) {
-        if (shed == SHEDS_PER_TURN && lane_is_outrun(lane))
+        if (shed == SHEDS_PER_TURN && lane_is_driver_behind(lane))
             lane->recorder.tally->counts.faults[FAULT_BEHIND] += lane_skip(
                 lane, elapsed(lane->recorder.timeout_ns / 2, lane_now_ns(lane)), FAULT_BEHIND);
         struct live_request *request = lane_take_one(lane);
@@ -62,6 +88,19 @@ struct live_request *lane_take_timely(struct lane *lane)
             return request;
     }
     return NULL;
+}
+
+void lane_take_due(struct lane *lane)
+{
+    bool is_open_loop = pacer_is_open_loop(&lane->pacer);
+    if (is_open_loop)
+        pacer_stop_if_done(&lane->pacer, lane_now_ns(lane), lane_outstanding(lane),
+                           lane->recorder.tally->service.min_ns);
+    for (struct live_request *request;
+         (request = is_open_loop ? lane_take_timely(lane) : lane_take_one(lane));) {
+        lane->expiry_ns = least(lane->expiry_ns, request->due_ns + lane->recorder.timeout_ns);
+        request_queue_push(&lane->waiting, request);
+    }
 }
 
 void lane_fail_all_unsent(struct lane *lane)

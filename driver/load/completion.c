@@ -1,5 +1,4 @@
-/* How a request ends: with a reply, with a failure, or back in a queue for another try. */
-#include "driver/load/lane_parts.h"
+#include "driver/load/completion.h"
 
 /* A server that was paused has caught up with its timers this long after a slice began. */
 #define WAKING_NS (50 * NS_PER_MS)
@@ -43,14 +42,16 @@ struct pooled_connection *lane_detach(struct live_request *request)
     return pooled;
 }
 
-static struct wear lane_wear(const struct lane *lane, const struct live_request *request,
-                             const struct pooled_connection *pooled)
+static struct connection_use lane_connection_use(const struct lane *lane,
+                                                 const struct live_request *request,
+                                                 const struct pooled_connection *pooled)
 {
     uint64_t start_ns = lane->recorder.start_ns;
-    return (struct wear){
-        .idle_ns = elapsed(pooled->heard_ns, request->sent_ns),
+    return (struct connection_use){
+        .idle_ns = elapsed(pooled->last_reply_ns, request->sent_ns),
         .replies = pooled->replies,
-        .follows_rest = pooled->heard_ns <= start_ns && request->sent_ns < start_ns + WAKING_NS,
+        .follows_rest =
+            pooled->last_reply_ns <= start_ns && request->sent_ns < start_ns + WAKING_NS,
     };
 }
 
@@ -63,7 +64,7 @@ static bool lane_retry(struct lane *lane, struct live_request *request,
     bool crossed_close =
         end == EXCHANGE_UNANSWERED && !request->was_resent &&
         message_is_idempotent(request->exchange.message) &&
-        keepalive_explains_close(&lane->pool.keepalive, lane_wear(lane, request, pooled),
+        keepalive_explains_close(&lane->pool.keepalive, lane_connection_use(lane, request, pooled),
                                  pooled->connection.receipt,
                                  elapsed(request->sent_ns, lane_now_ns(lane)));
     if (!was_declined && !crossed_close)
@@ -96,9 +97,9 @@ static void lane_on_failed_exchange(struct lane *lane, struct live_request *requ
 static void lane_note_reply(struct lane *lane, const struct live_request *request,
                             struct pooled_connection *pooled)
 {
-    keepalive_note_reply(&lane->pool.keepalive, lane_wear(lane, request, pooled));
+    keepalive_note_reply(&lane->pool.keepalive, lane_connection_use(lane, request, pooled));
     lane->pool.served_count += pooled->replies++ == 0;
-    pooled->heard_ns = lane_now_ns(lane);
+    pooled->last_reply_ns = lane_now_ns(lane);
     if (pooled->in_flight == 0)
         pooled->connection.sent_bytes = 0;
 }
@@ -128,7 +129,7 @@ void lane_on_exchange_end(void *owner, struct exchange *exchange, enum exchange_
     struct lane *lane = lane_of(owner);
     struct live_request *request = (struct live_request *)exchange;
     struct pooled_connection *pooled = lane_detach(request);
-    if (lane_is_overdue(lane, request)) {
+    if (lane_is_overdue(lane, request, 0)) {
         lane_fail(lane, request, ERROR_TIMEOUT, NULL);
     } else if (end == EXCHANGE_COMPLETE || end == EXCHANGE_CALL_FAILED ||
                end == EXCHANGE_UNREADABLE) {

@@ -1,22 +1,20 @@
 #include "driver/load/connection.h"
 
 #include <errno.h>
-#include <linux/sockios.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "driver/load/send_buffer.h"
 #include "driver/os/clock.h"
+#include "driver/os/socket.h"
 
 enum {
     HEAD_READ_SIZE = 1024,    /* enough for most heads, ahead of a body that will be dropped */
     DROP_MIN_SIZE = 8 * 1024, /* below this, copying costs less than a read of its own */
     PIECES_PER_FLUSH = 16,    /* so that one large upload does not keep the others waiting */
     LAST_READS_MAX = 64,
+    SEND_BUFFER_MAX = 4 * SESSION_OUTPUT_MAX, /* reached only if the server never reads */
 };
 
 static void connection_on_poll(uv_poll_t *poll, int status, int events);
@@ -30,7 +28,8 @@ static void connection_on_closed(uv_handle_t *handle)
     connection->route->on_event(connection);
 }
 
-/* The one way out. `cause` is NULL for an orderly end; `route->failure` is already filled in. */
+/* Every connection ends here. `cause` is NULL for an orderly end; `route->failure` is already
+ * filled in. */
 static void connection_end(struct connection *connection, const char *cause)
 {
     connection->state = CONNECTION_CLOSING;
@@ -38,18 +37,17 @@ static void connection_end(struct connection *connection, const char *cause)
         session_end(connection->session, cause);
         session_close(connection->session);
     }
-    if (connection->tls)
-        tls_destroy(connection->tls);
-    free(connection->send_buffer);
+    tls_destroy(connection->tls);
+    text_free(&connection->send_buffer);
     connection->has_session = false;
     connection->tls = NULL;
-    connection->send_buffer = NULL;
+    connection->send_offset = 0;
     uv_close((uv_handle_t *)&connection->poll, connection_on_closed);
     close(connection->descriptor);
 }
 
-static void connection_blame(struct connection *connection, enum error_class class,
-                             const char *cause)
+static void connection_note_failure(struct connection *connection, enum error_class class,
+                                    const char *cause)
 {
     struct connection_failure *failure = &connection->route->failure;
     failure->is_drivers = false;
@@ -66,72 +64,67 @@ void connection_fail(struct connection *connection, enum error_class class, cons
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    connection_blame(connection, class, cause);
+    connection_note_failure(connection, class, cause);
     connection_end(connection, cause);
 }
 
-static void connection_give_up(struct connection *connection, int code)
+static void connection_fail_to_open(struct connection *connection, int code)
 {
     dial_explain(connection->route, code);
     connection_end(connection, connection->route->failure.cause);
 }
 
-/* One try: nothing depends on its arriving. */
-static void connection_send_farewell(struct connection *connection)
+/* Sends the session's and TLS's closing messages, if the socket takes them at once. */
+static void connection_send_closing(struct connection *connection)
 {
-    if (!connection->has_session || connection->awaits_room)
+    if (!connection->has_session || connection->is_send_blocked)
         return;
-    struct span farewell = session_closing_output(connection->session);
+    struct span closing = session_closing_output(connection->session);
     if (connection->tls) {
-        if (farewell.length > 0 && !tls_write(connection->tls, farewell))
+        if (closing.length > 0 && !tls_write(connection->tls, closing))
             return;
         tls_shutdown(connection->tls);
-        farewell = tls_output(connection->tls);
+        closing = tls_output(connection->tls);
     }
-    if (farewell.length > 0)
-        send(connection->descriptor, farewell.bytes, farewell.length, MSG_NOSIGNAL);
+    if (closing.length > 0)
+        send(connection->descriptor, closing.bytes, closing.length, MSG_NOSIGNAL);
 }
 
 void connection_close(struct connection *connection)
 {
     if (!connection_is_live(connection))
         return;
-    connection_send_farewell(connection);
+    connection_send_closing(connection);
     const char *cause = "the server ended the connection before taking a request";
-    connection_blame(connection, ERROR_RESET, cause);
+    connection_note_failure(connection, ERROR_RESET, cause);
     connection_end(connection, cause);
 }
 
 /* An orderly close acknowledges all that had arrived by then. A reset acknowledges nothing. */
 static enum receipt connection_find_receipt(const struct connection *connection, int code)
 {
-    int unacknowledged = 0;
-    if (code != ECONNRESET)
-        ioctl(connection->descriptor, SIOCOUTQ, &unacknowledged);
-    if ((uint64_t)unacknowledged >= connection->sent_bytes)
+    uint64_t unacknowledged =
+        code == ECONNRESET ? 0 : socket_unacknowledged_bytes(connection->descriptor);
+    if (unacknowledged >= connection->sent_bytes)
         return RECEIPT_NONE;
-    socklen_t length = sizeof code;
-    if (code == 0)
-        getsockopt(connection->descriptor, SOL_SOCKET, SO_ERROR, &code, &length);
-    return code == 0 ? RECEIPT_TAKEN : RECEIPT_UNCLEAR;
+    return code == 0 && socket_take_error(connection->descriptor) == 0 ? RECEIPT_TAKEN
+                                                                       : RECEIPT_UNCLEAR;
 }
 
 /* The server closed the connection (`code` is 0) or it broke. */
-static void connection_lose(struct connection *connection, int code)
+static void connection_on_lost(struct connection *connection, int code)
 {
     connection->receipt = connection_find_receipt(connection, code);
-    char buffer[96];
-    const char *how = code == 0 ? "the server closed the connection"
-                      : code == ECONNRESET || code == EPIPE
-                          ? "the server reset the connection"
-                          : strerror_r(code, buffer, sizeof buffer);
+    const char *how = code == 0                             ? "the server closed the connection"
+                      : code == ECONNRESET || code == EPIPE ? "the server reset the connection"
+                                                            : strerror(code);
     if (connection->state != CONNECTION_OPEN && connection->tls &&
         tls_was_asked_for_certificate(connection->tls)) {
         connection_fail(connection, ERROR_TLS,
                         "%s after asking for a client certificate: check --cert and --key", how);
     } else if (connection->state == CONNECTION_HANDSHAKING) {
         connection_fail(connection, ERROR_TLS, "%s during the TLS handshake", how);
-    } else if (connection->state == CONNECTION_GREETING) {
+    } else if (connection->state == CONNECTION_AWAITING_PREFACE) {
         const struct protocol_ops *protocol = route_protocol(connection->route);
         const char *advice = protocol->preface_advice;
         connection_fail(connection, ERROR_PROTOCOL, "%s without %s%s%s", how, protocol->preface,
@@ -139,16 +132,17 @@ static void connection_lose(struct connection *connection, int code)
     } else if (code != 0 || (connection->tls && tls_is_mid_record(connection->tls))) {
         connection_fail(connection, ERROR_RESET, "%s", how);
     } else {
-        connection_blame(connection, ERROR_RESET, how);
+        connection_note_failure(connection, ERROR_RESET, how);
         connection_end(connection, NULL);
     }
 }
 
-static void connection_follow_session(struct connection *connection)
+/* Opens or ends the connection, as the state of its session asks. */
+static void connection_apply_session_state(struct connection *connection)
 {
     enum session_state state = connection->session->state;
     if (state == SESSION_BROKEN) {
-        connection_send_farewell(connection);
+        connection_send_closing(connection);
         connection_fail(connection, ERROR_PROTOCOL, "%s", connection->session->context->failure);
     } else if (state == SESSION_OVER) {
         connection_close(connection);
@@ -159,12 +153,12 @@ static void connection_follow_session(struct connection *connection)
 
 /* ---- Sending ---- */
 
-static void connection_await_room(struct connection *connection, bool awaits_room)
+static void connection_set_send_blocked(struct connection *connection, bool is_send_blocked)
 {
-    if (connection->awaits_room == awaits_room)
+    if (connection->is_send_blocked == is_send_blocked)
         return;
-    connection->awaits_room = awaits_room;
-    uv_poll_start(&connection->poll, UV_READABLE | (awaits_room ? UV_WRITABLE : 0),
+    connection->is_send_blocked = is_send_blocked;
+    uv_poll_start(&connection->poll, UV_READABLE | (is_send_blocked ? UV_WRITABLE : 0),
                   connection_on_poll);
 }
 
@@ -173,7 +167,7 @@ static int connection_send(struct connection *connection, struct span bytes)
 {
     if (bytes.length == 0)
         return 0;
-    if (!connection->awaits_room) {
+    if (!connection->is_send_blocked) {
         ssize_t sent = send(connection->descriptor, bytes.bytes, bytes.length, MSG_NOSIGNAL);
         connection->sent_bytes += sent > 0 ? (size_t)sent : 0;
         if (sent == (ssize_t)bytes.length)
@@ -182,31 +176,37 @@ static int connection_send(struct connection *connection, struct span bytes)
             return errno;
         if (sent > 0)
             bytes = (struct span){bytes.bytes + sent, bytes.length - (size_t)sent};
-        connection_await_room(connection, true);
+        connection_set_send_blocked(connection, true);
     }
-    return send_buffer_add(&connection->send_buffer, bytes) ? 0 : ENOBUFS;
+    if (connection->send_buffer.length + bytes.length > SEND_BUFFER_MAX)
+        return ENOBUFS;
+    text_append(&connection->send_buffer, bytes.bytes, bytes.length);
+    return 0;
 }
 
 static int connection_send_send_buffer(struct connection *connection)
 {
-    struct span waiting = send_buffer_peek(connection->send_buffer);
-    if (waiting.length > 0) {
-        ssize_t sent = send(connection->descriptor, waiting.bytes, waiting.length, MSG_NOSIGNAL);
+    struct text *buffer = &connection->send_buffer;
+    if (buffer->length > 0) {
+        ssize_t sent = send(connection->descriptor, buffer->bytes + connection->send_offset,
+                            buffer->length - connection->send_offset, MSG_NOSIGNAL);
         if (sent < 0)
             return errno == EAGAIN ? 0 : errno;
-        send_buffer_consume(connection->send_buffer, (size_t)sent);
+        connection->send_offset += (size_t)sent;
         connection->sent_bytes += (size_t)sent;
     }
-    connection_await_room(connection, send_buffer_peek(connection->send_buffer).length > 0);
+    if (connection->send_offset == buffer->length)
+        connection->send_offset = buffer->length = 0;
+    connection_set_send_blocked(connection, buffer->length > 0);
     return 0;
 }
 
 static int connection_send_session(struct connection *connection)
 {
-    for (int pieces = 0; !connection->awaits_room && session_has_output(connection->session);
+    for (int pieces = 0; !connection->is_send_blocked && session_has_output(connection->session);
          pieces++) {
         if (pieces == PIECES_PER_FLUSH) {
-            connection_await_room(connection, true);
+            connection_set_send_blocked(connection, true);
             break;
         }
         struct span output = session_output(connection->session);
@@ -228,11 +228,11 @@ static int connection_send_session(struct connection *connection)
 
 static void connection_start_session(struct connection *connection)
 {
-    connection->state = CONNECTION_GREETING;
+    connection->state = CONNECTION_AWAITING_PREFACE;
     connection->has_session =
         session_open(connection->session, connection->route->context->sessions, connection);
     if (!connection->has_session)
-        connection_give_up(connection, ENOMEM);
+        connection_fail_to_open(connection, ENOMEM);
 }
 
 static void connection_decrypt(struct connection *connection, struct span input)
@@ -252,16 +252,16 @@ static void connection_decrypt(struct connection *connection, struct span input)
         if (status == TLS_DONE)
             session_receive(connection->session, (struct span){plain, length});
     }
-    /* A socket that cannot take this will say so again when it is next used. */
+    /* If this fails, so will the next use of the socket. */
     int code = connection_send(connection, tls_output(connection->tls));
     if (connection->has_session && status != TLS_WANTS_MORE)
-        connection_follow_session(connection);
+        connection_apply_session_state(connection);
     if (!connection_is_live(connection))
         return;
     if (status == TLS_FAILED)
         connection_fail(connection, ERROR_TLS, "%s", tls_failure(connection->tls));
     else if (status == TLS_CLOSED || code == ENOBUFS)
-        connection_lose(connection, code == ENOBUFS ? code : 0);
+        connection_on_lost(connection, code == ENOBUFS ? code : 0);
 }
 
 /* Reads up to `size` bytes, and returns how many. A long body that nobody looks at is dropped in
@@ -275,7 +275,7 @@ static size_t connection_read(struct connection *connection, size_t size, int en
         uint64_t skippable = session_skippable(connection->session);
         if (skippable >= DROP_MIN_SIZE) {
             size = least(skippable, INPUT_BUFFER_SIZE);
-            flags = MSG_TRUNC;
+            flags = SOCKET_DISCARD;
         }
     }
     ssize_t length = recv(connection->descriptor, context->input, size, flags);
@@ -283,7 +283,7 @@ static size_t connection_read(struct connection *connection, size_t size, int en
     context->now_ns = clock_now_ns();
     if (length <= 0) {
         if (code != EAGAIN)
-            connection_lose(connection, code);
+            connection_on_lost(connection, code);
         return 0;
     }
     struct span input = {context->input, (size_t)length};
@@ -292,7 +292,7 @@ static size_t connection_read(struct connection *connection, size_t size, int en
     else
         session_receive(connection->session, input);
     if (connection->has_session)
-        connection_follow_session(connection);
+        connection_apply_session_state(connection);
     return input.length;
 }
 
@@ -303,7 +303,7 @@ static void connection_await_body(struct connection *connection)
     uint64_t skippable = session_skippable(connection->session);
     int awaited = skippable < DROP_MIN_SIZE ? 0 : (int)least(skippable, INPUT_BUFFER_SIZE);
     if (awaited != connection->awaited_bytes)
-        setsockopt(connection->descriptor, SOL_SOCKET, SO_RCVLOWAT, &awaited, sizeof awaited);
+        socket_set_read_minimum(connection->descriptor, awaited);
     connection->awaited_bytes = awaited;
 }
 
@@ -321,13 +321,13 @@ static void connection_receive(struct connection *connection)
 }
 
 /* A server may reply and then reset, as when it refuses an upload: that reply still counts. */
-static void connection_break(struct connection *connection, int code)
+static void connection_on_socket_error(struct connection *connection, int code)
 {
     for (int reads = 0; reads < LAST_READS_MAX && connection_is_live(connection); reads++)
         if (connection_read(connection, INPUT_BUFFER_SIZE, code == EPIPE ? 0 : code) == 0)
             break;
     if (connection_is_live(connection))
-        connection_lose(connection, code);
+        connection_on_lost(connection, code);
 }
 
 void connection_flush(struct connection *connection)
@@ -336,9 +336,9 @@ void connection_flush(struct connection *connection)
         return;
     int code = connection_send_session(connection);
     if (code != 0)
-        connection_break(connection, code);
+        connection_on_socket_error(connection, code);
     else
-        connection_follow_session(connection);
+        connection_apply_session_state(connection);
 }
 
 /* ---- Opening, and the loop's events ---- */
@@ -347,11 +347,13 @@ static void connection_on_connected(struct connection *connection)
 {
     struct route *route = connection->route;
     connection->connected_ns = route->context->now_ns = clock_now_ns();
-    if (!dial_finish(route, connection->descriptor)) {
-        connection_end(connection, route->failure.cause);
+    int code = socket_finish_connect(connection->descriptor, address_socket(&route->address),
+                                     route->address.length);
+    if (code != 0) {
+        connection_fail_to_open(connection, code);
         return;
     }
-    connection_await_room(connection, false);
+    connection_set_send_blocked(connection, false);
     if (!route->tls_peer) {
         connection_start_session(connection);
         connection_flush(connection);
@@ -362,7 +364,7 @@ static void connection_on_connected(struct connection *connection)
     if (connection->tls)
         connection_decrypt(connection, (struct span){0});
     else
-        connection_give_up(connection, ENOMEM);
+        connection_fail_to_open(connection, ENOMEM);
 }
 
 static void connection_on_poll(uv_poll_t *poll, int status, int events)
@@ -372,7 +374,7 @@ static void connection_on_poll(uv_poll_t *poll, int status, int events)
     if (connection->state == CONNECTION_CONNECTING) {
         connection_on_connected(connection);
     } else if (status < 0) {
-        connection_break(connection, EPIPE);
+        connection_on_socket_error(connection, EPIPE);
     } else {
         if (events & UV_READABLE)
             connection_receive(connection);
@@ -380,11 +382,12 @@ static void connection_on_poll(uv_poll_t *poll, int status, int events)
         if ((events & UV_WRITABLE) && connection_is_live(connection))
             code = connection_send_send_buffer(connection);
         if (code != 0)
-            connection_break(connection, code);
+            connection_on_socket_error(connection, code);
     }
-    /* First the owner, so that its new requests leave in one write with whatever else is due. */
+    /* The owner is called first, so that its new requests leave in one write with whatever else is
+     * due. */
     connection->route->on_event(connection);
-    if (connection->has_session && !connection->awaits_room &&
+    if (connection->has_session && !connection->is_send_blocked &&
         session_has_output(connection->session)) {
         connection_flush(connection);
         connection->route->on_event(connection);
@@ -405,9 +408,9 @@ void connection_open(struct connection *connection)
     }
     connection->poll.data = connection;
     connection->state = CONNECTION_CONNECTING;
-    connection->awaits_room = false;
+    connection->is_send_blocked = false;
     connection->awaited_bytes = 0;
     connection->receipt = RECEIPT_TAKEN;
     connection->sent_bytes = 0;
-    connection_await_room(connection, true);
+    connection_set_send_blocked(connection, true);
 }

@@ -1,4 +1,5 @@
-/* One socket, with TLS if asked and an HTTP session on top. It moves bytes and knows no policy. */
+/* One socket, with TLS if asked and an HTTP session on top. It only moves bytes: its owner
+ * decides when it opens and what it carries. */
 #pragma once
 
 #include "driver/load/dial.h"
@@ -8,7 +9,7 @@ enum connection_state {
     CONNECTION_CLOSED,
     CONNECTION_CONNECTING,
     CONNECTION_HANDSHAKING,
-    CONNECTION_GREETING, /* the session is opening */
+    CONNECTION_AWAITING_PREFACE, /* the session waits for the server's preface */
     CONNECTION_OPEN,
     CONNECTION_CLOSING, /* ended; CLOSED follows as an event */
 };
@@ -18,12 +19,13 @@ struct connection {
     struct route *route;
     struct session *session; /* the protocol's `session_bytes` */
     struct tls *tls;
-    struct send_buffer *send_buffer; /* what the socket would not take yet */
+    struct text send_buffer; /* what the socket would not take yet, from `send_offset` on */
+    size_t send_offset;
     int descriptor;
     int awaited_bytes; /* the socket is readable only with this many; 0 for any */
     enum connection_state state;
     bool has_session;
-    bool awaits_room;     /* polling for writability too */
+    bool is_send_blocked; /* the socket is full, and is polled for writability too */
     enum receipt receipt; /* once the server has closed it; RECEIPT_TAKEN until then */
     uint64_t sent_bytes;  /* its owner zeroes this when it is idle */
     uint64_t connected_ns;

@@ -30,12 +30,6 @@ static inline const struct protocol_ops *route_protocol(const struct route *rout
 /* A non-blocking socket that is connecting, or -1 with `route->failure` filled in. */
 int dial_start(struct route *route);
 
-/* Whether the attempt has had no answer yet. */
-bool dial_is_pending(int descriptor);
-
-/* Whether the socket connected, once it is writable; if not, `route->failure` says why. */
-bool dial_finish(struct route *route, int descriptor);
-
 /* Fills in `route->failure` for an errno value that was met while connecting. */
 void dial_explain(struct route *route, int code);
 

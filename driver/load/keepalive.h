@@ -13,8 +13,9 @@ enum receipt {
     RECEIPT_NONE,    /* it closed before any arrived, or there were none */
 };
 
-/* How far a connection had got when a request was sent on it. */
-struct wear {
+/* How long a connection had been idle, and how much it had carried, when a request was sent on it.
+ */
+struct connection_use {
     uint64_t idle_ns;
     uint64_t replies;
     /* The request ended a rest between slices. A server that was paused meanwhile runs its timers
@@ -29,19 +30,19 @@ struct keepalive {
     uint64_t closed_idle_ns, closed_replies; /* after which it closed unasked; 0 if it has not */
 };
 
-static inline void keepalive_note_reply(struct keepalive *keepalive, struct wear wear)
+static inline void keepalive_note_reply(struct keepalive *keepalive, struct connection_use use)
 {
-    if (wear.replies > keepalive->kept_replies)
-        keepalive->kept_replies = wear.replies;
-    uint64_t *kept_ns = wear.follows_rest ? &keepalive->kept_rest_ns : &keepalive->kept_idle_ns;
-    if (wear.idle_ns > *kept_ns)
-        *kept_ns = wear.idle_ns;
+    if (use.replies > keepalive->kept_replies)
+        keepalive->kept_replies = use.replies;
+    uint64_t *kept_ns = use.follows_rest ? &keepalive->kept_rest_ns : &keepalive->kept_idle_ns;
+    if (use.idle_ns > *kept_ns)
+        *kept_ns = use.idle_ns;
 }
 
 /* The server closed a connection with RECEIPT_NONE. */
-void keepalive_note_close(struct keepalive *keepalive, struct wear wear);
+void keepalive_note_close(struct keepalive *keepalive, struct connection_use use);
 
 /* Whether a close that came `after_ns` after a request, in place of its reply, may have crossed it.
  */
-bool keepalive_explains_close(const struct keepalive *keepalive, struct wear wear,
+bool keepalive_explains_close(const struct keepalive *keepalive, struct connection_use use,
                               enum receipt receipt, uint64_t after_ns);

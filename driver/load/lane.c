@@ -2,46 +2,14 @@
 
 #include <stdlib.h>
 
-#include "driver/load/lane_parts.h"
+#include "driver/load/backlog.h"
+#include "driver/load/completion.h"
+#include "driver/load/timeouts.h"
 
-/* ---- From the schedule to a connection ---- */
+/* ---- Sending ---- */
 
-struct live_request *lane_take_one(struct lane *lane)
-{
-    struct ticket ticket;
-    if (!lane->unused.first || !pacer_take(&lane->pacer, lane_now_ns(lane), &ticket))
-        return NULL;
-    const struct mix *mix = lane->mix;
-    struct live_request *request = request_queue_pop(&lane->unused);
-    request->mix_index =
-        schedule_pick(&lane->pacer.schedule, ticket.index, mix->bounds, mix->count);
-    request->exchange.message = mix->messages[request->mix_index];
-    if (lane->message_buffers)
-        request->exchange.message = mix_message(
-            mix, request->mix_index, &lane->pacer.schedule, ticket.index,
-            lane->message_buffers + (size_t)(request - lane->requests) * mix->buffer_bytes);
-    request->due_ns = ticket.due_ns;
-    request->quarter = (uint8_t)ticket.quarter;
-    request->sent_ns = 0;
-    request->refusals = 0;
-    request->was_resent = false;
-    return request;
-}
-
-static void lane_take_due(struct lane *lane)
-{
-    bool is_open_loop = pacer_is_open_loop(&lane->pacer);
-    if (is_open_loop)
-        pacer_stop_if_done(&lane->pacer, lane_now_ns(lane), lane_outstanding(lane),
-                           lane->recorder.tally->service.min_ns);
-    for (struct live_request *request;
-         (request = is_open_loop ? lane_take_timely(lane) : lane_take_one(lane));) {
-        lane->sweep_ns = least(lane->sweep_ns, request->due_ns + lane->recorder.timeout_ns);
-        request_queue_push(&lane->waiting, request);
-    }
-}
-
-/* Gives waiting requests to the connections with room, in turn, and lists them in `batch`. */
+/* Gives waiting requests to the connections with a free stream, in turn, and lists them in `batch`.
+ */
 static void lane_assign(struct lane *lane, struct request_queue *batch)
 {
     struct pooled_connection *pooled = NULL;
@@ -63,29 +31,29 @@ static void lane_assign(struct lane *lane, struct request_queue *batch)
             request_queue_push(batch, request);
         request->sibling = pooled->batch;
         pooled->batch = request;
-        pool_rotate(&lane->pool);
+        pool_note_submitted(&lane->pool);
     }
 }
 
-/* One write for each connection. Each has one request in `batch`, which leads to it. */
+/* One write for each connection. `batch` holds the first request of each. */
 static void lane_send(struct lane *lane, struct request_queue *batch)
 {
-    for (struct live_request *leader; (leader = request_queue_pop(batch));) {
-        struct pooled_connection *pooled = leader->pooled;
+    for (struct live_request *first; (first = request_queue_pop(batch));) {
+        struct pooled_connection *pooled = first->pooled;
         uint64_t now_ns = clock_now_ns();
         for (struct live_request *request = pooled->batch; request; request = request->sibling) {
             if (request->sent_ns == 0)
-                request->lag_ns = now_ns - greatest(request->due_ns, pooled->since_ns);
+                request->lag_ns = now_ns - greatest(request->due_ns, pooled->free_since_ns);
             request->sent_ns = now_ns;
         }
         pooled->batch = NULL;
         lane->recorder.last_send_ns = now_ns;
         connection_flush(&pooled->connection);
-        pool_review(&lane->pool, pooled);
+        pool_update(&lane->pool, pooled);
     }
 }
 
-static void lane_pump(struct lane *lane)
+static void lane_send_due(struct lane *lane)
 {
     struct request_queue batch = {0};
     lane_take_due(lane);
@@ -111,8 +79,8 @@ static void lane_close_spares(struct lane *lane)
 static void lane_on_event(struct connection *connection)
 {
     struct lane *lane = lane_of(connection);
-    pool_review(&lane->pool, pooled_of(connection));
-    lane_pump(lane);
+    pool_update(&lane->pool, pooled_of(connection));
+    lane_send_due(lane);
     lane_close_spares(lane);
 }
 
@@ -135,7 +103,7 @@ static void lane_on_failure(struct pool *pool)
 static void lane_open_connections(struct lane *lane)
 {
     struct pool *pool = &lane->pool;
-    pool_thaw(pool);
+    pool_end_backoffs(pool);
     if (pool->reuse == REUSE_NEVER)
         pool_fit_listen_queue(pool);
     while (pool->opening + pool->active < pool->wanted) {
@@ -143,9 +111,10 @@ static void lane_open_connections(struct lane *lane)
         uint64_t coming = (uint64_t)pool->opening * pool->streams;
         uint64_t present = (uint64_t)pool->active * pool->streams;
         bool has_use_for_spare = coming + present < unsent + pacer_remaining(&lane->pacer);
-        if (coming < unsent ? !pool_open_needed(pool) : !has_use_for_spare || !pool_open_one(pool))
+        if (coming < unsent ? !pool_open_needed(pool)
+                            : !has_use_for_spare || !pool_open_spare(pool))
             break;
-        lane->sweep_ns = least(lane->sweep_ns, lane_now_ns(lane) + lane->recorder.timeout_ns);
+        lane->expiry_ns = least(lane->expiry_ns, lane_now_ns(lane) + lane->recorder.timeout_ns);
     }
 }
 
@@ -154,11 +123,12 @@ static void lane_open_connections(struct lane *lane)
 void lane_advance(struct lane *lane)
 {
     lane_notice_freeze(lane);
-    if (lane_now_ns(lane) >= lane->sweep_ns)
-        lane_sweep(lane);
-    lane_pump(lane);
+    if (lane_now_ns(lane) >= lane->expiry_ns)
+        lane_expire(lane);
+    lane_send_due(lane);
     lane_close_spares(lane);
-    /* A worker that had no reply cannot tell, and will not look at its connections for a while. */
+    /* Without a reply it is unknown whether spare connections hold the server up, and the worker
+     * will not look at them for a while. */
     if (lane->pool.reuse == REUSE_UNKNOWN && lane_is_drained(lane))
         pool_close_spares(&lane->pool);
     lane_open_connections(lane);
@@ -182,7 +152,7 @@ void lane_init(struct lane *lane, uint32_t streams)
     lane->can_drop_bodies = route_protocol(route)->can_skip_body && !route->tls_peer;
     lane->pacer.is_stopped = true;
     lane->recorder.ramp = &lane->pacer.schedule.ramp;
-    lane->sweep_ns = NEVER;
+    lane->expiry_ns = NEVER;
     lane->request_count = lane->pool.wanted * streams;
     lane->requests = memory_allocate(lane->request_count, sizeof *lane->requests);
     if (lane->mix->buffer_bytes)

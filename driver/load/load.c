@@ -4,11 +4,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "driver/load/dial.h"
 #include "driver/load/thread_pool.h"
 #include "driver/os/clock.h"
+#include "driver/os/socket.h"
 #include "protocols/table.h"
 
 /* Time for every worker to wake before a schedule that they share begins. */
@@ -33,15 +33,10 @@ struct load {
 
 static bool load_check_source(const struct address *source, const char *name, struct error *error)
 {
-    int probe = socket(source->storage.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    bool is_local = probe >= 0 && bind(probe, address_socket(source), source->length) == 0;
-    if (!is_local)
-        error_set(error, "cannot connect from %s: %s", name,
-                  errno == EADDRNOTAVAIL ? "it is not an address of this machine"
-                                         : strerror(errno));
-    if (probe >= 0)
-        close(probe);
-    return is_local;
+    int code = socket_check_source(address_socket(source), source->length);
+    return code == 0 || error_set(error, "cannot connect from %s: %s", name,
+                                  code == EADDRNOTAVAIL ? "it is not an address of this machine"
+                                                        : strerror(code));
 }
 
 static bool load_find_sources(struct load_shared *shared, struct error *error)
@@ -114,8 +109,8 @@ static void load_connect_task(struct worker *worker, const void *argument)
     worker_connect(worker, *(const size_t *)argument, UINT32_MAX);
 }
 
-static struct engine_contact load_try(struct load *load, const struct engine_phase *phase,
-                                      const struct address *address)
+static struct engine_contact load_try_address(struct load *load, const struct engine_phase *phase,
+                                              const struct address *address)
 {
     struct engine_contact contact = {.address = *address};
     thread_pool_run(load->thread_pool, load_prepare_task, &(struct preparation){phase, address});
@@ -139,9 +134,9 @@ static struct engine_contact load_prepare(struct engine *engine, const struct en
     mix_prepare(&load->shared.mixes[arm], &load->shared.spec, load->shared.protocol, arm,
                 phase->port);
     load->is_connected[arm] = true;
-    /* An address that accepts and then fails is the server: its error is the one to show. */
+    /* If an address accepts and then fails, the server is there, and that is the error to show. */
     for (size_t i = 0; i < phase->addresses.count; i++) {
-        *contact = load_try(load, phase, &phase->addresses.items[i]);
+        *contact = load_try_address(load, phase, &phase->addresses.items[i]);
         if (contact->is_made || contact->failure.class != ERROR_CONNECT)
             break;
     }

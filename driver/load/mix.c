@@ -109,13 +109,13 @@ static uint8_t *part_write(const void *template, const void *draw, uint8_t *out)
 }
 
 const struct message *mix_message(const struct mix *mix, uint32_t request,
-                                  const struct schedule *schedule, uint64_t index, void *room)
+                                  const struct schedule *schedule, uint64_t index, void *buffer)
 {
     const struct message *message = mix->messages[request];
     if (message_buffer_bytes(message) == 0)
         return message;
     struct draw draw = {index, schedule->first_seq + index, schedule_request_key(schedule, index)};
-    return message_fill(message, room, part_write, &draw);
+    return message_fill(message, buffer, part_write, &draw);
 }
 
 void mix_free(struct mix *mix)

@@ -21,6 +21,7 @@ void mix_prepare(struct mix *mix, const struct engine_spec *spec,
                  const struct protocol_ops *protocol, size_t arm, uint16_t port);
 void mix_free(struct mix *mix);
 
-/* The message for one of the requests, as the schedule has it at `index`. It may lie in `room`. */
+/* The message for one of the requests, as the schedule has it at `index`. It may lie in `buffer`.
+ */
 const struct message *mix_message(const struct mix *mix, uint32_t request,
-                                  const struct schedule *schedule, uint64_t index, void *room);
+                                  const struct schedule *schedule, uint64_t index, void *buffer);

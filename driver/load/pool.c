@@ -5,6 +5,7 @@
 
 #include "driver/engine/schedule.h"
 #include "driver/os/clock.h"
+#include "driver/os/socket.h"
 
 /* A server that refuses everything must not make the driver spin, but one lost connection must
  * not cost the next request a pause. */
@@ -34,33 +35,33 @@ static uint64_t pooled_retry_ns(const struct pooled_connection *pooled)
     return pooled->attempt_ns + least(pause_ns, PAUSE_MAX_NS);
 }
 
-static void pool_park(struct pool *pool, struct pooled_connection *pooled)
+static void pool_add_closed(struct pool *pool, struct pooled_connection *pooled)
 {
     uint64_t retry_ns = pooled_retry_ns(pooled);
-    struct pooled_connection **list = &pool->parked;
+    struct pooled_connection **list = &pool->closed;
     if (retry_ns > pool->route.context->now_ns) {
-        list = &pool->cooling;
-        pool->thaw_ns = least(pool->thaw_ns, retry_ns);
+        list = &pool->backing_off;
+        pool->retry_ns = least(pool->retry_ns, retry_ns);
     }
-    pooled->state = POOLED_PARKED;
-    pooled->next_parked = *list;
+    pooled->state = POOLED_CLOSED;
+    pooled->next_closed = *list;
     *list = pooled;
 }
 
-void pool_thaw(struct pool *pool)
+void pool_end_backoffs(struct pool *pool)
 {
     uint64_t now_ns = pool->route.context->now_ns;
-    if (now_ns < pool->thaw_ns)
+    if (now_ns < pool->retry_ns)
         return;
-    struct pooled_connection *pooled = pool->cooling;
-    pool->cooling = NULL;
-    pool->thaw_ns = NEVER;
+    struct pooled_connection *pooled = pool->backing_off;
+    pool->backing_off = NULL;
+    pool->retry_ns = NEVER;
     while (pooled) {
-        struct pooled_connection *next = pooled->next_parked;
-        pool_park(pool, pooled);
+        struct pooled_connection *next = pooled->next_closed;
+        pool_add_closed(pool, pooled);
         pooled = next;
     }
-    pool->thaw_ns = greatest(pool->thaw_ns, now_ns + NS_PER_MS);
+    pool->retry_ns = greatest(pool->retry_ns, now_ns + NS_PER_MS);
 }
 
 void pool_init(struct pool *pool)
@@ -74,12 +75,12 @@ void pool_init(struct pool *pool)
     pool->reuse = protocol->is_multiplexed ? REUSE_SEEN : REUSE_UNKNOWN;
     pool->connections = memory_allocate(pool->connection_count, pool->connection_size);
     pool->allowed = pool->wanted;
-    pool->thaw_ns = pool->quickest_connect_ns = NEVER;
+    pool->retry_ns = pool->quickest_connect_ns = NEVER;
     for (uint32_t i = pool->connection_count; i-- > 0;) {
         struct pooled_connection *pooled = pool_connection(pool, i);
         pooled->connection.route = &pool->route;
         pooled->connection.session = (struct session *)(pooled + 1);
-        pool_park(pool, pooled);
+        pool_add_closed(pool, pooled);
     }
 }
 
@@ -126,7 +127,7 @@ void pool_count(struct pool *pool)
             pool_count_connection(pool, pool_connection(pool, i));
 }
 
-/* ---- Who has room ---- */
+/* ---- Which connection takes the next request ---- */
 
 static bool pool_may_use(const struct pool *pool, const struct pooled_connection *pooled)
 {
@@ -135,7 +136,7 @@ static bool pool_may_use(const struct pool *pool, const struct pooled_connection
             pooled->submitted < pool->requests_per_connection);
 }
 
-static bool pool_has_room(const struct pool *pool, const struct pooled_connection *pooled)
+static bool pool_has_free_stream(const struct pool *pool, const struct pooled_connection *pooled)
 {
     return pooled->state == POOLED_ACTIVE && pool_may_use(pool, pooled) &&
            session_free_streams(pooled->connection.session) > 0;
@@ -155,15 +156,15 @@ static void pool_list(struct pool *pool, struct pooled_connection *pooled)
 {
     struct pooled_queue *queue = pool_queue_of(pool, pooled);
     pooled->is_listed = true;
-    pooled->next_with_room = NULL;
-    *(queue->first ? &queue->last->next_with_room : &queue->first) = pooled;
+    pooled->next_listed = NULL;
+    *(queue->first ? &queue->last->next_listed : &queue->first) = pooled;
     queue->last = pooled;
 }
 
 static struct pooled_connection *pooled_queue_pop(struct pooled_queue *queue)
 {
     struct pooled_connection *pooled = queue->first;
-    queue->first = pooled->next_with_room;
+    queue->first = pooled->next_listed;
     pooled->is_listed = false;
     return pooled;
 }
@@ -173,9 +174,9 @@ static void pool_unlist(struct pool *pool, struct pooled_connection *pooled)
 {
     struct pooled_queue *queue = pool_queue_of(pool, pooled);
     struct pooled_connection *previous = NULL;
-    for (struct pooled_connection *at = queue->first; at && at != pooled; at = at->next_with_room)
+    for (struct pooled_connection *at = queue->first; at && at != pooled; at = at->next_listed)
         previous = at;
-    *(previous ? &previous->next_with_room : &queue->first) = pooled->next_with_room;
+    *(previous ? &previous->next_listed : &queue->first) = pooled->next_listed;
     if (queue->last == pooled)
         queue->last = previous;
     pooled->is_listed = false;
@@ -184,23 +185,23 @@ static void pool_unlist(struct pool *pool, struct pooled_connection *pooled)
 struct pooled_connection *pool_peek(struct pool *pool)
 {
     struct pooled_connection *pooled = NULL;
-    while ((pooled = pool_next_queue(pool)->first) && !pool_has_room(pool, pooled))
+    while ((pooled = pool_next_queue(pool)->first) && !pool_has_free_stream(pool, pooled))
         pooled_queue_pop(pool_next_queue(pool));
     return pooled;
 }
 
-void pool_rotate(struct pool *pool)
+void pool_note_submitted(struct pool *pool)
 {
     struct pooled_connection *pooled = pooled_queue_pop(pool_next_queue(pool));
     pooled->submitted++;
     pooled->in_flight++;
-    if (pool_has_room(pool, pooled))
+    if (pool_has_free_stream(pool, pooled))
         pool_list(pool, pooled);
 }
 
-/* ---- A connection's life: parked, opening, active, retired, parked ---- */
+/* ---- A connection's life: closed, opening, active, retired, closed ---- */
 
-static void pool_review_opening(struct pool *pool, struct pooled_connection *pooled)
+static void pool_update_opening(struct pool *pool, struct pooled_connection *pooled)
 {
     bool is_open = pooled->connection.state == CONNECTION_OPEN;
     if (!is_open && connection_is_live(&pooled->connection))
@@ -210,7 +211,7 @@ static void pool_review_opening(struct pool *pool, struct pooled_connection *poo
     if (is_open) {
         pooled->state = POOLED_ACTIVE;
         pool->active++;
-        pooled->opened_ns = pooled->heard_ns = pool->opened_ns = pool->progress_ns;
+        pooled->opened_ns = pooled->last_reply_ns = pool->opened_ns = pool->progress_ns;
         pool->quickest_connect_ns =
             least(pool->quickest_connect_ns, pooled->connection.connected_ns - pooled->attempt_ns);
         pool->has_opened = true;
@@ -237,11 +238,11 @@ static void pool_retire(struct pool *pool, struct pooled_connection *pooled)
         pool_unlist(pool, pooled);
 }
 
-void pool_review(struct pool *pool, struct pooled_connection *pooled)
+void pool_update(struct pool *pool, struct pooled_connection *pooled)
 {
     struct connection *connection = &pooled->connection;
     if (pooled->state == POOLED_OPENING)
-        pool_review_opening(pool, pooled);
+        pool_update_opening(pool, pooled);
     if (pooled->state == POOLED_ACTIVE) {
         bool is_open =
             connection->state == CONNECTION_OPEN && connection->session->state == SESSION_OPEN;
@@ -250,94 +251,94 @@ void pool_review(struct pool *pool, struct pooled_connection *pooled)
         if (connection->receipt == RECEIPT_NONE)
             keepalive_note_close(
                 &pool->keepalive,
-                (struct wear){elapsed(pooled->heard_ns, pool->route.context->now_ns),
-                              pooled->replies, false});
+                (struct connection_use){elapsed(pooled->last_reply_ns, pool->route.context->now_ns),
+                                        pooled->replies, false});
         if (!is_open || !pool_may_use(pool, pooled)) {
             pool_retire(pool, pooled);
         } else if (!pooled->is_listed && session_free_streams(connection->session) > 0) {
-            pooled->since_ns = pool->route.context->now_ns;
+            pooled->free_since_ns = pool->route.context->now_ns;
             pool_list(pool, pooled);
         }
     }
     if (pooled->state == POOLED_RETIRED && pooled->in_flight == 0) {
         connection_close(connection);
         if (connection->state == CONNECTION_CLOSED) {
-            pool->unparked--;
+            pool->not_closed--;
             pooled->failures =
                 pooled->replies > 0 ? 0 : (uint8_t)least(pooled->failures + 1U, FAILURES_MAX);
-            pool_park(pool, pooled);
+            pool_add_closed(pool, pooled);
         }
     }
 }
 
 bool pool_open_needed(struct pool *pool)
 {
-    struct pooled_connection *pooled = pool->parked;
+    struct pooled_connection *pooled = pool->closed;
     uint32_t allowed = pool->reuse == REUSE_NEVER ? pool->allowed : pool->wanted;
     if (!pooled || pool->opening + pool->active >= allowed)
         return false;
-    pool->parked = pooled->next_parked;
+    pool->closed = pooled->next_closed;
     pool->opening++;
-    pool->unparked++;
+    pool->not_closed++;
     pooled->state = POOLED_OPENING;
     pooled->submitted = 0;
     pooled->replies = 0;
     pooled->is_counted = false;
     pool->progress_ns = pooled->attempt_ns = pool->route.context->now_ns = clock_now_ns();
     connection_open(&pooled->connection);
-    pool_review(pool, pooled);
+    pool_update(pool, pooled);
     return true;
 }
 
-bool pool_open_one(struct pool *pool)
+bool pool_open_spare(struct pool *pool)
 {
     bool seeks_contact = !pool->has_opened && pool->opening == 0;
     return (pool->reuse != REUSE_NEVER || seeks_contact) && pool_open_needed(pool);
 }
 
 /* Closes a connection that is not at fault. */
-static void pool_dismiss(struct pool *pool, struct pooled_connection *pooled)
+static void pool_close_unused(struct pool *pool, struct pooled_connection *pooled)
 {
     pooled->failures = 0;
     pool_retire(pool, pooled);
-    pool_review(pool, pooled);
+    pool_update(pool, pooled);
 }
 
 void pool_close_spares(struct pool *pool)
 {
     for (struct pooled_connection *pooled; (pooled = pool_peek(pool)) && pooled->in_flight == 0;)
-        pool_dismiss(pool, pooled);
+        pool_close_unused(pool, pooled);
     for (uint32_t i = 0; i < pool->connection_count && pool->opening > 0; i++)
         if (pool_connection(pool, i)->state == POOLED_OPENING)
-            pool_dismiss(pool, pool_connection(pool, i));
+            pool_close_unused(pool, pool_connection(pool, i));
 }
 
 /* Returns how many it gave up. */
 static uint32_t pool_give_up_stuck(struct pool *pool)
 {
     uint64_t now_ns = pool->route.context->now_ns;
-    uint64_t patience_ns = STUCK_AFTER_NS + STUCK_AFTER_ROUND_TRIPS * pool->quickest_connect_ns;
+    uint64_t wait_ns = STUCK_AFTER_NS + STUCK_AFTER_ROUND_TRIPS * pool->quickest_connect_ns;
     uint64_t oldest_ns = now_ns;
     uint32_t count = 0;
     for (uint32_t i = 0; i < pool->connection_count && pool->opening > 0; i++) {
         struct pooled_connection *pooled = pool_connection(pool, i);
         if (pooled->connection.state != CONNECTION_CONNECTING)
             continue;
-        if (pooled->attempt_ns + patience_ns > now_ns) {
+        if (pooled->attempt_ns + wait_ns > now_ns) {
             oldest_ns = least(oldest_ns, pooled->attempt_ns);
-        } else if (dial_is_pending(pooled->connection.descriptor)) {
-            pool_dismiss(pool, pooled);
+        } else if (socket_is_connecting(pooled->connection.descriptor)) {
+            pool_close_unused(pool, pooled);
             count++;
         }
     }
-    pool->stuck_ns = oldest_ns + patience_ns;
+    pool->stuck_ns = oldest_ns + wait_ns;
     return count;
 }
 
 void pool_fit_listen_queue(struct pool *pool)
 {
     uint64_t now_ns = pool->route.context->now_ns;
-    /* With a server that has long accepted nothing, attempts run their course and fail. */
+    /* If the server has accepted nothing for long, attempts are left to time out. */
     if (now_ns < pool->stuck_ns || !pool->has_opened ||
         elapsed(pool->opened_ns, now_ns) > pool->timeout_ns / 2)
         return;
@@ -364,10 +365,10 @@ static void pool_time_out(struct pool *pool, struct pooled_connection *pooled)
                         connection->has_session ? route_protocol(&pool->route)->preface
                                                 : "TLS handshake",
                         timeout.text);
-    pool_review(pool, pooled);
+    pool_update(pool, pooled);
 }
 
-uint64_t pool_sweep(struct pool *pool, uint64_t grace_ns)
+uint64_t pool_expire(struct pool *pool, uint64_t grace_ns)
 {
     uint64_t next_ns = NEVER;
     for (uint32_t i = 0; i < pool->connection_count && pool->opening > 0; i++) {
@@ -389,9 +390,9 @@ void pool_close(struct pool *pool)
         pooled_queue_pop(pool_next_queue(pool));
     for (uint32_t i = 0; i < pool->connection_count; i++) {
         struct pooled_connection *pooled = pool_connection(pool, i);
-        if (pooled->state == POOLED_PARKED)
+        if (pooled->state == POOLED_CLOSED)
             continue;
         pool_retire(pool, pooled);
-        pool_review(pool, pooled);
+        pool_update(pool, pooled);
     }
 }

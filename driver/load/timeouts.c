@@ -1,48 +1,22 @@
-/* One sweep when the oldest request is overdue, so that a request arms no timer. */
-#include "driver/load/lane_parts.h"
+#include "driver/load/timeouts.h"
 
-#define FROZEN_AFTER_NS (50 * NS_PER_MS)
-#define SWEEP_GAP_NS NS_PER_MS
+#include "driver/load/completion.h"
 
-void lane_notice_freeze(struct lane *lane)
-{
-    uint64_t now_ns = lane_now_ns(lane);
-    uint64_t late_ns = elapsed(lane->awake_ns, now_ns);
-    if (late_ns < FROZEN_AFTER_NS)
-        return;
-    bool follows_another = lane->awake_ns - lane->thawed_ns < lane->recorder.timeout_ns;
-    lane->frozen_ns = late_ns + (follows_another ? lane->frozen_ns : 0);
-    lane->thawed_ns = lane->awake_ns = now_ns;
-}
+#define EXPIRY_GAP_NS NS_PER_MS
 
-static uint64_t lane_deadline_ns(const struct lane *lane, const struct live_request *request)
-{
-    uint64_t excused_ns = least(lane->frozen_ns, elapsed(request->due_ns, lane->thawed_ns));
-    return request->due_ns + lane->recorder.timeout_ns + excused_ns;
-}
-
-bool lane_is_overdue_in(struct lane *lane, const struct live_request *request, uint64_t ahead_ns)
-{
-    uint64_t then_ns = lane_now_ns(lane) + ahead_ns;
-    if (then_ns - request->due_ns < lane->recorder.timeout_ns)
-        return false;
-    lane_notice_freeze(lane);
-    return then_ns >= lane_deadline_ns(lane, request);
-}
-
-static void lane_recall(struct lane *lane, struct live_request *request)
+static void lane_cancel(struct lane *lane, struct live_request *request)
 {
     struct pooled_connection *pooled = lane_detach(request);
     struct connection *connection = &pooled->connection;
     session_abandon(connection->session, &request->exchange);
     /* A server that has stopped reading would never learn that the streams are free again. */
-    if (connection->awaits_room && pooled->in_flight == 0)
+    if (connection->is_send_blocked && pooled->in_flight == 0)
         connection_close(connection);
     connection_flush(connection);
-    pool_review(&lane->pool, pooled);
+    pool_update(&lane->pool, pooled);
 }
 
-/* NULL for the usual words. A server that answers on one connection alone, again and again, is
+/* NULL for the usual cause. A server that answers on one connection alone, again and again, is
  * holding on to it while the others wait to be accepted. */
 static const char *lane_explain_timeout(const struct lane *lane, const struct live_request *request)
 {
@@ -55,33 +29,33 @@ static const char *lane_explain_timeout(const struct lane *lane, const struct li
            "serves one connection at a time, use -c 1 or -H 'Connection: close'";
 }
 
-static uint64_t lane_sweep_queue(struct lane *lane, struct request_queue *queue)
+static uint64_t lane_expire_queue(struct lane *lane, struct request_queue *queue)
 {
-    while (queue->first && lane_is_overdue(lane, queue->first))
+    while (queue->first && lane_is_overdue(lane, queue->first, 0))
         lane_fail(lane, request_queue_pop(queue), ERROR_TIMEOUT, NULL);
     return queue->first ? lane_deadline_ns(lane, queue->first) : NEVER;
 }
 
-void lane_sweep(struct lane *lane)
+void lane_expire(struct lane *lane)
 {
     uint64_t now_ns = lane_now_ns(lane);
-    bool was_frozen = now_ns - lane->thawed_ns < lane->recorder.timeout_ns;
-    uint64_t next_ns = pool_sweep(&lane->pool, was_frozen ? lane->frozen_ns : 0);
+    bool was_frozen = now_ns - lane->resumed_ns < lane->recorder.timeout_ns;
+    uint64_t next_ns = pool_expire(&lane->pool, was_frozen ? lane->frozen_ns : 0);
     for (uint32_t i = 0; i < lane->request_count; i++) {
         struct live_request *request = &lane->requests[i];
         if (!request->pooled)
             continue;
-        if (lane_is_overdue(lane, request)) {
+        if (lane_is_overdue(lane, request, 0)) {
             const char *cause = lane_explain_timeout(lane, request);
-            lane_recall(lane, request);
+            lane_cancel(lane, request);
             lane_fail(lane, request, ERROR_TIMEOUT, cause);
         } else {
             next_ns = least(next_ns, lane_deadline_ns(lane, request));
         }
     }
-    next_ns = least(next_ns, lane_sweep_queue(lane, &lane->resends));
-    next_ns = least(next_ns, lane_sweep_queue(lane, &lane->waiting));
-    lane->sweep_ns = greatest(next_ns, now_ns + SWEEP_GAP_NS);
+    next_ns = least(next_ns, lane_expire_queue(lane, &lane->resends));
+    next_ns = least(next_ns, lane_expire_queue(lane, &lane->waiting));
+    lane->expiry_ns = greatest(next_ns, now_ns + EXPIRY_GAP_NS);
 }
 
 void lane_abandon(struct lane *lane)
@@ -89,7 +63,7 @@ void lane_abandon(struct lane *lane)
     for (uint32_t i = 0; i < lane->request_count; i++) {
         struct live_request *request = &lane->requests[i];
         if (request->pooled) {
-            lane_recall(lane, request);
+            lane_cancel(lane, request);
             lane_drop(lane, request, FAULT_INTERRUPTED);
         }
     }

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "driver/load/backlog.h"
+#include "driver/load/completion.h"
+#include "driver/load/timeouts.h"
 #include "driver/os/clock.h"
 
 /* How often a slice looks at its own CPU use. */
@@ -10,7 +13,7 @@
 /* How long requests under way get to finish after a stop. */
 #define STOP_GRACE_NS (300 * NS_PER_MS)
 /* With some connections open, how long to wait for the rest: past TCP's second retransmission. */
-#define CONNECT_PATIENCE_NS (3500 * NS_PER_MS)
+#define CONNECT_WAIT_NS (3500 * NS_PER_MS)
 
 /* More attempts at once would overflow a common accept queue. */
 enum {
@@ -59,8 +62,8 @@ void worker_enter_thread(struct worker *worker)
     worker->times_descriptor = thread_prepare(&worker->shared->spec.cpus, worker->position);
 }
 
-/* One turn of the loop, which sleeps until `wake_ns` at the latest. */
-static void worker_turn(struct worker *worker, uint64_t wake_ns)
+/* Runs the loop once. It sleeps until `wake_ns` at the latest. */
+static void worker_run_loop(struct worker *worker, uint64_t wake_ns)
 {
     bool sleeps = wake_ns > worker->context.now_ns;
     if (sleeps)
@@ -111,8 +114,8 @@ void worker_disconnect(struct worker *worker, size_t arm)
         return;
     worker->reuse[arm] = lane->pool.reuse;
     pool_close(&lane->pool);
-    while (lane->pool.unparked > 0)
-        worker_turn(worker, 0);
+    while (lane->pool.not_closed > 0)
+        worker_run_loop(worker, 0);
     tls_peer_destroy(lane->pool.route.tls_peer);
     lane_free(lane);
     free(lane);
@@ -148,77 +151,79 @@ void worker_end_phase(struct worker *worker, size_t arm)
 void worker_connect(struct worker *worker, size_t arm, uint32_t limit)
 {
     struct pool *pool = &worker->lanes[arm]->pool;
-    worker_turn(worker, 0);
-    pool_thaw(pool);
+    worker_run_loop(worker, 0);
+    pool_end_backoffs(pool);
     uint32_t attempts = (uint32_t)least(limit, pool->wanted - pool->active - pool->opening);
     while (!worker->is_told_to_stop) {
-        while (attempts > 0 && pool->opening < CONNECTS_AT_ONCE && pool_open_one(pool))
+        while (attempts > 0 && pool->opening < CONNECTS_AT_ONCE && pool_open_spare(pool))
             attempts--;
-        uint64_t patience_ns = pool->active ? CONNECT_PATIENCE_NS : NEVER;
-        uint64_t wake_ns = pool->progress_ns + least(patience_ns, pool->timeout_ns);
+        uint64_t wait_ns = pool->active ? CONNECT_WAIT_NS : NEVER;
+        uint64_t wake_ns = pool->progress_ns + least(wait_ns, pool->timeout_ns);
         if (pool->opening == 0 || worker->context.now_ns >= wake_ns)
             break;
-        worker_turn(worker, wake_ns);
+        worker_run_loop(worker, wake_ns);
     }
     struct lane *lane = worker->lanes[arm];
-    lane->sweep_ns = least(lane->sweep_ns, pool_sweep(pool, 0));
+    lane->expiry_ns = least(lane->expiry_ns, pool_expire(pool, 0));
 }
 
 /* ---- A slice ---- */
 
 /* The worker's own time in a slice. */
-struct effort {
+struct slice_times {
     struct thread_times start, tick;
     uint64_t spun_ns, spun_at_tick_ns;
     uint64_t frozen_ns;
-    struct slice_totals told; /* to the progress totals */
+    struct slice_totals published; /* what was added to the progress totals */
 };
 
-static void worker_tell(const struct worker *worker, const struct lane *lane, struct effort *effort)
+static void worker_publish_progress(const struct worker *worker, const struct lane *lane,
+                                    struct slice_times *times)
 {
     struct progress *progress = worker->shared->spec.progress;
     const struct slice_totals *totals = &lane->recorder.totals;
     if (!progress)
         return;
-    uint64_t ok = totals->ok - effort->told.ok;
+    uint64_t ok = totals->ok - times->published.ok;
     atomic_fetch_add(&progress->ok, ok);
-    atomic_fetch_add(&progress->failed, totals->all.count - effort->told.all.count - ok);
-    atomic_fetch_add(&progress->latency_sum_ns, totals->all.sum_ns - effort->told.all.sum_ns);
-    effort->told = *totals;
+    atomic_fetch_add(&progress->failed, totals->all.count - times->published.all.count - ok);
+    atomic_fetch_add(&progress->latency_sum_ns, totals->all.sum_ns - times->published.all.sum_ns);
+    times->published = *totals;
 }
 
-static void worker_tick(struct worker *worker, struct lane *lane, struct effort *effort)
+static void worker_tick(struct worker *worker, struct lane *lane, struct slice_times *times)
 {
     struct thread_times now = thread_read_times(worker->times_descriptor);
-    uint64_t wanted_ns = now.cpu_ns - effort->tick.cpu_ns + now.queued_ns - effort->tick.queued_ns;
-    wanted_ns = elapsed(effort->spun_ns - effort->spun_at_tick_ns, wanted_ns);
-    lane->is_saturated = wanted_ns * 10 >= (now.wall_ns - effort->tick.wall_ns) * 9;
-    effort->frozen_ns += elapsed(effort->tick.wall_ns + 2 * TICK_NS, now.wall_ns);
-    worker_tell(worker, lane, effort);
-    effort->tick = now;
-    effort->spun_at_tick_ns = effort->spun_ns;
+    uint64_t wanted_ns = now.cpu_ns - times->tick.cpu_ns + now.queued_ns - times->tick.queued_ns;
+    wanted_ns = elapsed(times->spun_ns - times->spun_at_tick_ns, wanted_ns);
+    lane->is_saturated = wanted_ns * 10 >= (now.wall_ns - times->tick.wall_ns) * 9;
+    times->frozen_ns += elapsed(times->tick.wall_ns + 2 * TICK_NS, now.wall_ns);
+    worker_publish_progress(worker, lane, times);
+    times->tick = now;
+    times->spun_at_tick_ns = times->spun_ns;
 }
 
-static void worker_bill(struct worker *worker, struct counts *counts, const struct effort *effort)
+static void worker_record_times(struct worker *worker, struct counts *counts,
+                                const struct slice_times *times)
 {
     struct thread_times end = thread_read_times(worker->times_descriptor);
-    uint64_t wall_ns = end.wall_ns - effort->start.wall_ns;
-    uint64_t cpu_ns = end.cpu_ns - effort->start.cpu_ns;
-    uint64_t starved_ns = greatest(end.queued_ns - effort->start.queued_ns, effort->frozen_ns);
+    uint64_t wall_ns = end.wall_ns - times->start.wall_ns;
+    uint64_t cpu_ns = end.cpu_ns - times->start.cpu_ns;
+    uint64_t starved_ns = greatest(end.queued_ns - times->start.queued_ns, times->frozen_ns);
     counts->driver_wall_ns += wall_ns;
     counts->driver_cpu_ns += cpu_ns;
-    counts->driver_busy_ns += elapsed(effort->spun_ns, cpu_ns);
+    counts->driver_busy_ns += elapsed(times->spun_ns, cpu_ns);
     counts->driver_starved_ns += least(starved_ns, elapsed(cpu_ns, wall_ns));
 }
 
 /* Sleeps until the lane next has something to do. The last moments before a request is due are
  * spent polling, since waking takes longer than a request may be late. */
-static void worker_wait(struct worker *worker, struct lane *lane, struct effort *effort)
+static void worker_wait(struct worker *worker, struct lane *lane, struct slice_times *times)
 {
     struct thread_context *context = &worker->context;
     uint64_t before_ns = context->now_ns;
-    uint64_t wake_ns = least(effort->tick.wall_ns + TICK_NS, lane->sweep_ns);
-    wake_ns = least(wake_ns, lane->pool.thaw_ns);
+    uint64_t wake_ns = least(times->tick.wall_ns + TICK_NS, lane->expiry_ns);
+    wake_ns = least(wake_ns, lane->pool.retry_ns);
     if (pacer_end_ns(&lane->pacer) > before_ns)
         wake_ns = least(wake_ns, pacer_end_ns(&lane->pacer));
     uint64_t due_ns = NEVER;
@@ -230,21 +235,22 @@ static void worker_wait(struct worker *worker, struct lane *lane, struct effort 
 
     uint64_t events = context->events;
     lane->awake_ns = greatest(wake_ns, before_ns);
-    worker_turn(worker, wake_ns);
+    worker_run_loop(worker, wake_ns);
     if (wake_ns <= before_ns && due_ns != NEVER && due_ns > before_ns && context->events == events)
-        effort->spun_ns += least(context->now_ns, due_ns) - before_ns;
+        times->spun_ns += least(context->now_ns, due_ns) - before_ns;
 }
 
-/* Fixed work has no end in time, so it needs one for a server that has gone away. */
+/* Fixed work has no time limit, so it also stops once the server has been out of reach for a whole
+ * timeout. */
 static bool worker_must_stop(const struct worker *worker, const struct lane *lane,
                              uint64_t deadline_ns)
 {
     const struct pool *pool = &lane->pool;
     uint64_t now_ns = worker->context.now_ns;
-    bool is_hopeless = lane->pacer.schedule.requests != NEVER && pool_is_cut_off(pool) &&
-                       !lane->is_unreached &&
-                       elapsed(pool->failing_since_ns, now_ns) > pool->timeout_ns;
-    return worker->is_told_to_stop || now_ns >= deadline_ns || is_hopeless;
+    bool is_server_gone = lane->pacer.schedule.requests != NEVER && pool_is_cut_off(pool) &&
+                          !lane->is_unreached &&
+                          elapsed(pool->failing_since_ns, now_ns) > pool->timeout_ns;
+    return worker->is_told_to_stop || now_ns >= deadline_ns || is_server_gone;
 }
 
 void worker_run_slice(struct worker *worker, const struct slice *slice, uint64_t start_ns,
@@ -252,8 +258,8 @@ void worker_run_slice(struct worker *worker, const struct slice *slice, uint64_t
 {
     struct lane *lane = worker->lanes[slice->arm];
     struct thread_context *context = &worker->context;
-    struct effort effort = {.start = thread_read_times(worker->times_descriptor)};
-    effort.tick = effort.start;
+    struct slice_times times = {.start = thread_read_times(worker->times_descriptor)};
+    times.tick = times.start;
     context->now_ns = clock_now_ns();
     bool shares_schedule = pacer_is_open_loop(&lane->pacer) && worker->shared->spec.threads > 1;
     lane_start(lane, slice, shares_schedule ? start_ns : context->now_ns, barrier);
@@ -272,12 +278,12 @@ void worker_run_slice(struct worker *worker, const struct slice *slice, uint64_t
             lane_abandon(lane);
         }
         if (!lane_is_drained(lane))
-            worker_wait(worker, lane, &effort);
-        if (context->now_ns >= effort.tick.wall_ns + TICK_NS)
-            worker_tick(worker, lane, &effort);
+            worker_wait(worker, lane, &times);
+        if (context->now_ns >= times.tick.wall_ns + TICK_NS)
+            worker_tick(worker, lane, &times);
     }
     worker->report.account = slice_account_make(&lane->recorder, &lane->pacer, context->now_ns);
     worker->report.account.was_cut_short = was_cut_short;
-    worker_tell(worker, lane, &effort);
-    worker_bill(worker, &lane->recorder.tally->counts, &effort);
+    worker_publish_progress(worker, lane, &times);
+    worker_record_times(worker, &lane->recorder.tally->counts, &times);
 }

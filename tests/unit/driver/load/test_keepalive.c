@@ -3,14 +3,15 @@
 #include "driver/load/keepalive.h"
 #include "scenarios/base/units.h"
 
-static struct wear wear_of(uint64_t idle_ms, uint64_t replies)
+static struct connection_use wear_of(uint64_t idle_ms, uint64_t replies)
 {
-    return (struct wear){idle_ms * NS_PER_MS, replies, false};
+    return (struct connection_use){idle_ms * NS_PER_MS, replies, false};
 }
 
-static bool explains(const struct keepalive *server, struct wear wear, enum receipt receipt)
+static bool explains(const struct keepalive *server, struct connection_use use,
+                     enum receipt receipt)
 {
-    return keepalive_explains_close(server, wear, receipt, NS_PER_MS);
+    return keepalive_explains_close(server, use, receipt, NS_PER_MS);
 }
 
 static struct keepalive server_that_replied(uint64_t idle_ms, uint64_t replies)
@@ -58,10 +59,12 @@ static void only_a_long_rest_explains_a_close(void **state)
 {
     (void)state;
     struct keepalive server = server_that_replied(50, 50);
-    keepalive_note_reply(&server, (struct wear){NS_PER_S, 1, .follows_rest = true});
+    keepalive_note_reply(&server, (struct connection_use){NS_PER_S, 1, .follows_rest = true});
     assert_true(explains(&server, wear_of(100, 3), RECEIPT_TAKEN));
-    assert_true(explains(&server, (struct wear){600 * NS_PER_MS, 3, true}, RECEIPT_TAKEN));
-    assert_false(explains(&server, (struct wear){60 * NS_PER_MS, 3, true}, RECEIPT_TAKEN));
+    assert_true(
+        explains(&server, (struct connection_use){600 * NS_PER_MS, 3, true}, RECEIPT_TAKEN));
+    assert_false(
+        explains(&server, (struct connection_use){60 * NS_PER_MS, 3, true}, RECEIPT_TAKEN));
 }
 
 static void a_limit_on_requests_explains_closes_until_it_is_passed(void **state)
