@@ -93,8 +93,8 @@ static const char *first_byte_fault(uint8_t byte)
     return "the server's answer is not HTTP";
 }
 
-/* The next piece of a head. llhttp takes only spaces after a connection's option, where
- * RFC 9110, 5.5 allows tabs too, so it gets a space for each tab. */
+/* The next piece of a head. llhttp takes only spaces in places where RFC 9110, 5.5 allows tabs too,
+ * so each tab is read as a space. */
 static struct span head_next_piece(struct span input)
 {
     input = span_first(input, HEAD_STEP_BYTES);

@@ -2,6 +2,11 @@
 
 #define INVALID "the reply is not valid HTTP/1.1 (%s)"
 
+static bool byte_ends_line(uint8_t byte)
+{
+    return byte <= '\r' && (byte == '\r' || byte == '\n');
+}
+
 /* ---- llhttp's lines ---- */
 
 static int on_headers_complete(llhttp_t *parser)
@@ -70,7 +75,7 @@ static inline enum header_kind line_kind(struct span line, size_t *length)
 /* Whether the input ends within what may be one of our names. */
 static bool line_is_undecided(struct span line)
 {
-    for (enum header_kind kind = 0; kind < HEADER_OTHER && line.bytes[0] != '\r'; kind++)
+    for (enum header_kind kind = 0; kind < HEADER_OTHER; kind++)
         if (line.length <= strlen(HEADER_NAMES[kind]) &&
             strncasecmp((const char *)line.bytes, HEADER_NAMES[kind], line.length) == 0)
             return true;
@@ -80,27 +85,43 @@ static bool line_is_undecided(struct span line)
 /* Gives llhttp this line, and in the same call those that follow and are plainly not ours. */
 static void head_read_other_lines(struct h1_head *head, struct session *session, struct span *input)
 {
-    const uint8_t *at = input->bytes, *end = at + input->length;
-    enum head_state state = head->state == HEAD_IN_OTHER_LINE ? head->state : HEAD_IN_STATUS;
-    for (size_t name_length; (at = memchr(at, '\n', (size_t)(end - at)));) {
-        struct span rest = {at + 1, (size_t)(end - at - 1)};
-        at++;
-        if (rest.length > 0 && (*at == '\r' || *at == '\n')) {
+    struct span rest = *input;
+    enum head_state state = head->state;
+    for (size_t name_length; state != HEAD_IN_LAST_LINE;) {
+        const uint8_t *end = memchr(rest.bytes, '\n', rest.length);
+        if (!end)
+            break;
+        span_advance(&rest, (size_t)(end + 1 - rest.bytes));
+        if (rest.length > 0 && byte_ends_line(rest.bytes[0])) {
+            state = HEAD_IN_LAST_LINE;
+        } else if (rest.length < FIELD_NAME_SIZE || rest.bytes[0] == ' ' ||
+                   line_kind(rest, &name_length) != HEADER_OTHER) {
+            head->state = state == HEAD_IN_STATUS ? HEAD_AFTER_STATUS : HEAD_AT_LINE;
+            span_advance(
+                input, head_parse(head, session, span_first(*input, input->length - rest.length)));
+            return;
+        } else {
             state = HEAD_IN_OTHER_LINE;
-            at = NULL; /* the head ends here, so llhttp will stop */
-            break;
         }
-        if (rest.length < FIELD_NAME_SIZE || *at == ' ' ||
-            line_kind(rest, &name_length) != HEADER_OTHER)
-            break;
-        state = HEAD_IN_OTHER_LINE;
     }
-    head->state = !at ? state : state == HEAD_IN_STATUS ? HEAD_AFTER_STATUS : HEAD_AT_LINE;
-    size_t length = (size_t)((at ? at : end) - input->bytes);
-    span_advance(input, head_parse(head, session, (struct span){input->bytes, length}));
+    head->state = state;
+    span_advance(input, head_parse(head, session, *input));
 }
 
 /* ---- Our lines ---- */
+
+/* For llhttp_should_keep_alive(). A list that is too long to read may end in "close". */
+static void head_take_options(struct h1_head *head, struct span value)
+{
+    if (value.length == FIELD_VALUE_SIZE)
+        head->parser.flags |= F_CONNECTION_CLOSE;
+    for (struct span option; (option = list_next(&value)).length > 0;) {
+        if (span_is(option, "close"))
+            head->parser.flags |= F_CONNECTION_CLOSE;
+        else if (span_is(option, "keep-alive"))
+            head->parser.flags |= F_CONNECTION_KEEP_ALIVE;
+    }
+}
 
 static void head_take_header(struct h1_head *head, struct session *session,
                              struct exchange *exchange)
@@ -110,6 +131,11 @@ static void head_take_header(struct h1_head *head, struct session *session,
     if (head->kind == HEADER_CONTENT_LENGTH) {
         if (!is_whole || !headers_take_length(exchange, value))
             session_break(session, "the reply's Content-Length is not one number");
+    } else if (head->kind == HEADER_CONNECTION) {
+        if (span_is(value, "keep-alive")) /* the usual value needs no splitting */
+            head->parser.flags |= F_CONNECTION_KEEP_ALIVE;
+        else
+            head_take_options(head, value);
     } else if (head->kind == HEADER_TRANSFER_ENCODING) {
         for (struct span coding; (coding = list_next(&value)).length > 0;) {
             head->has_transfer_coding = true;
@@ -124,6 +150,13 @@ static void head_take_header(struct h1_head *head, struct session *session,
     }
 }
 
+static const uint8_t *spaces_skip(const uint8_t *at, const uint8_t *end)
+{
+    while (at < end && *at == ' ')
+        at++;
+    return at;
+}
+
 /* From the end of the name to the end of the line. */
 static void head_read_own_line(struct h1_head *head, struct session *session, struct span *input)
 {
@@ -131,12 +164,15 @@ static void head_read_own_line(struct h1_head *head, struct session *session, st
     const uint8_t *at = input->bytes, *end = at + input->length;
     if (head->state == HEAD_IN_OWN_LINE) {
         size_t length = field->value_length;
-        for (; length == 0 && at < end && (*at == ' ' || (*at == ':' && !field->has_colon)); at++)
-            field->has_colon |= *at == ':';
-        if (at < end && !field->has_colon)
-            session_break(session, INVALID, "a header's name has a space");
+        if (!field->has_colon && (at = spaces_skip(at, end)) < end) {
+            field->has_colon = true;
+            if (*at++ != ':')
+                session_break(session, INVALID, "a header's name has a space");
+        }
+        if (length == 0)
+            at = spaces_skip(at, end);
         const uint8_t *start = at;
-        while (at < end && (*at > '\r' || (*at != '\r' && *at != '\n')))
+        while (at < end && !byte_ends_line(*at))
             at++;
         struct span added =
             span_first((struct span){start, (size_t)(at - start)}, FIELD_VALUE_SIZE - length);
@@ -170,6 +206,11 @@ static void head_begin_line(struct h1_head *head, struct session *session,
         field_clear(field);
     }
     struct span line = *input, held = field_name(field);
+    if (held.length == 0 && byte_ends_line(line.bytes[0])) {
+        head->kind = HEADER_OTHER;
+        head->state = HEAD_IN_LAST_LINE;
+        return;
+    }
     if (held.length > 0 || line.length < FIELD_NAME_SIZE) {
         line = span_first(line, FIELD_NAME_SIZE - held.length);
         memcpy(field->name + held.length, line.bytes, line.length);
@@ -182,6 +223,7 @@ static void head_begin_line(struct h1_head *head, struct session *session,
         head->state = HEAD_IN_OWN_LINE;
         span_advance(input, name_length - held.length);
     } else if (line.length < FIELD_NAME_SIZE && line_is_undecided(line)) {
+        head->state = HEAD_AT_LINE;
         field->name_length = (uint8_t)line.length;
         span_advance(input, input->length);
     } else {
@@ -195,22 +237,25 @@ void h1_head_read(struct h1_head *head, struct session *session, struct exchange
                   struct span *input)
 {
     struct span rest = *input;
-    while (rest.length > 0 && head->state != HEAD_DONE && session->state != SESSION_BROKEN) {
-        uint8_t byte = rest.bytes[0];
-        if (head->state == HEAD_AT_LINE) {
-            head_begin_line(head, session, exchange, &rest);
-        } else if (head->state == HEAD_IN_OWN_LINE || head->state == HEAD_AFTER_OWN_CR) {
-            head_read_own_line(head, session, &rest);
-        } else if (head->state == HEAD_AFTER_STATUS) {
-            if (byte == ' ')
-                span_advance(&rest, 1);
-            else
-                head->state = HEAD_AT_LINE;
-        } else if (head->state == HEAD_BEFORE_STATUS && (byte == '\r' || byte == '\n')) {
-            span_advance(&rest, 1);
-        } else {
-            head_read_other_lines(head, session, &rest);
+    for (; head->state == HEAD_BEFORE_STATUS && rest.length > 0; span_advance(&rest, 1)) {
+        if (!byte_ends_line(rest.bytes[0])) {
+            head->state = HEAD_IN_STATUS;
+            break;
         }
+    }
+    while (rest.length > 0 && head->state != HEAD_DONE && session->state != SESSION_BROKEN) {
+        if (head->state == HEAD_AFTER_STATUS && rest.bytes[0] == ' ') {
+            span_advance(&rest, 1);
+            continue;
+        }
+        if (head->state == HEAD_AT_LINE || head->state == HEAD_AFTER_STATUS)
+            head_begin_line(head, session, exchange, &rest);
+        if (head->state == HEAD_AT_LINE || session->state == SESSION_BROKEN)
+            break;
+        if (head->state == HEAD_IN_OWN_LINE || head->state == HEAD_AFTER_OWN_CR)
+            head_read_own_line(head, session, &rest);
+        else
+            head_read_other_lines(head, session, &rest);
     }
     *input = rest;
 }

@@ -19,6 +19,7 @@ enum head_state {
     HEAD_IN_OTHER_LINE, /* one for llhttp */
     HEAD_IN_OWN_LINE,
     HEAD_AFTER_OWN_CR,
+    HEAD_IN_LAST_LINE, /* the empty one, at whose end llhttp stops */
     HEAD_DONE,
 };
 

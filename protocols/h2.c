@@ -67,7 +67,7 @@ static void h2_close(struct session *session)
 /* Stream ids are odd, and end at INT32_MAX. */
 static uint32_t h2_ids_left(const struct h2 *h2)
 {
-    return ((uint32_t)INT32_MAX + 2 - nghttp2_session_get_next_stream_id(h2->library)) / 2;
+    return ((uint32_t)INT32_MAX - h2->last_submitted_id) / 2;
 }
 
 static uint32_t h2_free_streams(const struct session *session)

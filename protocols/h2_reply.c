@@ -54,12 +54,12 @@ static const char *take_ordinary_field(struct exchange *exchange, struct span na
     if ((!is_type && !nghttp2_check_header_name(name.bytes, name.length)) ||
         !nghttp2_check_header_value(value.bytes, value.length))
         return INVALID("a header has a capital in its name, or a forbidden character");
-    if (is_hop_by_hop(name))
+    if (!is_type && is_hop_by_hop(name))
         return INVALID("it has a header of HTTP/1.1's, such as connection or transfer-encoding");
-    enum header_kind kind = header_kind_of(name);
-    if (exchange->section == SECTION_FINAL
-            ? kind != HEADER_OTHER
-            : exchange->section == SECTION_BODY && kind == HEADER_GRPC_STATUS)
+    enum header_kind kind = is_type ? HEADER_CONTENT_TYPE : header_kind_of(name);
+    bool counts = exchange->section == SECTION_BODY ? kind == HEADER_GRPC_STATUS
+                                                    : exchange->section == SECTION_FINAL;
+    if (counts && kind != HEADER_OTHER)
         headers_take(exchange, kind, value);
     return NULL;
 }

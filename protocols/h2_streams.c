@@ -9,6 +9,7 @@ void h2_streams_add(struct h2 *h2, struct exchange *exchange)
     if (h2->newest)
         h2->newest->previous = exchange;
     h2->newest = exchange;
+    h2->last_submitted_id = (uint32_t)exchange->stream_id;
     h2->open_streams++;
     h2->idle_frames = 0;
     h2->found_id = exchange->stream_id;

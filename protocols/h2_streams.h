@@ -15,6 +15,7 @@ struct h2 {
     int32_t found_id;
 
     int32_t last_sent_id;
+    uint32_t last_submitted_id;
     uint32_t first_id_after_ping; /* 0 unless a ping is unanswered */
     uint32_t open_streams;        /* those that were given up count until they are closed */
     uint32_t idle_frames;         /* received since a request or a body last made progress */

@@ -7,6 +7,7 @@
 /* The headers that abload reads. */
 enum header_kind {
     HEADER_CONTENT_LENGTH,
+    HEADER_CONNECTION,
     HEADER_TRANSFER_ENCODING,
     HEADER_CONTENT_TYPE,
     HEADER_CONTENT_ENCODING,
@@ -15,9 +16,9 @@ enum header_kind {
 };
 
 static const char *const HEADER_NAMES[HEADER_OTHER] = {
-    [HEADER_CONTENT_LENGTH] = "content-length", [HEADER_TRANSFER_ENCODING] = "transfer-encoding",
-    [HEADER_CONTENT_TYPE] = "content-type",     [HEADER_CONTENT_ENCODING] = "content-encoding",
-    [HEADER_GRPC_STATUS] = "grpc-status",
+    [HEADER_CONTENT_LENGTH] = "content-length",       [HEADER_CONNECTION] = "connection",
+    [HEADER_TRANSFER_ENCODING] = "transfer-encoding", [HEADER_CONTENT_TYPE] = "content-type",
+    [HEADER_CONTENT_ENCODING] = "content-encoding",   [HEADER_GRPC_STATUS] = "grpc-status",
 };
 
 static inline enum header_kind header_kind_of(struct span name)

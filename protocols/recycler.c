@@ -1,6 +1,7 @@
 #include "protocols/recycler.h"
 
 #include <stdalign.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,23 +12,28 @@ struct recycler_block {
     struct recycler_block *next;
 };
 
+/* Not inlined, which keeps recycler_allocate() to a few instructions. */
+static __attribute__((noinline)) void *recycler_allocate_new(size_t size)
+{
+    size_t capacity =
+        (size + RECYCLER_CLASS_BYTES - 1) / RECYCLER_CLASS_BYTES * RECYCLER_CLASS_BYTES;
+    struct recycler_block *block = size <= SIZE_MAX / 2 ? malloc(sizeof *block + capacity) : NULL;
+    if (!block)
+        return NULL;
+    block->capacity = capacity;
+    return block + 1;
+}
+
 static void *recycler_allocate(size_t size, void *user)
 {
     struct recycler *recycler = user;
-    if (size > SIZE_MAX / 2)
-        return NULL;
     size_t size_class = (size + RECYCLER_CLASS_BYTES - 1) / RECYCLER_CLASS_BYTES;
-    struct recycler_block *block =
-        size_class < RECYCLER_CLASS_COUNT ? recycler->free_blocks[size_class] : NULL;
-    if (block) {
-        recycler->free_blocks[size_class] = block->next;
-        recycler->kept_bytes -= sizeof *block + block->capacity;
-        return block + 1;
-    }
-    block = malloc(sizeof *block + size_class * RECYCLER_CLASS_BYTES);
+    bool is_small = size <= (size_t)(RECYCLER_CLASS_COUNT - 1) * RECYCLER_CLASS_BYTES;
+    struct recycler_block *block = is_small ? recycler->free_blocks[size_class] : NULL;
     if (!block)
-        return NULL;
-    block->capacity = size_class * RECYCLER_CLASS_BYTES;
+        return recycler_allocate_new(size);
+    recycler->free_blocks[size_class] = block->next;
+    recycler->kept_bytes -= sizeof *block + block->capacity;
     return block + 1;
 }
 

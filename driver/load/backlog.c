@@ -11,7 +11,7 @@ enum {
 };
 
 /* An unused request, filled in with the next that is due; or NULL. */
-static struct live_request *lane_take_one(struct lane *lane)
+static inline struct live_request *lane_take_one(struct lane *lane)
 {
     struct ticket ticket;
     if (!lane->unused.first || !pacer_take(&lane->pacer, lane_now_ns(lane), &ticket))

@@ -87,7 +87,7 @@ static void connection_send_closing(struct connection *connection)
         closing = tls_output(connection->tls);
     }
     if (closing.length > 0)
-        send(connection->descriptor, closing.bytes, closing.length, MSG_NOSIGNAL);
+        socket_send(connection->descriptor, closing.bytes, closing.length);
 }
 
 void connection_close(struct connection *connection)
@@ -138,7 +138,7 @@ static void connection_on_lost(struct connection *connection, int code)
 }
 
 /* Opens or ends the connection, as the state of its session asks. */
-static void connection_apply_session_state(struct connection *connection)
+static inline void connection_apply_session_state(struct connection *connection)
 {
     enum session_state state = connection->session->state;
     if (state == SESSION_BROKEN) {
@@ -168,7 +168,7 @@ static int connection_send(struct connection *connection, struct span bytes)
     if (bytes.length == 0)
         return 0;
     if (!connection->is_send_blocked) {
-        ssize_t sent = send(connection->descriptor, bytes.bytes, bytes.length, MSG_NOSIGNAL);
+        ssize_t sent = socket_send(connection->descriptor, bytes.bytes, bytes.length);
         connection->sent_bytes += sent > 0 ? (size_t)sent : 0;
         if (sent == (ssize_t)bytes.length)
             return 0;
@@ -188,8 +188,8 @@ static int connection_send_send_buffer(struct connection *connection)
 {
     struct text *buffer = &connection->send_buffer;
     if (buffer->length > 0) {
-        ssize_t sent = send(connection->descriptor, buffer->bytes + connection->send_offset,
-                            buffer->length - connection->send_offset, MSG_NOSIGNAL);
+        ssize_t sent = socket_send(connection->descriptor, buffer->bytes + connection->send_offset,
+                                   buffer->length - connection->send_offset);
         if (sent < 0)
             return errno == EAGAIN ? 0 : errno;
         connection->send_offset += (size_t)sent;
@@ -270,15 +270,11 @@ static void connection_decrypt(struct connection *connection, struct span input)
 static size_t connection_read(struct connection *connection, size_t size, int end_code)
 {
     struct thread_context *context = connection->route->context;
-    int flags = 0;
-    if (!connection->tls) {
-        uint64_t skippable = session_skippable(connection->session);
-        if (skippable >= DROP_MIN_SIZE) {
-            size = least(skippable, INPUT_BUFFER_SIZE);
-            flags = SOCKET_DISCARD;
-        }
-    }
-    ssize_t length = recv(connection->descriptor, context->input, size, flags);
+    uint64_t skippable = connection->tls ? 0 : session_skippable(connection->session);
+    bool discards = skippable >= DROP_MIN_SIZE;
+    ssize_t length =
+        socket_receive(connection->descriptor, context->input,
+                       discards ? least(skippable, INPUT_BUFFER_SIZE) : size, discards);
     int code = length < 0 ? errno : end_code;
     context->now_ns = clock_now_ns();
     if (length <= 0) {

@@ -8,7 +8,8 @@
 
 /* ---- Sending ---- */
 
-/* Gives waiting requests to the connections with a free stream, in turn, and lists them in `batch`.
+/* Gives waiting requests to the connections with a free stream, in turn. `batch` gets the first
+ * request of each connection, and the others are its siblings.
  */
 static void lane_assign(struct lane *lane, struct request_queue *batch)
 {
@@ -35,10 +36,12 @@ static void lane_assign(struct lane *lane, struct request_queue *batch)
     }
 }
 
-/* One write for each connection. `batch` holds the first request of each. */
-static void lane_send(struct lane *lane, struct request_queue *batch)
+/* Makes one write for each connection. */
+static void lane_send_waiting(struct lane *lane)
 {
-    for (struct live_request *first; (first = request_queue_pop(batch));) {
+    struct request_queue batch = {0};
+    lane_assign(lane, &batch);
+    for (struct live_request *first; (first = request_queue_pop(&batch));) {
         struct pooled_connection *pooled = first->pooled;
         uint64_t now_ns = clock_now_ns();
         for (struct live_request *request = pooled->batch; request; request = request->sibling) {
@@ -55,10 +58,10 @@ static void lane_send(struct lane *lane, struct request_queue *batch)
 
 static void lane_send_due(struct lane *lane)
 {
-    struct request_queue batch = {0};
-    lane_take_due(lane);
-    lane_assign(lane, &batch);
-    lane_send(lane, &batch);
+    if (lane->unused.first || pacer_is_open_loop(&lane->pacer))
+        lane_take_due(lane);
+    if (lane->waiting.first || lane->resends.first)
+        lane_send_waiting(lane);
 }
 
 /* ---- Connections ---- */

@@ -201,7 +201,9 @@ void pool_note_submitted(struct pool *pool)
 
 /* ---- A connection's life: closed, opening, active, retired, closed ---- */
 
-static void pool_update_opening(struct pool *pool, struct pooled_connection *pooled)
+/* Not inlined, since pool_update() runs twice for each request. */
+static __attribute__((noinline)) void pool_update_opening(struct pool *pool,
+                                                          struct pooled_connection *pooled)
 {
     bool is_open = pooled->connection.state == CONNECTION_OPEN;
     if (!is_open && connection_is_live(&pooled->connection))

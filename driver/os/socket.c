@@ -7,7 +7,6 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 /* EADDRNOTAVAIL means that no port is left, but also that this machine has no address to reach the
  * peer from, as with IPv6 turned off. A datagram socket, which sends nothing and has ports of its

@@ -4,9 +4,21 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-/* For recv(): discards the bytes in the kernel, without copying them. */
-#define SOCKET_DISCARD MSG_TRUNC
+/* send() and recv(). The C library's let a thread be cancelled, which costs each some 60
+ * instructions once the process has a second thread. */
+static inline ssize_t socket_send(int descriptor, const void *bytes, size_t length)
+{
+    return syscall(SYS_sendto, descriptor, bytes, length, MSG_NOSIGNAL, NULL, 0);
+}
+
+/* With `discards`, the bytes are dropped in the kernel and not copied. */
+static inline ssize_t socket_receive(int descriptor, void *bytes, size_t size, bool discards)
+{
+    return syscall(SYS_recvfrom, descriptor, bytes, size, discards ? MSG_TRUNC : 0, NULL, NULL);
+}
 
 /* A stream socket that is connecting, or -1 with errno set. `source`, unless NULL, is the address
  * to connect from, and of the same family as `peer`. */
