@@ -24,12 +24,16 @@ GROUPS = {
     "jansson": ["jansson.h"],
     "zlib": ["zlib.h"],
     "libuv": ["uv.h", "uv/*"],
-    "sockets": ["sys/socket.h", "sys/un.h", "netdb.h", "netinet/*", "sys/epoll.h", "poll.h"],
-    "clocks": ["sys/time.h", "sys/times.h", "sys/timerfd.h"],
+    "sockets": ["sys/socket.h", "sys/un.h", "netdb.h", "netinet/*", "poll.h"],
+    "clocks": ["sys/time.h", "sys/times.h"],
+    "Linux or glibc": ["linux/*", "asm/*", "gnu/*", "sys/epoll.h", "sys/*fd.h", "sys/inotify.h",
+                       "sys/prctl.h", "sys/sendfile.h", "sys/syscall.h", "sys/sysinfo.h",
+                       "error.h", "execinfo.h", "malloc.h", "sched.h"],
 }
 
 # driver/ may use all three folders below it, and so their libraries.
-DRIVER = ["protocols/*", "scenarios/*", "compare/result/*", "driver/os/*", *GROUPS]
+DRIVER = ["protocols/*", "scenarios/*", "compare/result/*", "driver/os/*",
+          *(group for group in GROUPS if group != "Linux or glibc")]
 
 # What an experiment runs on: the interfaces to load and to servers, and their real implementations.
 MACHINERY = [*DRIVER, "driver/engine/*", "driver/host/*", "driver/load/*", "driver/server/*"]
@@ -43,7 +47,8 @@ ALLOWED: dict[str, list[str]] = {
     "compare/report/model/": ["scenarios/base/*"],
     "compare/report/write/": ["scenarios/base/*", "compare/report/model/*"],
     "compare/": ["scenarios/*", "jansson", "zlib", "libcrypto"],
-    "driver/os/": ["scenarios/base/*", "scenarios/cpus.h", "libuv", "sockets", "clocks"],
+    "driver/os/": ["scenarios/base/*", "scenarios/cpus.h", "libuv", "sockets", "clocks",
+                   "Linux or glibc"],
     "driver/engine/": DRIVER,
     "driver/load/": [*DRIVER, "driver/engine/*"],
     "driver/server/": DRIVER,
@@ -60,10 +65,17 @@ ALLOWED: dict[str, list[str]] = {
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 
-# time.h is free for its calendar arithmetic, so its clocks and timers are found by their calls.
-CLOCK_CALL = re.compile(
-    r"(?<![\w.])(?<!->)(time|clock|clock_(?:gettime|getres|nanosleep|getcpuclockid)|timespec_get"
-    r"|gettimeofday|nanosleep|timer_(?:create|settime|gettime))\(")
+# What a group has in headers that are free for all, as time.h is for its calendar arithmetic.
+CALL = r"(?<![\w.])(?<!->)({})(?=\()"
+USES = {
+    "clocks": re.compile(CALL.format(
+        r"time|clock|clock_(?:gettime|getres|nanosleep|getcpuclockid)|timespec_get|gettimeofday"
+        r"|nanosleep|timer_(?:create|settime|gettime)")),
+    # /proc/self/fd/ is left out: it is a name that users may give for an output.
+    "Linux or glibc": re.compile(CALL.format(
+        r"\w+_np|basename|strerror_r|(?:pthread_[a-z]+|sem)_clock\w+|fallocate|syscall")
+        + r'|(?<=")/(?:proc|sys)/(?!self/fd/)'),
+}
 
 # A function or an object that is not static. clang-format starts these in the first column.
 EXPORT = re.compile(r"^(?!static|typedef)(?:\w[\w *]*[ *])?(\w+)(?:\(|(?:\[.*\])? =)", re.M)
@@ -119,9 +131,9 @@ def tree_faults(root: Path, tree: Tree) -> Iterator[str]:
             if fault := include_fault(root, source, header):
                 yield f"{source}:{number}: {fault}"
         for number, line in enumerate(text.splitlines(), 1):
-            call = CLOCK_CALL.search(line)
-            if call and "clocks" not in ALLOWED[folder_of(source)]:
-                yield f"{source}:{number}: {folder_of(source)} may not use clocks ({call[1]})"
+            for group, pattern in USES.items():
+                if (use := pattern.search(line)) and group not in ALLOWED[folder_of(source)]:
+                    yield f"{source}:{number}: {folder_of(source)} may not use {group} ({use[0]})"
 
 
 def module_of(tree: Tree, source: Path) -> Path:

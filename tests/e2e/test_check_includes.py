@@ -20,6 +20,10 @@ from harness.paths import ROOT
     ("compare/judge/a.c", "<sys/time.h>", False),
     ("compare/judge/a.c", '"../../driver/load/load.h"', False),
     ("driver/load/a.c", '"driver/server/server.h"', False),
+    ("driver/load/a.c", "<sys/eventfd.h>", False),
+    ("driver/cli/a.c", "<malloc.h>", False),
+    ("compare/judge/a.c", "<linux/types.h>", False),
+    ("driver/os/a.c", "<sys/eventfd.h>", True),
     ("driver/server/a.c", '"compare/judge/verdict.h"', False),
     ("driver/experiment/a.c", '"compare/judge/verdict.h"', True),
     ("driver/experiment/a.c", '"compare/report/report.h"', False),
@@ -45,8 +49,12 @@ def test_includes(tmp_path, source, header, allowed):
     ("protocols/a.c", "timespec_get(&now, TIME_UTC)", False),
     ("compare/report/a.c", "units_time(timegm(&date))", True),
     ("driver/load/a.c", "clock_gettime(CLOCK_MONOTONIC, &now)", True),
+    ("driver/load/a.c", "strerror_r(code, buffer, size)", False),
+    ("driver/server/a.c", "sigabbrev_np(number)", False),
+    ("driver/meter/a.c", 'fopen("/proc/stat", "r")', False),
+    ("driver/os/a.c", 'fopen("/proc/stat", "r")', True),
 ])
-def test_only_the_driver_reads_a_clock(tmp_path, source, call, allowed):
+def test_clocks_and_linux_calls_keep_to_their_folders(tmp_path, source, call, allowed):
     assert_checked(tmp_path, {source: f"#include <time.h>\n{call};\n"}, source, allowed)
 
 
