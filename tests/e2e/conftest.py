@@ -2,6 +2,8 @@
 
 import os
 import socket
+import zlib
+from collections import defaultdict
 from contextlib import ExitStack
 
 import pytest
@@ -14,6 +16,18 @@ from harness.servers import Fixture, Nghttpd
 
 # Debian keeps nginx and nghttpd off an ordinary user's path.
 os.environ["PATH"] += ":/usr/sbin"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks one case of each test as quick, unless the test is slow or has to run alone."""
+    cases = defaultdict(list)
+    for item in items:
+        if not item.get_closest_marker("slow") and not item.get_closest_marker("quiet"):
+            cases[item.nodeid.partition("[")[0]].append(item)
+    for name, own in cases.items():
+        # The name picks the case: the same one each time, and other transports for other tests.
+        own[zlib.crc32(name.encode()) % len(own)].add_marker("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)
