@@ -29,7 +29,7 @@ READ_OWN_COUNT = ('[ $ABLOAD_PHASE != equal_load ] || curl -sSw "\\n" --noproxy 
 
 @dataclass(frozen=True)
 class Row:
-    trial: str
+    title: str
     measured: str
     target: str
     is_met: bool
@@ -117,7 +117,7 @@ class Calibration:
         self.share = share
         self.keep = keep
 
-    def trials(self, full: int) -> range:
+    def repeats(self, full: int) -> range:
         return range(max(2, round(full * self.share)))
 
     def compare(self, name: str, index: int, *arguments: object) -> Json:
@@ -133,7 +133,7 @@ class Calibration:
         return case
 
     def repeat(self, name: str, full: int, *arguments: object) -> list[Json]:
-        return [self.compare(name, index, *arguments) for index in self.trials(full)]
+        return [self.compare(name, index, *arguments) for index in self.repeats(full)]
 
     @cached_property
     def works(self) -> tuple[float, float]:
@@ -175,7 +175,7 @@ class Calibration:
                                    for work in self.works)
             scenario = scenario_write(folder, baseline, candidate, hooks={
                 "before_phase": READ_OWN_COUNT, "after_phase": READ_OWN_COUNT})
-            for index in self.trials(20):
+            for index in self.repeats(20):
                 cases.append(self.compare("costlier", index, scenario, *TIGHT_GATES))
                 truths.append(change(own_cpu, "readings"))
                 lifetimes.append(change(lifetime_cpu, "stats"))
@@ -221,7 +221,7 @@ class Calibration:
             rules = nginx_rules_needed(folder)
             plain, dearer = nginx_arm(folder, 0), nginx_arm(folder, rules)
             worse, same = [], []
-            for index in self.trials(20):
+            for index in self.repeats(20):
                 worse.append(self.compare("nginx-dearer", index,
                                           scenario_write(folder, plain, dearer), "-t", 1))
                 same.append(self.compare("nginx-same", index,
@@ -249,7 +249,7 @@ class Calibration:
         cases = self.identical_cases
         each_s = max(1, round(statistics.fmean(case["elapsed_ns"] for case in cases) / 2e9))
         errors = []
-        for index in self.trials(10):
+        for index in self.repeats(10):
             errors.append(self.wrk_throughput(each_s) / self.wrk_throughput(each_s) - 1)
             rig.say(f"wrk {index + 1}: {errors[-1]:+.2%}")
         ours = rms([case["metrics"]["throughput"]["change"] for case in cases])
@@ -280,7 +280,7 @@ def main() -> int:
     all_met = True
     for name in options.rows or ROWS:
         row = ROWS[name](calibration)
-        rig.table_row(row.trial, row.measured, row.target, rig.met(row.is_met))
+        rig.table_row(row.title, row.measured, row.target, rig.met(row.is_met))
         all_met &= row.is_met
     return 0 if all_met else 1
 

@@ -29,7 +29,7 @@ Json = dict[str, Any]
 def prepare() -> None:
     if len(CPUS) < 2:
         sys.exit("This needs two CPUs, to keep driver and server apart.")
-    # The tools' own preferences and the machine's differ, so the servers settle what TLS costs.
+    # The tools' own preferences and the machine's differ, so the servers decide what TLS costs.
     os.environ["OPENSSL_CONF"] = os.devnull
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 65536), hard))

@@ -14,5 +14,5 @@
 MUST_CHECK bool listeners_open(const char *host, uint16_t *port, int *fds, size_t count,
                                struct error *error);
 
-/* Makes room in this process for many connections. Call it before starting threads. */
+/* Lets this process hold many connections. Call it before starting threads. */
 void descriptors_reserve(void);
