@@ -7,8 +7,8 @@ from harness.ports import free_port
 from harness.program import INVALID, PASS, REGRESSION
 from harness.servers import fixture_command
 
-BRIEF = ("-c", 4, "-d", "100ms", "--warmup", "40ms", "--rounds", 3, "--gate", "throughput=99%",
-         "--gate", "cpu_per_request=100000%")
+BRIEF = ("-c", 4, "-d", "100ms", "--warmup", "40ms", "--rounds", 3, "-R", "max",
+         "--gate", "throughput=99%", "--gate", "cpu_per_request=100000%")
 
 
 def holding(port, command):

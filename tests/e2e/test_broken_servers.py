@@ -139,6 +139,27 @@ def test_endless_refusals(abload, serve, refusal):
     failures_check(abload, serve(Broken, behave, H2C), "reset connect timeout")
 
 
+def test_a_refused_stream_is_resent_32_times(abload, serve):
+    def behave(peer):
+        peer.greet()
+        while True:
+            peer.send(frame(RST_STREAM, 0, peer.request(), struct.pack(">I", 7)))
+
+    server = serve(Broken, behave, H2C)
+    arm = abload.run(*server.target(), "-n", 1, "-c", 1, "--timeout", 20, status=INVALID).target
+    assert (arm["errors"]["reset"], arm["requests"]["retries"], len(server.requests)) == (1, 32, 33)
+
+
+@pytest.mark.parametrize("frames", cases(
+    ("status-101", frame(HEADERS, END_HEADERS, 1, b"\x08\x03101") + H2_OK),
+    ("open-trailers", H2_OK + frame(HEADERS, END_HEADERS, 1, H2_FIELD)),
+))
+def test_h2_headers_that_are_out_of_place(abload, serve, frames):
+    whole = frames + frame(DATA, END_STREAM, 1)
+    server = serve(Broken, reply(whole, lambda peer, _: peer.hang(), None), H2C)
+    failures_check(abload, server, "protocol")
+
+
 @each_transport
 @pytest.mark.parametrize("rate", ["max", 200])
 def test_accept_and_close(abload, serve, transport, rate):

@@ -2,6 +2,8 @@
 
 from xml.etree import ElementTree
 
+import pytest
+
 from harness.program import INCONCLUSIVE, INVALID, PASS, REGRESSION, USAGE
 from harness.servers import fixture_command
 
@@ -57,3 +59,13 @@ def test_an_arm_is_built_though_the_other_build_fails(abload, tmp_path):
                                candidate={"start": "true", "build": "touch built"})
     abload("capacity", scenario, status=INVALID)
     assert (tmp_path / "built").exists()
+
+
+@pytest.mark.slow
+def test_a_trial_lasts_long_enough_for_a_limited_percentile(abload):
+    # p50 needs 20 samples, which take 4 s at the 5 or so requests a second that this server bears.
+    outcome = abload.measure("capacity", "--start", fixture_command("--bucket-rate", 5), "-c", 1,
+                             "--warmup", 0, "--limit", "latency_p50<10s", "--max-time", "9s",
+                             status=None)
+    plan = outcome.result["cases"][1]["plan"]
+    assert plan["phases"]["equal_load"]["duration_ns"] / 1e9 * plan["rate"] >= 20

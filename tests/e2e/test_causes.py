@@ -18,17 +18,13 @@ from harness.witness import Witness
 FEW = ["-n", 6, "-c", 2, "-t", 1]
 
 
-def codes(outcome):
-    return [finding["code"] for finding in outcome.case["findings"]]
-
-
 def cause_check(outcome, kind, cause):
     """Every failure is of this class, and the report gives their count and this cause."""
     count = outcome.target["errors"][kind]
     assert count == outcome.target["requests"]["failed"] > 0
     assert cause in outcome.case["headline"]
     assert re.search(f" {kind} {count} .*{re.escape(cause)}", " ".join(outcome.stdout.split()))
-    assert not {"driver_saturated", "driver_starved"} & set(codes(outcome)) or kind == "timeout"
+    assert not {"driver_saturated", "driver_starved"} & set(outcome.findings) or kind == "timeout"
 
 
 @pytest.mark.parametrize("kind, speaks, spoken, error, cause", [
@@ -129,7 +125,8 @@ def test_running_out_of_ports_is_the_drivers_fault(abload):
     assert arm["requests"]["failed"] == arm["connects_failed"] == 0
     assert arm["requests"]["unsent"] == arm["unsent_causes"]["ports"] >= 20
     assert f'"requests": {arm["requests"]["ok"]},' in (abload.folder / "stats.json").read_text()
-    assert "driver_out_of_ports" in codes(outcome) and "the driver left" in outcome.case["headline"]
+    assert "driver_out_of_ports" in outcome.findings
+    assert "the driver left" in outcome.case["headline"]
     spread = confined.run(*flags, "--source-address", "127.0.0.2,127.0.0.3,127.0.0.4")
     assert spread.target["requests"]["ok"] == 40
 
@@ -144,5 +141,5 @@ def test_losing_the_core_is_the_drivers_limit(abload, fixture_server):
             outcome = abload.run(server.url(), "-d", "700ms", "--warmup", 0, "--pin-driver", cpu)
         finally:
             rival.kill()
-    assert "driver_starved" in codes(outcome)
+    assert "driver_starved" in outcome.findings
     assert "the driver's limit, not the server's" in " ".join(outcome.stdout.split())

@@ -17,7 +17,7 @@ baseline:
 candidate:
   start: touch started
 """
-BRIEF = ("-R", 500, "-d", "100ms", "--warmup", 0, "-c", 2)
+BRIEF = ("-R", "max", "-n", 20, "-c", 2)
 
 
 def test_version(abload):
@@ -88,6 +88,19 @@ def test_load_settings_are_refused_under_an_arm(abload, tmp_path, command, setti
 def test_unknown_keys_get_a_suggestion(abload, typo, meant):
     outcome = abload("check", abload.scenario(f"{TWO_ARMS}{typo}\n"), status=USAGE)
     assert re.search(f"scenario.yaml:6:.*did you mean.*{meant}", outcome.stderr, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("setting, named", [
+    ("  pid: 1", "a new pid each time"),
+    ("  cgroup: a\n  pid_command: b", "only one of"),
+    ("experiment: {exclusive: true, restart: never}", "restart cannot be never"),
+    ("protocol: h2c\nload: {connections: 10000, streams: 1000}", "connections times streams"),
+    ("requests: [{method: HEAD, expect: {body: x}}]", "HEAD has no body"),
+    ("gates: {throughput: 100%}", "write off for no gate"),
+])
+def test_settings_that_cannot_work_are_refused(abload, setting, named):
+    outcome = abload("check", abload.scenario(f"{TWO_ARMS}{setting}\n"), status=USAGE)
+    assert named in " ".join(outcome.stderr.split())
 
 
 def test_a_missing_scenario_is_named(abload):

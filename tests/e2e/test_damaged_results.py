@@ -8,10 +8,10 @@ import subprocess
 
 import pytest
 
-from harness.paths import ROOT
+from harness.paths import SAMPLES
 from harness.program import USAGE
 
-SAMPLE = ROOT / "tests" / "samples" / "compare-1.json"
+SAMPLE = SAMPLES / "compare-1.json"
 
 
 @pytest.mark.parametrize("part, named", [

@@ -21,10 +21,6 @@ def arms(baseline=PLAIN, candidate=PLAIN):
     return "--baseline-start", baseline, "--candidate-start", candidate
 
 
-def findings(outcome):
-    return {finding["code"]: finding for finding in outcome.case["findings"]}
-
-
 def test_whole_turns_on_the_same_instances(abload, tmp_path):
     noted = "echo $ABLOAD_ARM >> starts; "
     slower = fixture_command("--delay", "50ms", "--body-size", "1KB")
@@ -34,7 +30,7 @@ def test_whole_turns_on_the_same_instances(abload, tmp_path):
     assert sorted((tmp_path / "starts").read_text().split()) == ["baseline", "candidate"]
     assert {arm["phases"]["saturation"]["slices"]
             for each in outcome.case["rounds"] for arm in each["arms"].values()} == {1}
-    found = findings(outcome)
+    found = outcome.findings
     assert "slices are off" in found["whole_turns"]["message"]
     assert "13 B against 1.00 kB" in found["body_size_differs"]["message"]
     assert found["same_instances"]["next_step"]
@@ -52,8 +48,8 @@ def test_one_server_is_alive_at_a_time(abload, tmp_path, way):
     events = (tmp_path / "events").read_text().split()
     assert len(events) >= 12 and events == ["start", "stop"] * (len(events) // 2)
     assert outcome.case["rounds_credited"] == 3
-    assert "one server is alive at a time" in findings(outcome)["whole_turns"]["message"]
-    assert "same_instances" not in findings(outcome)
+    assert "one server is alive at a time" in outcome.findings["whole_turns"]["message"]
+    assert "same_instances" not in outcome.findings
 
 
 def test_fixed_work_meets_cold_servers(abload, tmp_path):
@@ -63,7 +59,24 @@ def test_fixed_work_meets_cold_servers(abload, tmp_path):
         assert arm["requests"]["ok"] == 60
         for number in (1, 2, 3):
             assert json.loads((tmp_path / f"{name}.{number}").read_text())["requests"] == 20
-    assert not {"body_size_differs", "same_instances"} & set(findings(outcome))
+    assert not {"body_size_differs", "same_instances"} & set(outcome.findings)
+
+
+def test_each_phase_of_fixed_work_meets_cold_servers(abload, tmp_path):
+    start = PLAIN + " --stats-file $ABLOAD_ARM.$ABLOAD_ROUND"
+    abload.compare(*arms(start, start), "-c", 2, "-n", 20, "--rounds", 1, status=None)
+    for name in ("baseline", "candidate"):
+        starts = (tmp_path / f"{name}.1").read_text().splitlines()
+        assert [json.loads(line)["requests"] for line in starts] == [20, 20]
+
+
+def test_each_half_of_a_phase_has_its_own_throughput(abload):
+    slowing = fixture_command("--bucket-rate", 40, "--bucket-burst", 20)
+    outcome = abload.compare(*arms(candidate=slowing), "-c", 1, "-R", "max", "-n", 40,
+                             "--rounds", 1, status=None)
+    (only,) = outcome.case["rounds"]
+    first, second = only["arms"]["candidate"]["phases"]["saturation"]["half_throughput"]
+    assert first > second
 
 
 def test_the_plan_comes_before_the_first_round(abload, tmp_path):
@@ -84,15 +97,17 @@ def test_the_plan_comes_before_the_first_round(abload, tmp_path):
 ], ids=["crash", "no start"])
 def test_a_failing_server_is_a_result(abload, arm, number, fault, code, fate, log):
     start = f'if test $ABLOAD_ROUND = {number}; then {fault}; fi; {PLAIN} "$@"'
-    outcome = abload.compare(*arms(**{arm: start}), "-c", 2, "-n", 20, "--rounds", 4,
+    # A busy host could overload the baseline at a rate that the pilot chose.
+    pace = ["-R", "max"] if number else []
+    outcome = abload.compare(*arms(**{arm: start}), "-c", 2, "-n", 20, "--rounds", 4, *pace,
                              status=FAULT_STATUS[arm])
     assert arm in outcome.case["headline"]
-    assert log in findings(outcome)[code]["log_tail"] and log in outcome.stdout
+    assert log in outcome.findings[code]["log_tail"] and log in outcome.stdout
     assert outcome.case["rounds_credited"] == max(number - 1, 0)
     assert outcome.case["rounds"][-1]["arms"][arm]["fate"] == fate
     if number:
         assert len(outcome.case["rounds"]) == number
-        assert f"in round {number}" in findings(outcome)[code]["message"]
+        assert f"in round {number}" in outcome.findings[code]["message"]
     else:
         assert "equal load" not in outcome.stdout
 
@@ -107,22 +122,23 @@ def test_max_time_cuts_the_rounds_short(abload):
 
 def test_a_run_that_waits_is_bound_by_concurrency(abload):
     outcome = abload.run("--start", fixture_command("--delay", "50ms"), "-c", 2, "-n", 12)
-    assert "2 requests in flight" in findings(outcome)["concurrency_bound"]["message"]
+    assert "2 requests in flight" in outcome.findings["concurrency_bound"]["message"]
 
 
 def test_a_run_that_cannot_sustain_its_rate(abload):
     outcome = abload.run("--start", fixture_command("--delay", "20ms"), "-c", 2, "-R", 400,
                          "-d", "200ms", "--warmup", "off")
-    assert "400/s" in findings(outcome)["cannot_sustain_rate"]["message"]
+    assert "400/s" in outcome.findings["cannot_sustain_rate"]["message"]
     assert "sustain" in outcome.case["headline"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arm", FAULT_STATUS)
 def test_an_arm_that_cannot_sustain_the_rate(abload, arm):
-    outcome = abload.compare(*arms(**{arm: fixture_command("--delay", "10ms")}), "-c", 1,
-                             "-R", 400, "-n", 32, "--rounds", 6, "--slice", "off",
+    outcome = abload.compare(*arms(**{arm: fixture_command("--delay", "60ms")}), "-c", 1,
+                             "-R", 50, "-n", 8, "--rounds", 6, "--slice", "off",
                              status=FAULT_STATUS[arm])
-    assert arm in findings(outcome)["cannot_sustain_rate"]["message"]
+    assert arm in outcome.findings["cannot_sustain_rate"]["message"]
     assert "sustain" in outcome.case["headline"]
 
 
@@ -135,7 +151,7 @@ def test_other_load_on_the_pinned_core(abload):
                                  "--warmup", "off", "--pin-driver", cpu, "--pin-server", cpu)
         finally:
             busy.kill()
-    assert findings(outcome)["other_load"]["next_step"]
+    assert outcome.findings["other_load"]["next_step"]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -70,18 +70,19 @@ def test_a_hook_that_trips_over_a_failed_start_does_not_hide_it(abload):
     assert "did not start" in outcome.stdout and "after_round" in outcome.stderr
 
 
-WAIT = "echo $$ >waiting.new; mv waiting.new waiting; exec sleep 60"
+WAIT = "echo $$ >waiting.new; mv waiting.new waiting; exec sleep 1000"
 
 
 @pytest.mark.parametrize("keys, cleans_up", [
     ({"target": {**SERVER, "build": WAIT}, "hooks": {"after_round": "touch clean"}}, False),
-    ({"target": SERVER, "hooks": {"before_phase": WAIT, "after_round": "touch clean"}}, True),
+    ({"target": SERVER, "hooks": {"before_phase": WAIT, "after_round": "touch clean",
+                                  "timeout": "1h"}}, True),
 ])
 def test_a_signal_cuts_a_command_short(abload, tmp_path, keys, cleans_up):
     process = abload.start("run", abload.scenario(**keys), *BRIEF)
     wait_until((tmp_path / "waiting").exists, "the command")
     process.send_signal(signal.SIGTERM)
-    abload.finish(process, status=128 + signal.SIGTERM, timeout_s=30)
+    abload.finish(process, status=128 + signal.SIGTERM)
     assert not process_is_alive(int((tmp_path / "waiting").read_text()))
     assert (tmp_path / "clean").exists() == cleans_up
 
@@ -121,3 +122,17 @@ def test_readiness_is_asked_over_tls(abload, protocol):
 
     assert run("0%", "30s", PASS).target["requests"]["ok"] == 4
     assert "was not ready" in run("100%", "200ms", INVALID).stdout
+
+
+def test_readiness_uses_the_host_header_and_takes_a_redirect(abload, nginx):
+    server = nginx(directives='location /ready { if ($host = shop.test) { return 302 /; } '
+                              'return 503; }')
+    abload.run(server.url(), "-H", "Host: shop.test", "--ready-path", "/ready", "-n", 1, "-c", 1)
+    assert [entry["status"] for entry in server.access_log()] == ["302", "200"]
+
+
+def test_a_hook_runs_in_the_scenarios_folder(abload, tmp_path):
+    (tmp_path / "inner").mkdir()
+    scenario = abload.scenario(target={**SERVER, "cwd": "/"}, hooks={"before_round": "touch here"})
+    abload.run(scenario.rename(tmp_path / "inner" / "scenario.yaml"), *BRIEF)
+    assert (tmp_path / "inner" / "here").exists()

@@ -5,8 +5,7 @@ import shutil
 import subprocess
 from html.parser import HTMLParser
 
-import pytest
-
+from harness.processes import PATIENCE_S
 from harness.servers import fixture_command
 
 HOSTILE = "</title><script>document.title=1</script><img src=x onerror='a'>&amp;"
@@ -38,10 +37,9 @@ def browser_open(page):
     if os.geteuid() == 0:
         command.append("--no-sandbox")
     return subprocess.run([*command, "--dump-dom", page.as_uri()], capture_output=True, text=True,
-                          timeout=120, check=True)
+                          timeout=PATIENCE_S, check=True)
 
 
-@pytest.mark.quiet
 def test_a_browser_shows_the_answer_and_keeps_names_as_text(abload):
     scenario = abload.scenario(
         name=HOSTILE, labels={"note": HOSTILE}, requests=[{"name": HOSTILE}, {"name": "other"}],

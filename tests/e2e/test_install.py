@@ -18,7 +18,7 @@ def prefix(tmp_path):
 
 @pytest.mark.quiet
 def test_installed_demo_finds_the_costlier_variant(prefix, tmp_path):
-    outcome = Abload(tmp_path, prefix / "bin" / "abload").measure("demo", timeout_s=120)
+    outcome = Abload(tmp_path, prefix / "bin" / "abload").measure("demo")
     cpu = outcome.metrics["cpu_per_request"]
     assert outcome.result["verdict"] == "regression"
     assert 0 < cpu["interval"][0] <= cpu["change"] <= cpu["interval"][1]

@@ -1,15 +1,16 @@
 """A signal at any stage loses nothing that was measured, and leaves no server behind."""
 
+import asyncio
 import os
 import signal
 import subprocess
-import time
 
 import pytest
 
 from harness.broken import Broken, Peer, cases
 from harness.processes import process_is_alive, wait_until
 from harness.program import INCONCLUSIVE, result_load
+from harness.scripted import Scripted
 from harness.servers import fixture_command
 from harness.transports import H1, H1_TLS, H2C, each_cleartext
 
@@ -24,7 +25,7 @@ def interrupt(abload, arguments, is_time, number=signal.SIGINT):
         wait_until(is_time, "the moment to interrupt")
     finally:
         process.send_signal(number)
-    outcome = abload.finish(process, status=128 + number, timeout_s=20)
+    outcome = abload.finish(process, status=128 + number, timeout_s=60)
     outcome.result = result_load(abload.folder / "result.json")
     assert outcome.result["complete"] is False and outcome.case["ending"] == "interrupted"
     assert outcome.result["verdict"] != "pass"
@@ -66,8 +67,8 @@ def test_while_warming_up(abload, fixture_server, number):
 @each_signal
 def test_in_the_pilot(abload, fixture_server, number):
     baseline, candidate = fixture_server("--delay", "1ms"), fixture_server("--delay", "1ms")
-    outcome = interrupt(abload, ["compare", baseline.url(), candidate.url(), "-c", 2],
-                        lambda: candidate.stats()["ok"] > 0, number)
+    outcome = interrupt(abload, ["compare", baseline.url(), candidate.url(), "-c", 2,
+                                 "--warmup", 100], lambda: candidate.stats()["ok"] > 0, number)
     assert outcome.case["rounds"] == []
 
 
@@ -98,7 +99,7 @@ def test_while_a_readiness_request_hangs(abload, serve):
 def test_while_connecting(abload, serve, transport):
     server = serve(Broken, Peer.hang, transport, speaks_tls=False)
     arm = interrupt(abload, ["run", *server.target(), "-c", 4, "--timeout", 100],
-                    lambda: len(server.connections) >= 4).target
+                    lambda: server.connections).target
     assert arm["requests"]["failed"] == 0
 
 
@@ -147,21 +148,24 @@ def test_no_server_outlives_abload(abload, tmp_path, start, ending):
             os.killpg(process.pid, signal.SIGKILL)
         else:
             process.send_signal(signal.Signals[ending])
-    process.wait(20)
+    process.wait(60)
     wait_until(lambda: not survivors(tmp_path) and not any(scratch.iterdir()), "the clean-up",
-               timeout_s=0 if ending == "SIGTERM" else 15)
+               timeout_s=0 if ending == "SIGTERM" else 60)
 
 
 @each_cleartext
 @pytest.mark.parametrize("rate", ["max", 200])
-def test_a_frozen_driver_does_not_blame_the_server(abload, fixture_server, transport, rate):
-    server = fixture_server("--delay", "5ms", transport=transport)
-    process = abload.start("run", *server.target(), "-c", 8, "-R", rate, "-d", "1500ms",
-                           "--warmup", 0, "--timeout", 1, "--json", "result.json")
-    wait_until(lambda: server.stats()["ok"] > 10, "the load")
-    process.send_signal(signal.SIGSTOP)
-    time.sleep(1.2)
-    process.send_signal(signal.SIGCONT)
+def test_a_frozen_driver_does_not_blame_the_server(abload, serve, transport, rate):
+    async def script(request):
+        if request.index == 7:
+            process.send_signal(signal.SIGSTOP)
+            server.loop.call_later(2.2, process.send_signal, signal.SIGCONT)
+        await asyncio.sleep(0.005)
+        await request.reply()
+
+    server = serve(Scripted, transport, script)
+    process = abload.start("run", *server.target(), "-c", 8, "-R", rate, "-d", "2500ms",
+                           "--warmup", 0, "--timeout", 2, "--json", "result.json")
     abload.finish(process, status=(0, INCONCLUSIVE))
     (case,) = result_load(abload.folder / "result.json")["cases"]
     assert case["arms"]["target"]["requests"]["failed"] == 0

@@ -19,8 +19,8 @@ def spender_command(*options):
 
 
 def usages(outcome, arm):
-    return [sample["usage"] for played in outcome.case["rounds"]
-            for sample in played["arms"][arm]["phases"].values()]
+    return [sample["usage"] for each in outcome.case["rounds"]
+            for sample in each["arms"][arm]["phases"].values()]
 
 
 def cause_of_no_cpu(abload, *arguments):
@@ -47,6 +47,7 @@ def test_a_comparison_bills_deferred_work(abload, way, turns):
     assert 0.7 < outcome.metrics["cpu_per_request"]["change"] < 1.2
 
 
+@pytest.mark.slow
 def test_a_timer_is_remembered_when_the_server_restarts(abload):
     outcome = abload.compare(
         "--baseline-start", spender_command("--work", 4000), "--candidate-start",
@@ -55,6 +56,7 @@ def test_a_timer_is_remembered_when_the_server_restarts(abload):
     assert [usage["cpu_ns"] >= 80e6 for usage in usages(outcome, "candidate")] == [True] * 3
 
 
+@pytest.mark.slow
 def test_a_backlog_that_outlasts_the_wait_gives_no_figure(abload):
     start = spender_command("--defer", 60_000_000, "--defer-to", "child")
     assert "still working" in cause_of_no_cpu(abload, "--start", start, "-c", 1, "-n", 1)

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import yaml
 
-from harness.paths import ROOT
+from harness.paths import ROOT, SAMPLES
 
 # Of what abload writes, the attributes that Jenkins's xUnit plugin requires, and those it allows.
 COUNTS = {"name", "tests", "failures", "errors"}
@@ -24,8 +24,8 @@ def junit_check(path):
 
 
 def test_jenkins_accepts_the_junit_files(abload):
-    for name in ("compare-1.json", "run-1.json"):
-        abload("report", ROOT / "tests" / "samples" / name, "--junit", "out.xml", status=None)
+    for path in SAMPLES.glob("*.json"):
+        abload("report", path, "--junit", "out.xml", status=None)
         junit_check(abload.folder / "out.xml")
     abload("capacity", "--start", "exit 1", "--junit", "search.xml", status=None)
     junit_check(abload.folder / "search.xml")

@@ -6,11 +6,11 @@ import re
 import socket
 from urllib.parse import quote
 
-from harness.paths import ROOT
+from harness.paths import SAMPLES
 from harness.program import INCONCLUSIVE, INVALID, PASS, REGRESSION
 from harness.servers import fixture_command
 
-BRIEF = ("--warmup", 0, "-R", 400, "-d", "50ms", "-c", 2, "--slice", "off")
+BRIEF = ("-R", "max", "-n", 20, "-c", 2, "--slice", "off")
 
 
 def test_a_server_that_logs_its_environment_leaks_nothing(abload, monkeypatch):
@@ -75,7 +75,7 @@ def test_an_exception_holds_only_for_its_release(abload):
 
 
 def test_a_scenario_of_format_1_opens(abload):
-    shown = abload("check", ROOT / "tests" / "samples" / "compare-1.yaml").stdout
+    shown = abload("check", SAMPLES / "compare-1.yaml").stdout
     for part in ("connections=2", "before_round: true", "CPU per request 5%", "up to 25%"):
         assert part in shown
 

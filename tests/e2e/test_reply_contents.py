@@ -7,7 +7,7 @@ import pytest
 
 from harness.program import INVALID
 from harness.scripted import Scripted, each_wire, ends
-from harness.transports import each_transport
+from harness.transports import H1, each_cleartext, each_transport
 
 GRPC = ("content-type", "application/grpc")
 GRPC_WEB = ("content-type", "application/grpc-web+proto")
@@ -76,3 +76,22 @@ def test_a_grpc_reply_needs_a_status(abload, serve, transport, content):
     server = serve(Scripted, transport, lambda request: reply(request, [content]))
     outcome = abload.run(*server.target(), "-n", 3, "-c", 1, status=INVALID)
     assert ends(outcome.target) == {"status": 3} and "without a grpc-status" in words(outcome)
+
+
+@pytest.mark.parametrize("fields, body, more, cause", [
+    ([GRPC, ("grpc-status", "14")], frame(b""), {"trailers": [("grpc-status", "0")]},
+     "UNAVAILABLE"),
+    ([GRPC_WEB, ("grpc-status", "0")], frame(b"packed", 0x81), {}, "cannot be read"),
+], ids=["failure-then-ok", "compressed-trailers"])
+@each_cleartext
+def test_one_good_grpc_status_excuses_no_other(abload, serve, transport, fields, body, more, cause):
+    server = serve(Scripted, transport, lambda request: reply(request, fields, body, **more))
+    outcome = abload.run(*server.target(), "-n", 3, "-c", 1, status=INVALID)
+    assert ends(outcome.target) == {"status": 3} and cause in words(outcome)
+
+
+def test_a_bad_status_comes_before_a_bad_body(abload, serve):
+    server = serve(Scripted, H1, lambda request: request.reply(
+        503, b"junk", [("content-encoding", "gzip"), ("content-length", "4")]))
+    outcome = abload.run(*server.target(), "-n", 3, "-c", 1, "--expect-body", "x", status=INVALID)
+    assert ends(outcome.target) == {"status": 3}

@@ -140,6 +140,7 @@ def test_a_malformed_http_2_reply_fails_alone(abload, serve, transport):
         {"fields": [("content-length", "13x")]},
         {"fields": [("content-length", "12"), ("content-length", "13")]},
         {"fields": [("connection", "close")]},
+        {"fields": [("transfer-encoding", "chunked")]},
         {"fields": [("Capital", "x")]},
         {"fields": [("a", "b\nc")]},
         {"fields": [(":status", "200")]},

@@ -1,5 +1,6 @@
 """The result file: its fixed fields, and figures that follow from its raw rounds."""
 
+import json
 import math
 import re
 
@@ -7,6 +8,7 @@ import numpy
 import pytest
 from scipy import stats
 
+from harness.paths import SAMPLES
 from harness.program import PERCENTILES
 from harness.servers import fixture_command
 
@@ -41,12 +43,6 @@ def fields_check(outcome, command, arms):
                                  "verdict", "target_met", "exception"}
 
 
-def costlier_compare(abload, rounds, *flags):
-    return abload.compare("--baseline-start", fixture_command("--work", 200),
-                          "--candidate-start", fixture_command("--work", 400), "--rounds", rounds,
-                          "-d", "120ms", "--warmup", "20ms", "-c", 4, "--fail-on", "none", *flags)
-
-
 def test_fields_of_a_run(abload, fixture_server):
     outcome = abload.run(fixture_server().url(), "-n", 50, "--label", "release=1.2")
     fields_check(outcome, "run", {"target"})
@@ -54,7 +50,10 @@ def test_fields_of_a_run(abload, fixture_server):
 
 
 def test_fields_of_a_comparison(abload):
-    outcome = costlier_compare(abload, 3, "--gate", "cpu_per_request=2%")
+    outcome = abload.compare("--baseline-start", fixture_command("--work", 200),
+                             "--candidate-start", fixture_command("--work", 400), "--rounds", 3,
+                             "-d", "120ms", "--warmup", "20ms", "-c", 4, "--fail-on", "none",
+                             "--gate", "cpu_per_request=2%")
     fields_check(outcome, "compare", {"baseline", "candidate"})
     assert outcome.metrics["cpu_per_request"]["margin"] == 0.02
     ungated = outcome.metrics["latency_p99"]
@@ -86,10 +85,14 @@ def log_ratios(case, figure_of):
                         for each in case["rounds"]])
 
 
-@pytest.mark.quiet
 @pytest.mark.parametrize("rounds", [3, 7])
 def test_the_paired_interval_matches_scipy(abload, rounds):
-    outcome = costlier_compare(abload, rounds)
+    stored = json.loads((SAMPLES / "compare-slices.json").read_text())
+    (case,) = stored["cases"]
+    case["plan"]["rounds"] = rounds
+    del case["rounds"][rounds:]
+    (abload.folder / "stored.json").write_text(json.dumps(stored))
+    outcome = abload.measure("report", "stored.json", status=None)
     # The end that can show a regression shares its alpha among the gates.
     strict, plain = ALPHA / DEFAULT_GATES, ALPHA
     for name, figure_of, low_alpha, high_alpha in (

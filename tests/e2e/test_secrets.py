@@ -102,3 +102,10 @@ def test_a_warning_about_the_input_is_shown_without_its_secret(abload, monkeypat
     outcome = abload("check", scenario)
     assert "(secret)" in outcome.stderr and "warning: " in outcome.stderr
     assert "canary" not in outcome.stdout + outcome.stderr
+
+
+def test_a_warning_about_a_server_is_shown_without_its_secret(abload):
+    target = {"start": fixture_command(), "stop": "echo refused $TOKEN; exit 1",
+              "env": {"TOKEN": "canary-0123"}}
+    outcome = abload("run", abload.scenario(target=target), "-n", 1, "-c", 1)
+    assert "refused (secret)" in outcome.stderr and "canary" not in outcome.stderr

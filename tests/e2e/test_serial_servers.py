@@ -20,7 +20,7 @@ def test_one_request_beside_spare_connections(abload, serve, kind, threads):
 
 @pytest.mark.parametrize("pace", [[], ["-R", 200]], ids=["closed", "open"])
 @each_thread_count
-@pytest.mark.parametrize("kind", [Gunicorn, HttpServer])
+@pytest.mark.parametrize("kind", [Gunicorn, pytest.param(HttpServer, marks=pytest.mark.quiet)])
 def test_the_default_connections_lose_no_request(abload, serve, kind, pace, threads):
     server = serve(kind)
     arm = abload.run(*server.target(), "-n", 150, "--warmup", 0, "--threads", threads, *pace).target
@@ -28,6 +28,7 @@ def test_the_default_connections_lose_no_request(abload, serve, kind, pace, thre
     assert arm["requests"]["retries"] == 0
 
 
+@pytest.mark.slow
 @each_thread_count
 def test_gunicorn_against_itself(abload, tmp_path, threads):
     start = gunicorn_command(tmp_path)

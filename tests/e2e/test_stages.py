@@ -31,6 +31,13 @@ def test_stages_keep_their_connections(abload, fixture_server, threads):
     assert "burst" in outcome.stdout
 
 
+def test_a_ramp_starts_where_the_last_stage_ended(abload, fixture_server):
+    stages = [{"duration": "100ms", "rate": 200}, {"duration": "100ms", "to": 400}]
+    scenario = abload.scenario(target={"url": fixture_server().url()},
+                               load={"stages": stages, "warmup": 0})
+    assert successes(paced_sample(abload.run(scenario, "-c", 2))) == [20, 30]
+
+
 def test_both_arms_get_the_same_stages(abload):
     arm = {"start": fixture_command()}
     scenario = abload.scenario(baseline=arm, candidate=arm, load={"stages": STAGES, "warmup": 0})

@@ -1,4 +1,7 @@
-"""Real comparisons. The effects are large and the margins wide, so that noise flips none."""
+"""Real comparisons. The effects are large and the margins wide, so that noise flips none.
+
+The number of rounds is left open, so a busy host costs more rounds and not the verdict.
+"""
 
 import random
 import re
@@ -8,12 +11,13 @@ import pytest
 from harness.nginx import nginx_config
 from harness.paths import EXAMPLES
 from harness.program import PASS, REGRESSION
+from harness.serial import gunicorn_command
 from harness.servers import fixture_command
-from harness.transports import H1, H2, each_transport
+from harness.transports import each_transport
 
 pytestmark = pytest.mark.quiet
 
-BRIEF = ("--rounds", 6, "-d", "160ms", "--warmup", "40ms", "-c", 4)
+BRIEF = ("-d", "100ms", "--warmup", "40ms", "-c", 4)
 WIDE = ("--gate", "throughput=30%", "--gate", "cpu_per_request=40%", "--gate", "error_rate=5pp")
 
 
@@ -43,17 +47,30 @@ def costlier_check(outcome):
         assert arm["requests"]["failed"] == 0
 
 
+def pass_check(outcome):
+    assert outcome.result["verdict"] == "pass"
+    for name in ("throughput", "cpu_per_request", "error_rate"):
+        assert outcome.metrics[name]["verdict"] == "within_margin"
+
+
 @each_transport
 def test_gzip_level_9_is_a_regression(abload, certificates, transport):
     costlier_check(gzip_compare(abload, certificates, transport, (1, 9), REGRESSION))
 
 
-@pytest.mark.parametrize("transport", [H1, H2], ids=["h1", "h2"])
+@each_transport
 def test_the_same_configuration_twice_passes(abload, certificates, transport):
-    outcome = gzip_compare(abload, certificates, transport, (1, 1), PASS)
-    assert outcome.result["verdict"] == "pass"
-    for name in ("throughput", "cpu_per_request", "error_rate"):
-        assert outcome.metrics[name]["verdict"] == "within_margin"
+    pass_check(gzip_compare(abload, certificates, transport, (1, 1), PASS))
+
+
+def test_gunicorns_default_worker_passes_against_itself(abload, tmp_path):
+    # Its starts are slow, so the same two instances serve every round.
+    start = gunicorn_command(tmp_path)
+    outcome = abload.compare("--baseline-start", start, "--candidate-start", start,
+                             "--restart", "never", "-d", "200ms", "--warmup", "100ms", *WIDE)
+    pass_check(outcome)
+    for arm in outcome.case["arms"].values():
+        assert arm["requests"]["failed"] == arm["requests"]["retries"] == 0
 
 
 def test_the_gzip_example(abload):

@@ -16,8 +16,8 @@ def free_port():
         try:
             # An abstract name is a lock between processes that needs no cleaning up.
             claim.bind(f"\0abload-test-port-{port}")
-            with socket.socket() as trial:
-                trial.bind(("127.0.0.1", port))
+            with socket.socket() as listener:
+                listener.bind(("127.0.0.1", port))
         except OSError:
             claim.close()
             continue

@@ -3,8 +3,11 @@
 import time
 from pathlib import Path
 
+# Only ends a test that hangs, so it is far beyond what any wait takes on a busy host.
+PATIENCE_S = 240
 
-def wait_until(condition, what, timeout_s=15):
+
+def wait_until(condition, what, timeout_s=PATIENCE_S):
     deadline = time.monotonic() + timeout_s
     while not condition():
         if time.monotonic() > deadline:

@@ -9,6 +9,7 @@ import yaml
 
 from harness import sanitizers
 from harness.paths import ABLOAD
+from harness.processes import PATIENCE_S
 
 PASS, REGRESSION, USAGE, INCONCLUSIVE, INVALID = range(5)
 PERCENTILES = ("p50", "p90", "p95", "p99", "p999", "max")
@@ -25,6 +26,10 @@ class Outcome:
     def case(self):
         (only,) = self.result["cases"]
         return only
+
+    @property
+    def findings(self):
+        return {finding["code"]: finding for finding in self.case["findings"]}
 
     @property
     def target(self):
@@ -75,7 +80,7 @@ class Abload:
         self.folder = folder
         self.program = program
 
-    def __call__(self, *arguments, status=PASS, timeout_s=60):
+    def __call__(self, *arguments, status=PASS, timeout_s=PATIENCE_S):
         """Runs to the end. `status` is the exit status to insist on, or several, or None."""
         return self.finish(self.start(*arguments), status=status, timeout_s=timeout_s)
 
@@ -99,7 +104,7 @@ class Abload:
             [self.program, *map(str, arguments)], cwd=self.folder, stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", errors="replace")
 
-    def finish(self, process, status=PASS, timeout_s=60):
+    def finish(self, process, status=PASS, timeout_s=PATIENCE_S):
         try:
             stdout, stderr = process.communicate(timeout=timeout_s)
         except subprocess.TimeoutExpired:

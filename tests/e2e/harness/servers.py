@@ -11,7 +11,7 @@ from http.client import HTTPConnection, HTTPSConnection
 
 from harness.paths import FIXTURE
 from harness.ports import free_port
-from harness.processes import wait_until
+from harness.processes import PATIENCE_S, wait_until
 from harness.transports import H1, H2C
 
 
@@ -47,7 +47,7 @@ class Server:
             return
         self.process.terminate()
         try:
-            self.process.wait(10)
+            self.process.wait(PATIENCE_S)
         except subprocess.TimeoutExpired:
             os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
@@ -94,9 +94,10 @@ class Fixture(Server):
             context = ssl.create_default_context()
             context.check_hostname = False
             context.verify_mode = ssl.CERT_NONE
-            connection = HTTPSConnection("127.0.0.1", self.port, timeout=10, context=context)
+            connection = HTTPSConnection("127.0.0.1", self.port, timeout=PATIENCE_S,
+                                         context=context)
         else:
-            connection = HTTPConnection("127.0.0.1", self.port, timeout=10)
+            connection = HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
         try:
             connection.request("GET", "/__stats")
             return json.load(connection.getresponse())

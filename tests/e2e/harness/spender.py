@@ -37,25 +37,26 @@ def in_child(work):
 class Spender:
     def __init__(self, options):
         self.options = options
-        self.owed = queue.SimpleQueue()
+        self.deferred = queue.SimpleQueue()
         self.timer = None
         self.published = time.process_time()
         if options.defer_to == "child":
             reader, self.writer = os.pipe()
-            in_child(lambda: self.pay_humbly(lambda: os.read(reader, 1)))
+            in_child(lambda: self.work_at_low_priority(lambda: os.read(reader, 1)))
         if options.defer_to == "thread":
-            threading.Thread(target=self.pay_humbly, args=(self.owed.get,), daemon=True).start()
+            threading.Thread(target=self.work_at_low_priority, args=(self.deferred.get,),
+                             daemon=True).start()
         if options.refresh:
             threading.Thread(target=self.refresh, daemon=True).start()
 
-    def pay_humbly(self, take):
+    def work_at_low_priority(self, take):
         os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), self.options.nice)
         while take():
             burn(self.options.defer)
 
-    def pay_all(self):
-        while not self.owed.empty():
-            burn(self.owed.get())
+    def work_off_queue(self):
+        while not self.deferred.empty():
+            burn(self.deferred.get())
 
     def refresh(self):
         while True:
@@ -72,11 +73,11 @@ class Spender:
         if self.options.defer_to == "child":
             os.write(self.writer, b".")
         elif self.options.defer_to:
-            self.owed.put(self.options.defer)
+            self.deferred.put(self.options.defer)
         if self.options.defer_to == "timer":
             if self.timer:
                 self.timer.cancel()
-            self.timer = asyncio.get_running_loop().call_later(0.1, self.pay_all)
+            self.timer = asyncio.get_running_loop().call_later(0.1, self.work_off_queue)
         if self.options.children:
             reader, writer = os.pipe()
             in_child(lambda: burn(5000))
@@ -90,7 +91,7 @@ class Spender:
         seconds = self.published if self.options.refresh else time.process_time()
         return f"process_cpu_seconds_total {seconds // self.options.unit * self.options.unit:f}\n"
 
-    async def converse(self, reader, writer):
+    async def answer(self, reader, writer):
         try:
             while True:
                 if (await reader.readuntil(b"\r\n\r\n")).startswith(b"GET /metrics"):
@@ -104,7 +105,7 @@ class Spender:
             writer.close()
 
     async def serve(self, listener):
-        await (await asyncio.start_server(self.converse, sock=listener)).serve_forever()
+        await (await asyncio.start_server(self.answer, sock=listener)).serve_forever()
 
 
 def main():
