@@ -7,6 +7,7 @@
 #define CHUNKED "Transfer-Encoding: chunked\r\n\r\n"
 #define GRPC "Content-Type: application/grpc+proto\r\n"
 #define GRPC_WEB_TEXT "Content-Type: application/grpc-web-text\r\n"
+#define OPTIONS "one, two, three, four, five, six, seven, eight, "
 #define CHUNKS "2;a=b\r\nhe\r\n3\r\nllo\r\n0\r\nSum: 1\r\n\r\n"
 
 /* The state is that before the connection closes, and the rest that after it. */
@@ -92,6 +93,11 @@ static const struct reply {
      SESSION_OPEN, EXCHANGE_COMPLETE, 200, 5, ""},
     {"GET", OK "Content-Length:\t5 \t\r\n\r\nh\tl\to", SESSION_OPEN, EXCHANGE_COMPLETE, 200, 5, ""},
     {"GET", OK "Transfer-Encoding: chunked\t\r\n\r\n5\r\nhello\r\n0\r\n\r\n", SESSION_OPEN,
+     EXCHANGE_COMPLETE, 200, 5, ""},
+    {"GET", OK "Connection: a,\r\n CLOSE\r\n" HELLO, SESSION_OVER, EXCHANGE_COMPLETE, 200, 5, ""},
+    {"GET", OK "Connection: " OPTIONS OPTIONS OPTIONS "close\r\n" HELLO, SESSION_OVER,
+     EXCHANGE_COMPLETE, 200, 5, ""},
+    {"GET", "HTTP/1.0 200 OK\r\nConnection: a, keep-alive\r\n" HELLO, SESSION_OPEN,
      EXCHANGE_COMPLETE, 200, 5, ""},
     {"GET", OK "Connection: close\t\r\n" HELLO, SESSION_OVER, EXCHANGE_COMPLETE, 200, 5, ""},
     {"GET", OK "\r\nhello", SESSION_OPEN, EXCHANGE_COMPLETE, 200, 5, ""},
