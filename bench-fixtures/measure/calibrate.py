@@ -101,13 +101,11 @@ def nginx_arm(folder: str, rules: int) -> Json:
 def nginx_rules_needed(folder: str) -> int:
     """How many rules make a saturated nginx 8% dearer on this machine."""
     rules = 40
-    for _ in range(3):
+    for rounds in (16, 32, 64):
         scenario = scenario_write(folder, nginx_arm(folder, 0), nginx_arm(folder, rules))
-        result = rig.abload("compare", scenario, "-t", 1, "-R", "max", "--rounds", 24)
+        result = rig.abload("compare", scenario, "-t", 1, "-R", "max", "--rounds", rounds)
         extra = result["cases"][0]["metrics"]["cpu_per_request"]["change"]
         rig.say(f"{rules} rules cost {extra:+.1%}")
-        if abs(extra - NGINX_EXTRA_CPU) < 0.005:
-            break
         rules = max(1, round(rules * NGINX_EXTRA_CPU / max(extra, 0.02)))
     return rules
 
@@ -230,7 +228,7 @@ class Calibration:
         by_cpu = sum(case["metrics"]["throughput"]["by_cpu"] for case in worse + same)
         return Row(
             f"nginx with one driver thread, default settings: against {rules} more rewrite rules "
-            f"(8% more CPU), and against itself, {len(same)} comparisons each",
+            f"(about 8% more CPU), and against itself, {len(same)} comparisons each",
             f"dearer: {verdicts(worse)}; median throughput "
             f"{statistics.median(change for change in changes if change is not None):+.1%}. "
             f"Identical: {verdicts(same)}. Judged by CPU in {by_cpu}",
