@@ -56,7 +56,7 @@ ALLOWED: dict[str, list[str]] = {
     "driver/host/": [*DRIVER, "driver/engine/*", "driver/load/*", "driver/meter/*",
                      "driver/server/*"],
     "driver/simulation/": [*DRIVER, "driver/engine/*", "driver/host/host.h",
-                           "driver/experiment/*"],
+                           "driver/experiment/measure.h", "driver/experiment/planner.h"],
     "driver/experiment/": [*MACHINERY, "compare/judge/verdict.h", "compare/judge/judge.h"],
     "driver/study/": [*MACHINERY, "driver/experiment/*", "compare/judge/*", "compare/study/*"],
     "driver/cli/": [*DRIVER, "driver/*", "compare/*"],

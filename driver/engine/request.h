@@ -12,7 +12,7 @@ struct live_request {
     struct pooled_connection *pooled; /* its connection, while it is on one */
     uint64_t due_ns;
     uint64_t sent_ns;   /* 0 until it is sent */
-    uint64_t lag_ns;    /* how long it was due, with room for it, before it was sent */
+    uint64_t lag_ns;    /* how long it was due, with a connection free, before it was sent */
     uint32_t mix_index; /* which of the mix's requests it is */
     uint8_t quarter;
     uint8_t refusals;

@@ -13,8 +13,6 @@ double model_normal(uint64_t key)
 struct model_server model_start(const struct model *model, uint64_t key, uint64_t now_ns)
 {
     double offset = model->start_noise * model_normal(random_at(key, 0));
-    if (model->start_offset)
-        offset += model->start_offset(random_at(key, 1));
     return (struct model_server){.model = model,
                                  .key = random_at(key, 2),
                                  .speed_factor = exp(offset),

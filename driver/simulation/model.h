@@ -10,10 +10,7 @@ struct model {
     uint64_t delay_ns; /* a wait after that, in which it serves others */
     double noise;      /* each request's time is off by up to this share, either way */
 
-    /* Each start has a speed of its own: the logarithm of its factor is normal with this deviation,
-     * plus what `start_offset` gives for that start's key. */
-    double start_noise;
-    double (*start_offset)(uint64_t key);
+    double start_noise; /* each start has a speed of its own: log-normal, with this deviation */
     uint64_t startup_ns;
     /* Service starts `cold_factor` times as dear, and falls to normal over `cold_ns` of work. */
     double cold_factor, cold_ns;

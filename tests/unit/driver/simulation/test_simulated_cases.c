@@ -263,6 +263,16 @@ static void a_hang_that_the_time_limit_ends_does_not_pass(void **state)
     assert_true(hung_starts > 0);
 }
 
+static void cheap_failures_make_no_candidate_look_faster(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_CANDIDATE].error_share = 0.75;
+    const struct played *played = play(state, simulation, "compare", STARTED);
+    assert_string_equal(played->rule, "candidate_errors");
+    assert_near(played->judgement.arms[ARM_CANDIDATE].error_rate, 0.75, 1e-3);
+    assert_true(isnan(played->throughput_change) && isnan(played->cpu_change));
+}
+
 static void servers_that_cannot_be_up_together_take_turns(void **state)
 {
     struct simulation simulation = both(steady);
@@ -325,6 +335,7 @@ int main(void)
         played_test(a_hang_or_a_crash_at_any_time_never_passes),
         played_test(a_hang_that_makes_nothing_fail_does_not_pass),
         played_test(a_hang_that_the_time_limit_ends_does_not_pass),
+        played_test(cheap_failures_make_no_candidate_look_faster),
         played_test(servers_that_cannot_be_up_together_take_turns),
         played_test(the_time_limit_and_a_stop_end_a_case_in_time),
     };
