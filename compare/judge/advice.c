@@ -29,11 +29,11 @@ static const char *step_after_invalid(const struct judgement *judgement,
 {
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &judgement->metrics[metric];
-        bool is_users = evidence->source->rules.gates[metric].origin == GATE_USER;
-        if ((is_users && judged->verdict == METRIC_NOT_MEASURED) ||
+        if ((judged->is_user_gate && judged->verdict == METRIC_NOT_MEASURED) ||
             (judged->has_limit && judged->limit_met == TARGET_NONE))
             return arena_format(evidence->arena, "Make %s measurable, or drop its %s.",
-                                metric_info(metric)->label, is_users ? "gate" : "limit");
+                                metric_info(metric)->label,
+                                judged->is_user_gate ? "gate" : "limit");
     }
     if (evidence->source->arm_count == 1)
         return NULL;

@@ -78,18 +78,6 @@ struct estimate change_estimate(const struct evidence *evidence, enum metric met
     return estimate;
 }
 
-static struct outcomes round_outcomes(const struct evidence *evidence, size_t index, size_t arm,
-                                      enum phase only)
-{
-    struct outcomes outcomes = {0};
-    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
-        const struct sample *sample = evidence_sample(evidence, index, arm, phase);
-        if (sample && (only == PHASE_COUNT || only == phase))
-            outcomes_merge(&outcomes, &sample->counts.outcomes);
-    }
-    return outcomes;
-}
-
 struct estimate change_estimate_errors(const struct evidence *evidence, enum phase phase)
 {
     if (evidence->source->diff.is_unpaired) /* a run has one phase */
@@ -100,7 +88,7 @@ struct estimate change_estimate_errors(const struct evidence *evidence, enum pha
     for (size_t i = 0; i < evidence->count; i++) {
         bool is_paired = true;
         for (size_t arm = 0; arm < ARMS_MAX; arm++) {
-            struct outcomes outcomes = round_outcomes(evidence, i, arm, phase);
+            struct outcomes outcomes = evidence_outcomes(evidence, i, arm, phase);
             double rate = outcomes_error_rate(&outcomes);
             series.values[arm][series.count] = rate;
             requests[arm] += (double)(outcomes.ok + outcomes_failed(&outcomes));

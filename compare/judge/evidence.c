@@ -51,6 +51,18 @@ const struct sample *evidence_sample(const struct evidence *evidence, size_t ind
     return sample->is_present ? sample : NULL;
 }
 
+struct outcomes evidence_outcomes(const struct evidence *evidence, size_t index, size_t arm,
+                                  enum phase only)
+{
+    struct outcomes outcomes = {0};
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        const struct sample *sample = evidence_sample(evidence, index, arm, phase);
+        if (sample && (only == PHASE_COUNT || only == phase))
+            outcomes_merge(&outcomes, &sample->counts.outcomes);
+    }
+    return outcomes;
+}
+
 bool evidence_mostly(const struct evidence *evidence, size_t arm, enum phase phase,
                      sample_test *test)
 {
@@ -83,13 +95,13 @@ bool quantile_is_among_timeouts(double quantile, uint64_t count, uint64_t timeou
     return timeouts > 0 && ceil(quantile * (double)count - 1e-9) + (double)timeouts > (double)count;
 }
 
-static struct reading latency_read(const struct sample *sample, size_t names, double quantile)
+static struct reading latency_read(const struct sample *sample, size_t mix_size, double quantile)
 {
     struct arena scratch = {0};
     struct distribution latency = sample->requests[0].latency;
-    if (names > 1) {
+    if (mix_size > 1) {
         struct histogram *all = memory_allocate(1, sizeof *all);
-        for (size_t i = 0; i < names; i++)
+        for (size_t i = 0; i < mix_size; i++)
             histogram_add(all, &sample->requests[i].latency);
         latency = histogram_pack(all, &scratch);
         free(all);
@@ -101,7 +113,7 @@ static struct reading latency_read(const struct sample *sample, size_t names, do
                             quantile_is_among_timeouts(quantile, latency.count, timeouts), false};
 }
 
-static struct reading sample_read(const struct sample *sample, size_t names, enum metric metric)
+static struct reading sample_read(const struct sample *sample, size_t mix_size, enum metric metric)
 {
     const struct usage *usage = &sample->usage;
     double ok = (double)sample->counts.outcomes.ok;
@@ -116,8 +128,8 @@ static struct reading sample_read(const struct sample *sample, size_t names, enu
         return (struct reading){.value = usage->memory_peak_bytes, .resolution = PAGE_BYTES};
     if (metric == METRIC_MEMORY_GROWTH)
         return (struct reading){.value = usage->memory_bytes, .resolution = PAGE_BYTES};
-    if (metric_info(metric)->quantile > 0 && names > 0)
-        return latency_read(sample, names, metric_info(metric)->quantile);
+    if (metric_info(metric)->quantile > 0 && mix_size > 0)
+        return latency_read(sample, mix_size, metric_info(metric)->quantile);
     return (struct reading){.value = NAN};
 }
 
@@ -138,10 +150,7 @@ struct reading evidence_read(const struct evidence *evidence, size_t index, size
     if (metric == METRIC_STARTUP_CPU)
         return (struct reading){.value = round_arm->startup_cpu_ns};
     if (metric == METRIC_ERROR_RATE) {
-        struct outcomes outcomes = {0};
-        for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-            if (round_arm->phases[phase].is_present)
-                outcomes_merge(&outcomes, &round_arm->phases[phase].counts.outcomes);
+        struct outcomes outcomes = evidence_outcomes(evidence, index, arm, PHASE_COUNT);
         return (struct reading){.value = outcomes_error_rate(&outcomes)};
     }
     enum phase phase =
@@ -149,10 +158,10 @@ struct reading evidence_read(const struct evidence *evidence, size_t index, size
     const struct sample *sample = evidence_sample(evidence, index, arm, phase);
     if (!sample)
         return (struct reading){.value = NAN};
-    size_t names = evidence->source->request_names.count;
+    size_t mix_size = evidence->source->request_names.count;
     struct reading reading = metric == METRIC_THROUGHPUT && evidence->throughput_is_by_cpu
                                  ? throughput_read_by_cpu(sample)
-                                 : sample_read(sample, names, metric);
+                                 : sample_read(sample, mix_size, metric);
     reading.is_lost = isnan(reading.value) && sample->counts.outcomes.ok > 0;
     return reading;
 }

@@ -32,7 +32,7 @@ typedef bool sample_test(const struct sample *sample, const struct plan *plan);
 bool evidence_mostly(const struct evidence *evidence, size_t arm, enum phase phase,
                      sample_test *test);
 
-/* The first round in which this arm met a fate other than FATE_RAN, or NULL. */
+/* The first round in which this arm's server did not start, crashed or was unreachable; or NULL. */
 const struct round_arm *evidence_failure(const struct evidence *evidence, size_t arm);
 
 struct reading {
@@ -41,6 +41,10 @@ struct reading {
     bool is_among_timeouts;
     bool is_lost; /* there is no value, although requests succeeded */
 };
+
+/* Of the credited round at `index`: in one phase, or for PHASE_COUNT in all together. */
+struct outcomes evidence_outcomes(const struct evidence *evidence, size_t index, size_t arm,
+                                  enum phase only);
 
 /* A metric in the credited round at `index`. The error rate is that of all its phases. */
 struct reading evidence_read(const struct evidence *evidence, size_t index, size_t arm,

@@ -7,7 +7,7 @@
 struct circumstances {
     const char *started; /* the result's time, or NULL */
     bool is_last_look;
-    bool has_failure;
+    bool has_failure; /* a rule about the servers applies, whatever the metrics say */
 };
 
 /* Sets the waiver of each metric that has an exception, once the gates are judged. Of several

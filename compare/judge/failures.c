@@ -6,7 +6,8 @@
 #define STANDARD_ERRORS 5
 #define STREAK_CHANCE 1e-3
 
-/* Beyond the margin: a rate that is plain in one round, and one that is plain in all of them. */
+/* How far beyond the margin an error rate must be to count at once: if it shows in one round, and
+ * if it shows in all. The odds of a failure must also be that many times the other arm's. */
 #define OVERWHELMING_ONCE 0.1
 #define OVERWHELMING_ALWAYS 0.01
 #define OVERWHELMING_ODDS 10
@@ -83,7 +84,8 @@ static void failures_count(struct failures *failures, const struct result_case *
     }
 }
 
-/* A server that fails at random has streaks too. Its rate outside this one says how long. */
+/* A server that fails at random has streaks too. Its error rate outside the longest streak says
+ * whether chance can explain that one. */
 static bool streak_is_outage(const struct streaks *streaks, struct share all)
 {
     double length = (double)streaks->longest_failures;
@@ -120,14 +122,14 @@ static bool share_is_overwhelming(struct share own, struct share other, double m
     return odds_are_overwhelming(own, other) && share_exceeds(own, other, margin);
 }
 
-static struct share request_share(const struct result_case *source, size_t arm, size_t name)
+static struct share request_share(const struct result_case *source, size_t arm, size_t request)
 {
     struct share share = {0};
     for (size_t i = 0; i < source->round_count; i++)
         for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
             const struct sample *sample = &source->rounds[i].arms[arm].phases[phase];
             if (sample->is_present)
-                share = share_add(share, outcomes_share(&sample->requests[name].outcomes));
+                share = share_add(share, outcomes_share(&sample->requests[request].outcomes));
         }
     return share;
 }
@@ -136,14 +138,14 @@ static struct share request_share(const struct result_case *source, size_t arm, 
 static void failures_compare_requests(struct failures *failures, const struct result_case *source,
                                       size_t arm, double margin)
 {
-    for (size_t name = 0; source->request_names.count > 1 && name < source->request_names.count;
-         name++) {
-        struct share own = request_share(source, arm, name);
-        if (share_is_overwhelming(own, request_share(source, ARMS_MAX - 1 - arm, name),
+    for (size_t request = 0;
+         source->request_names.count > 1 && request < source->request_names.count; request++) {
+        struct share own = request_share(source, arm, request);
+        if (share_is_overwhelming(own, request_share(source, ARMS_MAX - 1 - arm, request),
                                   margin + OVERWHELMING_ONCE) &&
             share_rate(own) > share_rate(failures->overwhelming)) {
             failures->overwhelming = own;
-            failures->overwhelmed_request = source->request_names.items[name];
+            failures->overwhelmed_request = source->request_names.items[request];
         }
     }
 }
@@ -178,13 +180,13 @@ static struct streaks waits_gather(const struct result_case *source, size_t arm)
     for (size_t i = 0; i < source->round_count; i++) {
         const struct round_arm *own = &source->rounds[i].arms[arm];
         streaks_append(&all, &own->streaks);
-        /* Release 0.1.0 kept waits only here. */
+        /* Streaks leave out short waits, and results of release 0.1.0 have no streaks. */
         for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-            for (size_t name = 0;
-                 own->phases[phase].is_present && name < source->request_names.count; name++)
-                streaks_append(
-                    &all, &(struct streaks){.longest_wait_ns =
-                                                own->phases[phase].requests[name].latency.max_ns});
+            for (size_t request = 0;
+                 own->phases[phase].is_present && request < source->request_names.count; request++)
+                streaks_append(&all, &(struct streaks){
+                                         .longest_wait_ns =
+                                             own->phases[phase].requests[request].latency.max_ns});
     }
     return all;
 }
@@ -201,7 +203,7 @@ static uint64_t mean_wait_ns(const struct result_case *source)
     return count ? sum_ns / count : 0;
 }
 
-static uint64_t wait_if_unmatched(uint64_t wait_ns, uint64_t other_ns)
+static uint64_t wait_if_stall(uint64_t wait_ns, uint64_t other_ns)
 {
     return other_ns > 0 && wait_is_stall(wait_ns, other_ns) ? wait_ns : 0;
 }
@@ -216,7 +218,7 @@ void failures_gather(struct failures failures[ARMS_MAX], const struct result_cas
     }
     if (source->arm_count == 1) {
         failures->hang_ns =
-            wait_if_unmatched(waits_gather(source, 0).longest_silence_ns, mean_wait_ns(source));
+            wait_if_stall(waits_gather(source, 0).longest_silence_ns, mean_wait_ns(source));
         return;
     }
     struct streaks waits[ARMS_MAX] = {waits_gather(source, 0), waits_gather(source, 1)};
@@ -225,8 +227,8 @@ void failures_gather(struct failures failures[ARMS_MAX], const struct result_cas
         failures_compare(&failures[arm], source, arm, failures[other].all, margin);
         failures_compare_requests(&failures[arm], source, arm, margin);
         failures[arm].stall_ns =
-            wait_if_unmatched(waits[arm].longest_wait_ns, waits[other].longest_wait_ns);
+            wait_if_stall(waits[arm].longest_wait_ns, waits[other].longest_wait_ns);
         failures[arm].hang_ns =
-            wait_if_unmatched(waits[arm].longest_silence_ns, waits[other].longest_wait_ns);
+            wait_if_stall(waits[arm].longest_silence_ns, waits[other].longest_wait_ns);
     }
 }

@@ -1,5 +1,5 @@
-/* An arm's failures in all that it was given: the pilot, warm-ups and unfinished rounds too. What
- * is plain here needs no test over rounds. */
+/* An arm's failures in all that it was given: the pilot, warm-ups and unfinished rounds too. Some
+ * are so clear that they need no interval over rounds. */
 #pragma once
 
 #include "compare/result/result.h"
@@ -16,8 +16,8 @@ double share_rate(struct share share);
 bool share_exceeds(struct share more, struct share fewer, double margin);
 
 struct failures {
-    struct share all;  /* but for the excused */
-    uint64_t excused;  /* see struct unmeasured */
+    struct share all;  /* without the excused */
+    uint64_t excused;  /* as its server started: see struct unmeasured */
     uint64_t outside;  /* of those in `all`, how many no credited round holds */
     const char *cause; /* of one of them, or NULL */
     /* Far more failed than in the other arm: the worst such phase or request; or zeroed. */

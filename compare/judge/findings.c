@@ -4,7 +4,8 @@
 
 #include "compare/judge/detect.h"
 
-enum reach {
+/* What a finding is about. */
+enum subject {
     OF_CASE,
     OF_HOOK,
     OF_ARM,
@@ -14,7 +15,7 @@ enum reach {
 /* The gravest first. A message is the statement, then the detector's particulars in brackets. */
 static const struct kind {
     const char *code;
-    enum reach reach;
+    enum subject subject;
     detector *detect;
     const char *statement, *next_step;
 } kinds[] = {
@@ -132,12 +133,12 @@ static void kind_collect(const struct kind *kind, struct judgement *judgement,
 {
     const struct result_case *source = evidence->source;
     bool names_arms =
-        (kind->reach == OF_ARM || kind->reach == OF_ARM_WITH_LOG) && source->arm_count > 1;
+        (kind->subject == OF_ARM || kind->subject == OF_ARM_WITH_LOG) && source->arm_count > 1;
     const char *found[ARMS_MAX] = {
         kind_detect(kind, judgement, evidence, 0),
         names_arms ? kind_detect(kind, judgement, evidence, 1) : NULL,
     };
-    if (found[0] && found[1] && kind->reach == OF_ARM) {
+    if (found[0] && found[1] && kind->subject == OF_ARM) {
         finding_add(judgement, kind,
                     strcmp(found[0], found[1]) == 0
                         ? arena_format(evidence->arena, "both arms: %s", found[0])
@@ -152,8 +153,8 @@ static void kind_collect(const struct kind *kind, struct judgement *judgement,
         if (names_arms)
             found[arm] =
                 arena_format(evidence->arena, "%s: %s", source->arms[arm].name, found[arm]);
-        const char *log_tail = kind->reach == OF_HOOK ? source->hook_output : NULL;
-        if (kind->reach == OF_ARM_WITH_LOG)
+        const char *log_tail = kind->subject == OF_HOOK ? source->hook_output : NULL;
+        if (kind->subject == OF_ARM_WITH_LOG)
             log_tail = evidence_failure(evidence, arm)->log_tail;
         finding_add(judgement, kind, found[arm], log_tail);
     }

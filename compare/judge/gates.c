@@ -10,6 +10,13 @@
 
 #define ALPHA 0.05
 
+static struct estimate metric_estimate(const struct evidence *evidence, enum metric metric)
+{
+    if (metric == METRIC_ERROR_RATE && evidence->source->arm_count > 1)
+        return change_estimate_errors(evidence, PHASE_COUNT);
+    return change_estimate(evidence, metric);
+}
+
 /* Estimates a metric, and says in `judged->gap` if it cannot be judged. */
 static struct estimate metric_prepare(struct judgement *judgement, const struct evidence *evidence,
                                       enum metric metric)
@@ -23,9 +30,7 @@ static struct estimate metric_prepare(struct judgement *judgement, const struct 
         return (struct estimate){0};
     }
 
-    struct estimate estimate = arm_count > 1 && metric == METRIC_ERROR_RATE
-                                   ? change_estimate_errors(evidence, PHASE_COUNT)
-                                   : change_estimate(evidence, metric);
+    struct estimate estimate = metric_estimate(evidence, metric);
     for (size_t arm = 0; arm < arm_count; arm++) {
         if (metric == METRIC_THROUGHPUT)
             estimate.arms[arm].is_lower_bound = strain_driver_bound(evidence, arm);
@@ -123,8 +128,7 @@ static void errors_judge(struct metric_judgement *judged, const struct evidence 
     double margin = metric_margin(&evidence->source->rules, METRIC_ERROR_RATE);
     if (!overall->has_errors) {
         interval_judge(overall, METRIC_ERROR_RATE, margin, alphas, judged);
-        bool is_users = evidence->source->rules.gates[METRIC_ERROR_RATE].origin == GATE_USER;
-        if (judged->verdict == METRIC_INCONCLUSIVE && !isnan(judged->low) && !is_users)
+        if (judged->verdict == METRIC_INCONCLUSIVE && !isnan(judged->low) && !judged->is_user_gate)
             metric_withhold(judged, GAP_FEW_REQUESTS);
         return;
     }
@@ -173,7 +177,8 @@ static void metric_compare(struct metric_judgement *judged, const struct judgeme
         bounds_apply(judged, metric);
 }
 
-/* An unfinished round is no evidence for the candidate, but it must not speak against it. */
+/* An unfinished round cannot help a gate to hold, but the gate holds only if it also does with that
+ * round counted. */
 static void unfinished_apply(struct metric_judgement *judged, const struct judgement *judgement,
                              const struct evidence *evidence, enum metric metric,
                              struct alphas alphas)
@@ -181,9 +186,7 @@ static void unfinished_apply(struct metric_judgement *judged, const struct judge
     struct evidence all = evidence_with_unfinished(evidence);
     if (all.count == evidence->count)
         return;
-    struct estimate estimate = metric == METRIC_ERROR_RATE
-                                   ? change_estimate_errors(&all, PHASE_COUNT)
-                                   : change_estimate(&all, metric);
+    struct estimate estimate = metric_estimate(&all, metric);
     struct metric_judgement with_all = *judged;
     with_all.verdict = METRIC_NOT_MEASURED;
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
@@ -261,6 +264,7 @@ static struct metric_judgement metric_blank(const struct result_case *source, en
         .low = NAN,
         .high = NAN,
         .is_gated = is_gated,
+        .is_user_gate = gate->origin == GATE_USER,
         .margin = is_gated ? gate->margin : NAN,
         .has_limit = limit->has_min || limit->has_max,
         .limit_value = NAN,

@@ -16,6 +16,8 @@ enum {
     ROUNDS_TO_SHOW_SKEW = 8
 };
 
+/* A reach is the distance from an estimate to one end of its interval. */
+
 /* The part of an error rate's reach that keeps "no error seen" from meaning "none possible". */
 static double rare_event_reach(const struct estimate *estimate, double alpha)
 {

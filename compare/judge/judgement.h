@@ -55,7 +55,8 @@ struct metric_judgement {
     double low, high; /* the interval that the verdict used; an open end is infinite */
     double scale;     /* a change times this is in the metric's unit */
     bool is_gated;
-    double margin; /* NaN unless gated */
+    bool is_user_gate; /* the gate was asked for, and is no default */
+    double margin;     /* NaN unless gated */
     enum metric_verdict verdict;
     enum gap gap;           /* why it is not measured or cannot be decided */
     const char *reason;     /* that, or how else it was judged, in words; or NULL */

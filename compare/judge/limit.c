@@ -14,12 +14,11 @@ bool limits_need_latency(const struct rules *rules)
 static double worst_error_rate(const struct evidence *credited, size_t arm)
 {
     struct evidence all = evidence_with_unfinished(credited);
-    const struct evidence *evidence = &all;
     double worst = NAN;
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         struct outcomes outcomes = {0};
-        for (size_t i = 0; i < evidence->count; i++) {
-            const struct sample *sample = evidence_sample(evidence, i, arm, phase);
+        for (size_t i = 0; i < all.count; i++) {
+            const struct sample *sample = evidence_sample(&all, i, arm, phase);
             if (sample)
                 outcomes_merge(&outcomes, &sample->counts.outcomes);
         }
@@ -51,8 +50,8 @@ static struct metric_arm figure_pool(const struct judgement *judgement,
     return figure;
 }
 
-static enum target limit_hold(const struct limit *limit, enum metric metric,
-                              struct metric_arm figure)
+static enum target limit_judge(const struct limit *limit, enum metric metric,
+                               struct metric_arm figure)
 {
     if (isnan(figure.value))
         return TARGET_NONE;
@@ -79,7 +78,7 @@ void limits_judge(struct judgement *judgement, const struct evidence *evidence)
         if (metric == METRIC_ERROR_RATE && judgement->failures[arm].down_share > figure.value)
             figure.value = judgement->failures[arm].down_share;
         judged->limit_value = figure.value;
-        judged->limit_met = limit_hold(&evidence->source->rules.limits[metric], metric, figure);
+        judged->limit_met = limit_judge(&evidence->source->rules.limits[metric], metric, figure);
         if (judged->limit_met == TARGET_NONE && !judged->gap) {
             judged->gap = GAP_DRIVER_BOUND;
             judged->reason = gap_explain(judged->gap);

@@ -30,7 +30,7 @@ static bool machine_is_at_fault(const struct facts *facts)
     return false;
 }
 
-/* A hook often fails because its server has died, and then that is the news. */
+/* A hook often fails because its server has died, and then the death is what is reported. */
 static bool hook_has_failed(const struct facts *facts)
 {
     return facts->source->failed_hook && !is_down(facts, ARM_BASELINE) &&
@@ -135,53 +135,38 @@ static bool candidate_is_overloaded(const struct facts *facts)
 
 /* ---- The metrics ---- */
 
-typedef bool metric_test(const struct metric_judgement *judged, const struct gate *gate);
+typedef bool metric_test(const struct metric_judgement *judged);
 
 static bool any_metric(const struct facts *facts, metric_test *test)
 {
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (test(&facts->judgement->metrics[metric], &facts->source->rules.gates[metric]))
+        if (test(&facts->judgement->metrics[metric]))
             return true;
     return false;
 }
 
-static bool fails_gate(const struct metric_judgement *judged, const struct gate *gate)
+static bool breaks_limit(const struct metric_judgement *judged)
 {
-    (void)gate;
-    return metric_fails_gate(judged);
-}
-
-static bool breaks_limit(const struct metric_judgement *judged, const struct gate *gate)
-{
-    (void)gate;
     return judged->limit_met == TARGET_MISSED;
 }
 
-static bool is_required_and_missing(const struct metric_judgement *judged, const struct gate *gate)
+static bool is_required_and_missing(const struct metric_judgement *judged)
 {
-    return (judged->is_gated && gate->origin == GATE_USER &&
-            judged->verdict == METRIC_NOT_MEASURED) ||
+    return (judged->is_gated && judged->is_user_gate && judged->verdict == METRIC_NOT_MEASURED) ||
            (judged->has_limit && judged->limit_met == TARGET_NONE);
 }
 
-static bool is_lost(const struct metric_judgement *judged, const struct gate *gate)
+static bool is_lost(const struct metric_judgement *judged)
 {
-    (void)gate;
     return judged->is_gated && judged->is_lost;
 }
 
-static bool is_open(const struct metric_judgement *judged, const struct gate *gate)
-{
-    (void)gate;
-    return metric_is_open(judged);
-}
-
 /* It has neither evidence that it holds, nor a stated reason why there can be none. */
-static bool lacks_answer(const struct metric_judgement *judged, const struct gate *gate)
+static bool lacks_answer(const struct metric_judgement *judged)
 {
     bool holds = judged->target_met == TARGET_MET || judged->waiver.state == WAIVER_APPLIED;
     bool is_excused =
-        judged->verdict == METRIC_NOT_MEASURED && judged->gap && gate->origin == GATE_DEFAULT;
+        judged->verdict == METRIC_NOT_MEASURED && judged->gap && !judged->is_user_gate;
     return (judged->is_gated && !holds && !is_excused) ||
            (judged->has_limit && judged->limit_met != TARGET_MET);
 }
@@ -194,7 +179,7 @@ static bool metrics_are_evidence(const struct facts *facts)
 
 static bool gate_has_regressed(const struct facts *facts)
 {
-    return any_metric(facts, fails_gate) && metrics_are_evidence(facts);
+    return any_metric(facts, metric_fails_gate) && metrics_are_evidence(facts);
 }
 
 static bool limit_is_broken(const struct facts *facts)
@@ -245,7 +230,7 @@ static bool nothing_is_measured(const struct facts *facts)
     return true;
 }
 
-/* Only the time limit may cut a round short. */
+/* A case can pass with one unfinished round, and only if the time limit cut it short. */
 static bool has_ended_early(const struct facts *facts)
 {
     const struct result_case *source = facts->source;
@@ -261,7 +246,7 @@ static bool rounds_are_too_few(const struct facts *facts)
 
 static bool gate_is_undecided(const struct facts *facts)
 {
-    return any_metric(facts, is_open);
+    return any_metric(facts, metric_is_open);
 }
 
 /* Servers that both fail as they start differ widely by chance, so it takes twice the rate. */

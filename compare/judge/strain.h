@@ -20,11 +20,11 @@ bool strain_driver_holds_back(const struct evidence *evidence, size_t arm);
  * with stages, where latency may rise with the rate. */
 bool strain_cannot_sustain(const struct evidence *evidence, size_t arm);
 
-/* The candidate fell behind in so many more rounds than the baseline that it is not chance. */
-bool strain_backlog_is_candidates(const struct evidence *evidence);
-
 /* The same, for one of the plan's stages. */
 bool strain_stage_unsustained(const struct evidence *evidence, size_t arm, size_t stage);
+
+/* The candidate fell behind in so many more rounds than the baseline that it is not chance. */
+bool strain_backlog_is_candidates(const struct evidence *evidence);
 
 /* The arm burns CPU while the other one is measured. */
 bool strain_burns_at_rest(const struct result_case *result_case, size_t arm);

@@ -10,7 +10,7 @@ struct slice_account slice_account_make(const struct recorder *recorder, const s
                                     .reached_ns = pacer->reached_ns,
                                     .is_spent = pacer_is_spent(pacer)};
     if (!recorder->is_open_loop) {
-        /* Fixed work in one turn is a job, which is no sample of a longer load. */
+        /* Fixed work in one turn is timed from start to finish, with no allowance for either. */
         if (recorder->is_whole && pacer->schedule.requests != NEVER) {
             account.finished_ns = account.wall_ns;
             account.totals.opening = (struct occupancy){0};
@@ -18,7 +18,8 @@ struct slice_account slice_account_make(const struct recorder *recorder, const s
         return account;
     }
     account.scheduled_ns = elapsed(pacer->stretch.from_ns, pacer->reached_ns);
-    /* The floors are those of the quarters' starts, so they show three quarters of the growth. */
+    /* A growing queue has each quarter's lowest latency at its start, so those show three quarters
+     * of the growth. */
     account.queue_ns =
         queue_growth_ns(recorder->tally->counts.latency_floor_ns) / (QUARTERS - 1) * QUARTERS;
     account.finished_ns = elapsed(recorder->start_ns, recorder->last_send_ns);
@@ -50,8 +51,9 @@ void slice_account_merge(struct slice_account *into, const struct slice_account 
     into->was_cut_short |= from->was_cut_short;
 }
 
-/* In a closed loop every slot is busy from the start until its last reply, so the mean busy time
- * of the slots is the time taken, and one slow reply at the end does not count for all of them.
+/* A slot is a connection or a stream. In a closed loop each is busy from the start until its last
+ * reply, so their mean busy time is the time taken, and one slow reply at the end does not count
+ * for all of them.
  *
  * A slice also starts with an empty queue, which continuous load never has: each slot's first
  * request waits half as long as the rest. So those count at the mean of the others, if that is

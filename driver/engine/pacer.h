@@ -17,8 +17,8 @@ struct stretch {
  * lighten the load, and so let an overloaded server recover. It is written only past a slice's end.
  */
 struct drain_barrier {
-    atomic_uint_fast64_t
-        pending; /* requests outstanding, and very many for a worker that is behind */
+    /* Requests outstanding, and very many for a worker that is behind. */
+    atomic_uint_fast64_t pending;
     atomic_bool is_reached;
 };
 
@@ -35,7 +35,7 @@ struct pacer {
     struct stretch stretch;
     uint64_t origin_ns; /* the clock's reading at the schedule's zero */
     struct drain_barrier *barrier;
-    uint64_t pending; /* this worker's part */
+    uint64_t pending; /* this worker's part of the barrier's count */
     bool is_stopped;
     uint64_t reached_ns; /* on the schedule's clock, once stopped */
 };

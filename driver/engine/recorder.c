@@ -14,8 +14,8 @@ void recorder_begin_slice(struct recorder *recorder, const struct pacer *pacer, 
     recorder->start_ns = recorder->last_send_ns = pacer->origin_ns + pacer->stretch.from_ns;
 }
 
-static void recorder_occupy(struct recorder *recorder, const struct live_request *request,
-                            uint64_t now_ns)
+static void recorder_note_end(struct recorder *recorder, const struct live_request *request,
+                              uint64_t now_ns)
 {
     uint64_t taken_ns = now_ns - request->due_ns;
     recorder->totals.all.count++;
@@ -111,7 +111,7 @@ void recorder_failure(struct recorder *recorder, const struct live_request *requ
                       enum error_class class, const char *cause, uint64_t now_ns)
 {
     struct tally *tally = recorder->tally;
-    recorder_occupy(recorder, request, now_ns);
+    recorder_note_end(recorder, request, now_ns);
     recorder->totals.failed++;
     recorder_note_wait(recorder, request, now_ns);
     recorder_extend_streak(recorder, request, now_ns);
@@ -162,7 +162,7 @@ void recorder_reply(struct recorder *recorder, const struct live_request *reques
         moment->latency_sum_ns += now_ns - request->due_ns;
         moment->latency_max_ns = greatest(moment->latency_max_ns, now_ns - request->due_ns);
     }
-    recorder_occupy(recorder, request, now_ns);
+    recorder_note_end(recorder, request, now_ns);
     recorder_latency(recorder, request, now_ns - request->due_ns);
     histogram_record(&tally->service, now_ns - request->sent_ns);
 }
@@ -170,7 +170,7 @@ void recorder_reply(struct recorder *recorder, const struct live_request *reques
 void recorder_unsent(struct recorder *recorder, const struct live_request *request,
                      enum driver_fault fault, uint64_t now_ns)
 {
-    recorder_occupy(recorder, request, now_ns);
+    recorder_note_end(recorder, request, now_ns);
     recorder->tally->requests[request->mix_index].outcomes.unsent[fault]++;
     struct request_tally *stage = recorder_stage(recorder, request->due_ns);
     if (stage)

@@ -1,5 +1,5 @@
-/* Writes down how each request ended. Every request ends in exactly one of the first three calls.
- */
+/* Writes down how each request ended. Every request ends in exactly one call of recorder_reply(),
+ * recorder_failure() or recorder_unsent(). */
 #pragma once
 
 #include "compare/result/streak.h"
@@ -16,7 +16,7 @@ struct slice_totals {
     uint64_t ok, failed;
     struct streaks streaks;
     struct occupancy all;
-    struct occupancy opening; /* in a closed loop, the first request of each slot */
+    struct occupancy opening; /* in a closed loop, the first request on each connection or stream */
 };
 
 struct recorder {
@@ -46,7 +46,7 @@ void recorder_begin_slice(struct recorder *recorder, const struct pacer *pacer, 
 void recorder_reply(struct recorder *recorder, const struct live_request *request,
                     const struct request *definition, uint64_t now_ns);
 
-/* `cause` is kept if it is the first of its class; NULL words a timeout from the request. */
+/* `cause` is kept if it is the first of its class; with NULL, the recorder words it. */
 void recorder_failure(struct recorder *recorder, const struct live_request *request,
                       enum error_class class, const char *cause, uint64_t now_ns);
 
@@ -60,7 +60,7 @@ void recorder_retry(struct recorder *recorder, const struct live_request *reques
 /* The totals of the slice so far. */
 struct slice_totals recorder_totals(const struct recorder *recorder);
 
-/* The account of the stage in which a request was due; NULL without stages. */
+/* The tally of the ramp's stage in which a request was due; NULL without stages. */
 static inline struct request_tally *recorder_stage(const struct recorder *recorder, uint64_t due_ns)
 {
     struct tally *tally = recorder->tally;

@@ -16,7 +16,7 @@ struct live_request {
     uint32_t mix_index; /* which of the mix's requests it is */
     uint8_t quarter;
     uint8_t refusals;
-    bool was_resent; /* after a close crossed it */
+    bool was_resent; /* because the server closed the connection just as it was sent */
 };
 
 /* Oldest first. A zeroed queue is empty. */

@@ -1,6 +1,7 @@
 #include "driver/experiment/blame.h"
 
 #include "driver/experiment/hooks.h"
+#include "driver/experiment/planner.h"
 
 /* Brings the group up and down, and returns how the baseline fared. */
 static struct round_arm blame_try(struct testbed *testbed, const struct arm_group *group)
@@ -26,18 +27,17 @@ void blame_check(struct testbed *testbed)
     if (candidate->fate != FATE_NOT_STARTED || arms[ARM_BASELINE].fate != FATE_RAN ||
         !testbed->scenario->arms[ARM_BASELINE].start || testbed->end.ending != ENDING_NONE)
         return;
-    /* The pilot has tried the other order already, unless the servers stay up between rounds. */
-    const struct plan *plan = &testbed->plan;
-    bool is_second = testbed->instances[ARM_BASELINE].is_up ||
-                     (testbed->round_number > 0 && plan->turns != TURNS_EXCLUSIVE &&
-                      plan->turns != TURNS_REFILLS);
+    /* If the two are up together, the baseline now starts second. The pilot has tried that order
+     * already, unless the servers stay up between rounds. */
+    bool tries_both = testbed->instances[ARM_BASELINE].is_up ||
+                      (testbed->round_number > 0 && !planner_is_one_by_one(&testbed->plan));
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         testbed_stop(testbed, arm);
     if (candidate->excuse)
         return;
     struct round_arm baseline =
-        blame_try(testbed, is_second ? &(struct arm_group){{ARM_CANDIDATE, ARM_BASELINE}, 2}
-                                     : &(struct arm_group){{ARM_BASELINE}, 1});
+        blame_try(testbed, tries_both ? &(struct arm_group){{ARM_CANDIDATE, ARM_BASELINE}, 2}
+                                      : &(struct arm_group){{ARM_BASELINE}, 1});
     if (baseline.fate == FATE_NOT_STARTED)
         candidate->excuse =
             arena_format(testbed->arena, "the baseline does not start in its place either: it %s",

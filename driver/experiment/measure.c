@@ -62,7 +62,7 @@ struct result_case *measure_add_case(struct result *result, const struct scenari
 }
 
 /* Brings the record up to date with what the testbed and its host have learnt. */
-static void measure_note(const struct testbed *testbed, struct result_case *record)
+static void measure_update_record(const struct testbed *testbed, struct result_case *record)
 {
     record->plan = testbed->plan;
     record->ending = testbed->end.ending;
@@ -132,7 +132,7 @@ static void measure_rounds(struct testbed *testbed, struct result *result, uint6
     const struct observer *observer = testbed->observer;
     size_t index = result->case_count - 1;
     struct result_case *record = &result->cases[index];
-    measure_note(testbed, record);
+    measure_update_record(testbed, record);
     if (observer->on_plan)
         observer->on_plan(result, index);
     ticker_set_summary(testbed->ticker, "",
@@ -141,7 +141,7 @@ static void measure_rounds(struct testbed *testbed, struct result *result, uint6
         uint64_t start_ns = testbed_now_ns(testbed);
         if (!round_run(testbed, result_add_round(record, testbed->arena)))
             return;
-        measure_note(testbed, record);
+        measure_update_record(testbed, record);
         struct text summary = {0};
         if (observer->on_round)
             observer->on_round(result, index, &summary);
@@ -173,6 +173,6 @@ void measure_case(struct testbed *testbed, const struct builds *builds, struct r
         testbed->engine->ops->disconnect(testbed->engine, arm);
         testbed_stop(testbed, arm);
     }
-    measure_note(testbed, record);
+    measure_update_record(testbed, record);
     record->elapsed_ns = testbed_now_ns(testbed) - start_ns;
 }

@@ -6,8 +6,8 @@
 #include "driver/experiment/hooks.h"
 #include "driver/experiment/pilot_checks.h"
 
-static bool pilot_play(struct testbed *testbed, const struct arm_group *group,
-                       struct pilot_extras *extras)
+static bool pilot_run_group(struct testbed *testbed, const struct arm_group *group,
+                            struct pilot_extras *extras)
 {
     if (!testbed_may_go_on(testbed))
         return false;
@@ -26,6 +26,7 @@ static bool pilot_play(struct testbed *testbed, const struct arm_group *group,
 static bool pilot_attempt(struct testbed *testbed, const struct plan *draft,
                           struct pilot_extras *extras)
 {
+    /* The round joins the real case later, and only if it is worth keeping. */
     struct result_case scratch = {0};
     struct round *round = result_add_round(&scratch, testbed->arena);
     testbed->plan = *draft;
@@ -37,7 +38,7 @@ static bool pilot_attempt(struct testbed *testbed, const struct plan *draft,
     size_t count = testbed_groups(testbed, groups);
     bool goes_on = true;
     for (size_t i = 0; i < count && goes_on; i++)
-        goes_on = pilot_play(testbed, &groups[i], extras);
+        goes_on = pilot_run_group(testbed, &groups[i], extras);
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         extras->startup_ns += (uint64_t)fmax(0, round->arms[arm].startup_ns);
     return goes_on;

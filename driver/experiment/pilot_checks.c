@@ -4,7 +4,8 @@
 
 #include "driver/experiment/warmup.h"
 
-#define LOOK_NS (200 * NS_PER_MS)
+/* The load that one of the pilot's measurements gives each arm: in slices, and in one turn. */
+#define MEASURE_NS (200 * NS_PER_MS)
 #define CONTINUOUS_NS (400 * NS_PER_MS)
 
 enum {
@@ -17,7 +18,7 @@ static bool pilot_measure(struct pilot_load *load)
 {
     struct plan *plan = &load->testbed->plan;
     /* Cold fixed work speeds up as it goes, so the whole of it is the measure, within reason. */
-    uint64_t total_ns = planner_is_cold(plan) ? 10 * LOOK_NS : LOOK_NS;
+    uint64_t total_ns = planner_is_cold(plan) ? 10 * MEASURE_NS : MEASURE_NS;
     if (!pilot_load_alternate(load, pilot_load_step_ns(load), total_ns))
         return false;
     for (size_t i = 0; i < load->group.count; i++) {
@@ -79,11 +80,11 @@ static bool pilot_check_rest(struct pilot_load *load)
     if (!plan_burns_at_rest(plan))
         return true;
     /* Pausing adds noise of its own, so one garbage collection must not bring it on. */
-    double first_look[ARMS_MAX] = {plan->pilot[0].rest_cores, plan->pilot[1].rest_cores};
+    double first_cores[ARMS_MAX] = {plan->pilot[0].rest_cores, plan->pilot[1].rest_cores};
     if (!pilot_measure(load))
         return false;
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
-        plan->pilot[arm].rest_cores = fmin(plan->pilot[arm].rest_cores, first_look[arm]);
+        plan->pilot[arm].rest_cores = fmin(plan->pilot[arm].rest_cores, first_cores[arm]);
     if (!plan_burns_at_rest(plan))
         return true;
     const struct arm *arms = testbed->scenario->arms;
@@ -98,7 +99,7 @@ static bool pilot_check_rest(struct pilot_load *load)
     return !plan->pause_resting || pilot_try_pausing(load);
 }
 
-/* ---- Arms that refill at rest ---- */
+/* ---- Arms that refill: they save up credit at rest, as a rate limiter does ---- */
 
 /* Measures how much slower the arm is at the end of a continuous turn than in slices. Noise can
  * make it look so once, so it takes every one of several tries to count. */
@@ -110,7 +111,7 @@ static bool pilot_try_refill(struct pilot_load *load, size_t arm, uint64_t slice
     double sliced_ns = seen->latency_ns;
     for (int tries = 0; tries < REFILL_TRIES; tries++) {
         if (tries > 0) {
-            if (!pilot_load_alternate(load, slice_ns, LOOK_NS))
+            if (!pilot_load_alternate(load, slice_ns, MEASURE_NS))
                 return false;
             sliced_ns = pilot_load_latency_ns(account);
         }
@@ -130,7 +131,7 @@ static bool pilot_check_refill(struct pilot_load *load)
 {
     struct plan *plan = &load->testbed->plan;
     uint64_t slice_ns = pilot_load_step_ns(load);
-    /* At a fixed rate, running dry shows as a queue, which dwarfs the noise in a mean latency. */
+    /* At a fixed rate, spent credit shows as a queue, which dwarfs the noise in a mean latency. */
     double threshold = load->schedule.rate > 0 ? 3 : 1.08;
     bool is_unfair = plan_burns_at_rest(plan) && plan->cores_shared && !plan->pause_resting;
     if (plan->turns != TURNS_SLICED || is_unfair || slice_ns > CONTINUOUS_NS / 4)
@@ -162,7 +163,7 @@ static bool pilot_try_pace(struct pilot_load *load, struct pilot_extras *extras)
     pilot_load_begin(load, testbed, &group, PHASE_EQUAL_LOAD, NEVER);
     /* The quickest of a few steps, since one stall of the machine would swamp a mean. */
     double latency_ns = NAN;
-    for (uint64_t given_ns = 0; given_ns < LOOK_NS / 2; given_ns += step_ns) {
+    for (uint64_t given_ns = 0; given_ns < MEASURE_NS / 2; given_ns += step_ns) {
         if (!pilot_load_alternate(load, step_ns, step_ns))
             return false;
         latency_ns = fmin(latency_ns, pilot_load_worst_latency_ns(load));

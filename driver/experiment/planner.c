@@ -12,12 +12,13 @@
 #define WARMUP_MIN_NS (40 * NS_PER_MS)
 /* The pilot times the way to within 10% of full speed; this covers the rest. */
 #define WARMUP_ALLOWANCE 1.5
-/* To use up what a server has saved at rest. */
+/* To use up the credit that a server has saved at rest, as a rate limiter does. */
 #define WARMUP_TO_DRAIN_NS NS_PER_S
 /* Short slices overstate stalls that come on a clock, and those decide a tail. */
 #define TAIL_SLICE_NS NS_PER_S
 #define TAIL_QUANTILE 0.9
-/* Round numbers, which tell in a log where a request belongs, and stay below 2^53. */
+/* Each schedule has its own block of ${seq}. Powers of ten show in a log which block a request is
+ * from, and all values stay below 2^53. */
 #define SEQ_BLOCK UINT64_C(10000000000)
 #define SEQ_PILOT (100000 * SEQ_BLOCK)
 
@@ -97,6 +98,12 @@ bool planner_is_cold(const struct plan *plan)
     return plan->requests > 0 && plan->warmup_ns == 0 && plan->restarts;
 }
 
+/* A server that saves up credit at rest must get no rest between its warm-up and its phases. */
+bool planner_is_one_by_one(const struct plan *plan)
+{
+    return plan->turns == TURNS_EXCLUSIVE || plan->turns == TURNS_REFILLS;
+}
+
 /* A warm-up must not be harder than the first stage. */
 static double planner_opening_rate(const struct plan *plan)
 {
@@ -170,8 +177,8 @@ static uint64_t planner_round_up(double time_ns, uint64_t step_ns)
     return (uint64_t)ceil(fmin(time_ns, 0x1p60) / (double)step_ns) * step_ns;
 }
 
-/* At saturation a server is twice as busy as at equal load, so half the time gives as many steps.
- */
+/* At saturation a server is twice as busy as at equal load, so its CPU meter takes as many steps in
+ * half the time. */
 static double planner_phase_share(const struct plan *plan, enum phase phase)
 {
     if (!plan->phases[phase].is_run)

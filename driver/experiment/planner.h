@@ -5,12 +5,12 @@
 #include "driver/engine/schedule.h"
 #include "driver/server/pinning.h"
 
-/* The independent streams of randomness under a round's key; the phases take the first. */
+/* The independent streams of randomness under a round's key. The phases take the first numbers. */
 enum {
     STREAM_WARMUP = PHASE_COUNT,
-    STREAM_LAUNCH,
-    STREAM_CONNECT,
-    STREAM_ORDER
+    STREAM_LAUNCH,  /* which server starts first */
+    STREAM_CONNECT, /* which is connected to first */
+    STREAM_ORDER    /* under a phase's key: which arm goes first in each pair of slices */
 };
 
 /* What the pilot saw besides `plan.pilot`. */
@@ -37,6 +37,9 @@ enum phase planner_first_phase(const struct plan *plan);
 
 /* Fixed work with no warm-up measures a cold start, so each phase needs fresh servers. */
 bool planner_is_cold(const struct plan *plan);
+
+/* Whether each arm has its whole round before the other begins. */
+bool planner_is_one_by_one(const struct plan *plan);
 
 /* A phase's kind of load, for a time. */
 struct schedule planner_schedule(const struct plan *plan, enum phase phase, uint64_t round_key,

@@ -83,7 +83,7 @@ static bool round_measure(struct testbed *testbed, const struct arm_group *group
         sample->machine = machine;
         sample->start_ns = start_ns - testbed->origin_ns;
         sample->phase_ns = phase_ns;
-        /* With an equal load no figure comes from these, and they are a third of a file. */
+        /* Times are then taken from the equal load, and these would be a third of the result. */
         if (phase == PHASE_SATURATION && plan->phases[PHASE_EQUAL_LOAD].is_run)
             sample->service = sample->send_lag = (struct distribution){0};
         round_note_slices(sample, &slicer, arm);
@@ -124,22 +124,22 @@ static bool round_run_phase(struct testbed *testbed, const struct arm_group *gro
 static bool round_run_phases(struct testbed *testbed, const struct arm_group *group)
 {
     const struct plan *plan = &testbed->plan;
-    bool has_entered = false;
+    bool is_connected = false;
     bool goes_on = true;
     for (enum phase phase = 0; goes_on && phase < PHASE_COUNT; phase++) {
         if (!plan->phases[phase].is_run)
             continue;
-        if (!has_entered)
+        if (!is_connected)
             goes_on = testbed_enter(testbed, group) && round_warm_up(testbed, group, phase);
         goes_on = goes_on && round_run_phase(testbed, group, phase);
-        has_entered = goes_on && !planner_is_cold(plan);
-        if (!has_entered)
+        is_connected = goes_on && !planner_is_cold(plan);
+        if (!is_connected)
             goes_on &= testbed_leave(testbed, group);
     }
-    return has_entered ? testbed_leave(testbed, group) : goes_on;
+    return is_connected ? testbed_leave(testbed, group) : goes_on;
 }
 
-static bool round_play(struct testbed *testbed, const struct arm_group *group)
+static bool round_run_group(struct testbed *testbed, const struct arm_group *group)
 {
     if (!testbed_may_go_on(testbed))
         return false;
@@ -156,7 +156,7 @@ bool round_run(struct testbed *testbed, struct round *round)
     size_t count = testbed_groups(testbed, groups);
     round->is_complete = true;
     for (size_t i = 0; i < count && round->is_complete; i++)
-        round->is_complete = round_play(testbed, &groups[i]);
+        round->is_complete = round_run_group(testbed, &groups[i]);
     blame_check(testbed);
     return round->is_complete;
 }

@@ -15,8 +15,7 @@ void slicer_init(struct slicer *slicer, const struct schedule *schedule,
 /* How much of `whole` the first `pairs` cover. */
 static uint64_t slicer_share(const struct slicer *slicer, uint64_t whole, uint64_t pairs)
 {
-    uint64_t rest = whole % slicer->pair_count;
-    return whole / slicer->pair_count * pairs + least(rest, pairs);
+    return whole / slicer->pair_count * pairs + least(whole % slicer->pair_count, pairs);
 }
 
 static struct stretch slicer_stretch(const struct slicer *slicer, size_t arm, uint64_t pair)

@@ -6,7 +6,7 @@
 struct slicer {
     struct schedule schedule;
     struct arm_group group;
-    uint64_t pair_count; /* each arm has up to this many slices */
+    uint64_t pair_count; /* a pair holds one slice for each arm */
     uint64_t turn;       /* counts through the pairs, and the arms within each */
     struct slicer_arm {
         uint64_t reached_ns;
@@ -20,8 +20,9 @@ struct slicer {
 void slicer_init(struct slicer *slicer, const struct schedule *schedule,
                  const struct arm_group *group, const struct phase_plan *phase);
 
-/* False when the phase is over. Within each pair the order is seeded. An arm that ran on to catch
- * up sits out until the other has come as far, so both get the same requests in the end. */
+/* False when the phase is over. Within each pair the order is seeded. An arm whose slice ran past
+ * its end, to clear a queue, skips turns until the other has come as far in the schedule. So both
+ * get the same requests in the end. */
 bool slicer_next(struct slicer *slicer, struct slice *slice);
 
 /* Call after each slice. */

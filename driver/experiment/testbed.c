@@ -12,9 +12,9 @@ void testbed_begin_round(struct testbed *testbed, struct round *round, uint32_t 
     testbed->round_key = random_at(testbed->plan.seed, number);
 }
 
-/* Who goes first. The pilot begins with the baseline, so that if neither arm works, the candidate
- * is not blamed by chance. */
-static uint64_t testbed_draw(const struct testbed *testbed, uint64_t stream)
+/* A number that picks who goes first. The pilot begins with the baseline, so that if neither arm
+ * works, the candidate is not blamed by chance. */
+static uint64_t testbed_draw_first(const struct testbed *testbed, uint64_t stream)
 {
     return testbed->round_number == 0 ? testbed->first_in_pilot
                                       : random_at(testbed->round_key, stream);
@@ -23,10 +23,8 @@ static uint64_t testbed_draw(const struct testbed *testbed, uint64_t stream)
 size_t testbed_groups(const struct testbed *testbed, struct arm_group groups[ARMS_MAX])
 {
     size_t arm_count = testbed->scenario->arm_count;
-    size_t first = testbed_draw(testbed, STREAM_LAUNCH) % arm_count;
-    enum turns turns = testbed->plan.turns;
-    /* An arm that refills at rest goes from its warm-up through its phases without one. */
-    bool is_one_by_one = turns == TURNS_EXCLUSIVE || turns == TURNS_REFILLS;
+    size_t first = testbed_draw_first(testbed, STREAM_LAUNCH) % arm_count;
+    bool is_one_by_one = planner_is_one_by_one(&testbed->plan);
     groups[0] = groups[1] = (struct arm_group){0};
     for (size_t i = 0; i < arm_count; i++) {
         struct arm_group *group = &groups[is_one_by_one ? i : 0];
@@ -58,7 +56,7 @@ bool testbed_start(struct testbed *testbed, size_t arm)
     struct start_outcome start =
         host->ops->start(host, arm, testbed->round_number, testbed->deadline_ns);
     uint64_t waited_ns = testbed_now_ns(testbed) - began_ns;
-    /* The time limit must not excuse a start that hangs. */
+    /* A start that hangs until the time limit is recorded as a hang, so that it cannot pass. */
     if (start.status == START_ABANDONED && testbed->round_number > 0 &&
         wait_is_stall(waited_ns, testbed->longest_startup_ns))
         streaks_append(
@@ -99,7 +97,7 @@ struct engine_contact testbed_prepare(struct testbed *testbed, size_t arm,
     return testbed->engine->ops->prepare(testbed->engine, &phase);
 }
 
-static struct slice_outcome testbed_load(struct testbed *testbed, struct slice slice)
+static struct slice_outcome testbed_send_slice(struct testbed *testbed, struct slice slice)
 {
     testbed_wake(testbed, slice.arm);
     slice.time_left_ns = testbed->deadline_ns == NEVER
@@ -110,7 +108,7 @@ static struct slice_outcome testbed_load(struct testbed *testbed, struct slice s
 
 bool testbed_run_slice(struct testbed *testbed, struct slice slice, struct slice_outcome *outcome)
 {
-    *outcome = testbed_load(testbed, slice);
+    *outcome = testbed_send_slice(testbed, slice);
     return testbed_note_slice(testbed, slice.arm, outcome);
 }
 
@@ -122,13 +120,15 @@ void testbed_collect(struct testbed *testbed, size_t arm, struct sample *sample)
     free(tally);
 }
 
-/* The first requests are made all the same, so that the result counts and explains their errors. */
+/* No connection opened. The first requests are still made, so that the result counts and explains
+ * their errors. */
 static bool testbed_record_unreached(struct testbed *testbed, size_t arm, enum phase phase,
                                      const struct connection_failure *failure)
 {
     struct sample *sample = &testbed->round->arms[arm].phases[phase];
     uint64_t measured_ns =
-        testbed_load(testbed, (struct slice){arm, {0, NEVER, NEVER}, true, NEVER}).measured_ns;
+        testbed_send_slice(testbed, (struct slice){arm, {0, NEVER, NEVER}, true, NEVER})
+            .measured_ns;
     testbed_collect(testbed, arm, sample);
     sample->measured_ns = measured_ns;
     testbed->instances[arm].has_failed_requests = true;
@@ -165,7 +165,7 @@ bool testbed_enter(struct testbed *testbed, const struct arm_group *group)
         if (!testbed->instances[group->arms[i]].is_up && !testbed_start(testbed, group->arms[i]))
             return false;
     }
-    size_t first = testbed_draw(testbed, STREAM_CONNECT) % ARMS_MAX;
+    size_t first = testbed_draw_first(testbed, STREAM_CONNECT) % ARMS_MAX;
     for (size_t i = 0; i < group->count; i++)
         if (!testbed_connect(testbed, group->arms[(first + i) % group->count]))
             return false;

@@ -14,12 +14,12 @@ struct server_instance {
     bool is_warm;             /* it has had load other than a warm-up */
     bool is_measured;         /* the load that is prepared for it is a measured phase */
     bool has_failed_requests; /* in its latest slice */
-    struct streaks excused;   /* of its first warm-up */
+    struct streaks excused;   /* those of its first warm-up, which do not count against it */
     struct addresses addresses;
     uint16_t port;
 };
 
-/* Arms that are up together, in the order in which they start. */
+/* Arms that go through a round together, in the order in which they start. */
 struct arm_group {
     size_t arms[ARMS_MAX];
     size_t count;
@@ -51,7 +51,7 @@ struct testbed {
     uint64_t round_key;                 /* seeds all that is random in the round */
     bool is_warming;                    /* the load is a warm-up */
     size_t first_in_pilot;              /* the arm that starts first there */
-    uint32_t pilot_schedules[ARMS_MAX]; /* how many the pilot has begun */
+    uint32_t pilot_schedules[ARMS_MAX]; /* begun so far: each gets its own ${seq} values */
 };
 
 static inline uint64_t testbed_now_ns(const struct testbed *testbed)

@@ -30,12 +30,12 @@ bool testbed_fail(struct testbed *testbed, const struct error *error)
 
 bool testbed_fail_arm(struct testbed *testbed, size_t arm, enum fate fate, const char *detail)
 {
-    struct round_arm *record = &testbed->round->arms[arm];
+    struct round_arm *round_arm = &testbed->round->arms[arm];
     struct text log = {0};
     testbed->host->ops->log_tail(testbed->host, arm, &log);
-    record->fate = fate;
-    record->fate_detail = arena_string(testbed->arena, detail);
-    record->log_tail = arena_string(testbed->arena, log.bytes);
+    round_arm->fate = fate;
+    round_arm->fate_detail = arena_string(testbed->arena, detail);
+    round_arm->log_tail = arena_string(testbed->arena, log.bytes);
     text_free(&log);
     return false;
 }
@@ -81,23 +81,29 @@ bool testbed_note_slice(struct testbed *testbed, size_t arm, const struct slice_
 {
     const struct scenario *scenario = testbed->scenario;
     struct server_instance *instance = &testbed->instances[arm];
-    struct round_arm *record = &testbed->round->arms[arm];
+    struct round_arm *round_arm = &testbed->round->arms[arm];
     instance->is_warm |= !testbed->is_warming;
+    /* A server may fail as it starts: through a first warm-up of a length that the user set, or in
+     * an automatic one until its first success. */
     bool is_excused =
         !instance->is_warm && (scenario->load.warmup_ns != TIME_AUTO || !instance->has_served);
     instance->has_served |= outcome->ok > 0;
     instance->has_failed_requests = outcome->ended > outcome->ok;
     if (!instance->is_measured)
         testbed_note_unmeasured(testbed, arm, outcome, is_excused);
-    /* A long wait is reported even where it does not count. */
-    struct streaks reported = {.longest_wait_ns = outcome->streaks.longest_wait_ns};
-    streaks_append(&record->streaks, is_excused ? &reported : &outcome->streaks);
-    streaks_append(&instance->excused, is_excused ? &outcome->streaks : &(struct streaks){0});
-    record->loaded_ns += is_excused ? 0 : outcome->wall_ns;
+    if (is_excused) {
+        streaks_append(&instance->excused, &outcome->streaks);
+        /* A long wait is still reported. */
+        streaks_append(&round_arm->streaks,
+                       &(struct streaks){.longest_wait_ns = outcome->streaks.longest_wait_ns});
+    } else {
+        streaks_append(&round_arm->streaks, &outcome->streaks);
+        round_arm->loaded_ns += outcome->wall_ns;
+    }
     if (!testbed_may_go_on(testbed)) {
         /* A warm-up that is cut short has not shown that its trouble passes. */
         if (is_excused)
-            streaks_append(&record->streaks, &instance->excused);
+            streaks_append(&round_arm->streaks, &instance->excused);
         return false;
     }
     if (outcome->was_cut_short)
@@ -105,7 +111,7 @@ bool testbed_note_slice(struct testbed *testbed, size_t arm, const struct slice_
     uint64_t timeout_ns = testbed->plan.timeout_ns;
     bool is_hung = scenario->arm_count > 1 && instance->has_served &&
                    outcome->wall_ns >= timeout_ns &&
-                   record->streaks.ongoing_ns >= TIMEOUTS_TO_GIVE_UP * timeout_ns;
+                   round_arm->streaks.ongoing_ns >= TIMEOUTS_TO_GIVE_UP * timeout_ns;
     return !is_hung || testbed_fail_arm(testbed, arm, FATE_UNREACHABLE, "it stopped answering");
 }
 

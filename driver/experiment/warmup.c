@@ -7,7 +7,9 @@
 #include "driver/experiment/steady.h"
 
 #define LIMIT_NS (30 * NS_PER_S)
-#define SILENT_LIMIT_NS (750 * NS_PER_MS)
+/* The limit for an arm that has had no success. */
+#define FAILING_LIMIT_NS (750 * NS_PER_MS)
+/* A warm-up longer than this is worth timing again. */
 #define COSTLY_NS (40 * NS_PER_MS)
 
 /* An automatic warm-up takes at most this part of `max_time` for each arm. */
@@ -39,7 +41,7 @@ static bool warmup_is_over(const struct pilot_load *load, const struct curve cur
     for (size_t i = 0; i < load->group.count; i++) {
         const struct curve *curve = &curves[load->group.arms[i]];
         /* An arm that only fails has nothing to warm up. */
-        is_steady &= curve->count > 0 ? curve_is_steady(curve) : loaded_ns >= SILENT_LIMIT_NS;
+        is_steady &= curve->count > 0 ? curve_is_steady(curve) : loaded_ns >= FAILING_LIMIT_NS;
     }
     if (is_steady || loaded_ns < least(LIMIT_NS, plan->max_time_ns / MAX_TIME_PARTS))
         return is_steady;

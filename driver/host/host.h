@@ -15,7 +15,7 @@ struct server_host {
 
 enum start_status {
     START_READY,
-    START_FAILED,        /* the server did; see `fate` and `error` */
+    START_FAILED,        /* the server failed; see `fate` and `error` */
     START_NOT_ATTEMPTED, /* the driver failed; see `error` */
     START_ABANDONED,     /* for a stop, the end of the time, or the exit of the other server */
 };
@@ -89,6 +89,6 @@ struct host_ops {
     /* Running totals for the CPUs of driver and servers. */
     struct machine_time (*read_machine)(struct server_host *host);
 
-    /* Stop the servers first. This ends what hooks have left running. */
+    /* Call stop() for each server first. This ends what hooks have left running. */
     void (*destroy)(struct server_host *host);
 };

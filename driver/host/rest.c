@@ -18,8 +18,7 @@
 #define LIMIT_SHORT_NS NS_PER_S
 /* A server that uses less than this before any load can come to rest. */
 #define UNLOADED_CORES_MAX 0.02
-/* Work that comes after a pause is worth waiting for if it is more than this share of the load's.
- */
+/* Work that follows a quiet spell is worth waiting for if it is over this share of the load's. */
 #define LATE_SHARE 0.02
 
 struct wait_outcome {
@@ -33,7 +32,7 @@ static struct rest_arm *arm_of(const struct rest_wait *wait)
     return &wait->history->arms[wait->arm];
 }
 
-static bool stop_await(const struct rest_wait *wait, uint64_t time_ns)
+static bool await_stop(const struct rest_wait *wait, uint64_t time_ns)
 {
     return deadline_wait(wait->stop_descriptor, POLLIN, deadline_after(time_ns));
 }
@@ -46,7 +45,7 @@ static struct wait_outcome wait_below(const struct rest_wait *wait, double cores
     uint64_t end_ns = least(start_ns + limit_ns, wait->terms.deadline_ns);
     double first_ns = meter_read_cpu_ns(wait->meter), before_ns = first_ns;
     struct wait_outcome outcome = {.was_always_runnable = true};
-    while (!outcome.is_at_rest && clock_now_ns() < end_ns && !stop_await(wait, quiet_ns)) {
+    while (!outcome.is_at_rest && clock_now_ns() < end_ns && !await_stop(wait, quiet_ns)) {
         /* The clock of a running thread moves only at the kernel's ticks, and that of a starved one
          * not at all. Once none is runnable, the clocks are exact. */
         bool is_runnable = meter_has_runnable_thread(wait->meter);
@@ -104,7 +103,7 @@ static bool late_work_is_expected(const struct rest_wait *wait)
 {
     const struct plan *plan = wait->terms.plan;
     uint32_t late_round = wait->history->late_work_round;
-    /* A pause before the phase would give back the credit that the warm-up has used up. */
+    /* A wait before the phase would give back the credit that the warm-up has used up. */
     bool would_refill = plan->turns == TURNS_REFILLS && !arm_of(wait)->is_in_phase;
     return plan_burns_at_rest(plan) ||
            (wait->terms.round <= late_round + 1 && (late_round > 0 || !would_refill));
@@ -191,7 +190,7 @@ struct usage rest_and_read(const struct rest_wait *wait, const char **cpu_missin
     double doubtful_ns = 0;
     bool is_done = *cpu_missing || server_never_rests(wait) ||
                    (ends_phase ? wait_after_phase(wait, &doubtful_ns) : wait_before_phase(wait));
-    bool is_cut_short = stop_await(wait, 0) || deadline_passed(wait->terms.deadline_ns);
+    bool is_cut_short = await_stop(wait, 0) || deadline_passed(wait->terms.deadline_ns);
 
     struct usage usage;
     struct error why = {"the server was still working long after the load had ended, so what the "

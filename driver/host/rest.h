@@ -18,7 +18,7 @@ struct rest_arm {
 
 /* What the waits of one case share. Zero it at the start. */
 struct rest_history {
-    uint32_t late_work_round; /* the last in which a server went back to work after a pause */
+    uint32_t late_work_round; /* the last in which a server worked again after a quiet spell */
     struct rest_arm arms[ARMS_MAX];
 };
 
