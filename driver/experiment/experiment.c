@@ -93,7 +93,7 @@ void experiment_run(const struct scenario *scenario, const struct builds *builds
     if (is_open) {
         measure_case(&testbed, builds, result);
     } else {
-        planner_finish(&record->plan, scenario, &(struct pilot_extras){NAN, NAN, 0});
+        planner_give_up(&record->plan, scenario, &(struct pilot_extras){NAN, NAN, 0});
         record->ending = ENDING_FAILED;
         record->failure = arena_string(&result->arena, error.message);
     }

@@ -112,9 +112,10 @@ static bool measure_plan(struct testbed *testbed, const struct builds *builds,
         testbed->round = result_add_round(record, testbed->arena);
         *testbed->round = *pilot.round;
     }
-    planner_finish(&testbed->plan, testbed->scenario, &pilot.extras);
-    if (!pilot.goes_on && testbed->plan.rate_from_pilot)
-        testbed->plan.rate = NAN;
+    if (pilot.goes_on)
+        planner_finish(&testbed->plan, testbed->scenario, &pilot.extras);
+    else
+        planner_give_up(&testbed->plan, testbed->scenario, &pilot.extras);
     return pilot.goes_on;
 }
 

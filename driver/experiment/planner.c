@@ -270,3 +270,11 @@ void planner_finish(struct plan *plan, const struct scenario *scenario,
     plan->round_estimate_ns =
         arm_ns * scenario->arm_count + (plan->restarts ? extras->startup_ns : 0);
 }
+
+void planner_give_up(struct plan *plan, const struct scenario *scenario,
+                     const struct pilot_extras *extras)
+{
+    planner_finish(plan, scenario, extras);
+    if (plan->rate_from_pilot)
+        plan->rate = NAN;
+}

@@ -33,6 +33,10 @@ void planner_choose_rate(struct plan *plan);
 void planner_finish(struct plan *plan, const struct scenario *scenario,
                     const struct pilot_extras *extras);
 
+/* The same for a case that ends before its first round: a rate left to the pilot stays unknown. */
+void planner_give_up(struct plan *plan, const struct scenario *scenario,
+                     const struct pilot_extras *extras);
+
 enum phase planner_first_phase(const struct plan *plan);
 
 /* Fixed work with no warm-up measures a cold start, so each phase needs fresh servers. */

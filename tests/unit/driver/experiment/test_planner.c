@@ -39,6 +39,21 @@ static void the_slower_arm_sets_rate_and_slice_and_the_colder_the_warm_up(void *
     assert_int_equal(plan.phases[PHASE_SATURATION].slice_ns, 800 * NS_PER_MS);
 }
 
+static void a_case_that_never_ran_has_no_rate_but_the_users(void **state)
+{
+    (void)state;
+    struct scenario scenario = scenario_of_two();
+    struct plan plan = planner_draft(&scenario, &(struct pinning){.threads = 1}, 1);
+    planner_give_up(&plan, &scenario, &(struct pilot_extras){NAN, NAN, 0});
+    assert_true(isnan(plan.rate));
+    assert_true(plan.warmup_ns != TIME_AUTO);
+    scenario.load.rate_mode = RATE_FIXED;
+    scenario.load.rate = 250;
+    plan = planner_draft(&scenario, &(struct pinning){.threads = 1}, 1);
+    planner_give_up(&plan, &scenario, &(struct pilot_extras){NAN, NAN, 0});
+    assert_near(plan.rate, 250, 0);
+}
+
 static void a_phase_is_long_enough_for_its_figures(void **state)
 {
     (void)state;
@@ -112,6 +127,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_slower_arm_sets_rate_and_slice_and_the_colder_the_warm_up),
+        cmocka_unit_test(a_case_that_never_ran_has_no_rate_but_the_users),
         cmocka_unit_test(a_phase_is_long_enough_for_its_figures),
         cmocka_unit_test(a_coarse_meter_gets_only_the_time_that_there_is),
         cmocka_unit_test(what_the_scenario_says_stands),
