@@ -173,22 +173,33 @@ static void failures_compare(struct failures *failures, const struct result_case
     failures->is_always_worse = worse >= 2 && worse == compared;
 }
 
-/* The longest wait and the longest silence of any round. */
-static struct streaks waits_gather(const struct result_case *source, size_t arm)
+static uint64_t longer(uint64_t a_ns, uint64_t b_ns)
+{
+    return a_ns > b_ns ? a_ns : b_ns;
+}
+
+/* The longest of any round. */
+struct waits {
+    uint64_t any_ns;     /* even in an excused warm-up */
+    uint64_t silence_ns; /* with no reply to any request */
+    uint64_t counted_ns; /* that silence, or a wait in a measured phase */
+};
+
+static struct waits waits_gather(const struct result_case *source, size_t arm)
 {
     struct streaks all = {0};
+    uint64_t measured_ns = 0;
     for (size_t i = 0; i < source->round_count; i++) {
         const struct round_arm *own = &source->rounds[i].arms[arm];
         streaks_append(&all, &own->streaks);
-        /* Streaks leave out short waits, and results of release 0.1.0 have no streaks. */
         for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
             for (size_t request = 0;
                  own->phases[phase].is_present && request < source->request_names.count; request++)
-                streaks_append(&all, &(struct streaks){
-                                         .longest_wait_ns =
-                                             own->phases[phase].requests[request].latency.max_ns});
+                measured_ns =
+                    longer(measured_ns, own->phases[phase].requests[request].latency.max_ns);
     }
-    return all;
+    return (struct waits){longer(measured_ns, all.longest_wait_ns), all.longest_silence_ns,
+                          longer(measured_ns, all.longest_silence_ns)};
 }
 
 /* Of a lone arm. */
@@ -217,18 +228,15 @@ void failures_gather(struct failures failures[ARMS_MAX], const struct result_cas
         failures_find_outages(&failures[arm], source, arm);
     }
     if (source->arm_count == 1) {
-        failures->hang_ns =
-            wait_if_stall(waits_gather(source, 0).longest_silence_ns, mean_wait_ns(source));
+        failures->hang_ns = wait_if_stall(waits_gather(source, 0).silence_ns, mean_wait_ns(source));
         return;
     }
-    struct streaks waits[ARMS_MAX] = {waits_gather(source, 0), waits_gather(source, 1)};
+    struct waits waits[ARMS_MAX] = {waits_gather(source, 0), waits_gather(source, 1)};
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
         size_t other = ARMS_MAX - 1 - arm;
         failures_compare(&failures[arm], source, arm, failures[other].all, margin);
         failures_compare_requests(&failures[arm], source, arm, margin);
-        failures[arm].stall_ns =
-            wait_if_stall(waits[arm].longest_wait_ns, waits[other].longest_wait_ns);
-        failures[arm].hang_ns =
-            wait_if_stall(waits[arm].longest_silence_ns, waits[other].longest_wait_ns);
+        failures[arm].stall_ns = wait_if_stall(waits[arm].any_ns, waits[other].any_ns);
+        failures[arm].hang_ns = wait_if_stall(waits[arm].silence_ns, waits[other].counted_ns);
     }
 }

@@ -33,7 +33,7 @@ struct failures {
     /* A wait of a second or more, and ten times any of the other arm's; or 0. A lone arm is held
      * against its own mean. */
     uint64_t stall_ns; /* for one reply */
-    uint64_t hang_ns;  /* with no reply to any request */
+    uint64_t hang_ns;  /* with no reply at all; held against only silences and measured waits */
 };
 
 /* Fills in one for each arm. `margin` is that of the error rate. */

@@ -244,6 +244,30 @@ static void a_hang_that_makes_nothing_fail_does_not_pass(void **state)
     assert_contains(played->judgement.headline, "the target answered nothing for 3.00 s, ");
 }
 
+static void a_slow_warm_up_of_the_baseline_hides_no_hang(void **state)
+{
+    struct model cold = steady;
+    cold.cold_factor = 200;
+    cold.cold_ns = 0.5e9;
+    struct simulation simulation = both(cold);
+    const struct played *played =
+        play(state, simulation, "compare", STARTED, "-c", "8", "--warmup", "1s");
+    assert_string_equal(played->rule, "gates_hold");
+    simulation.models[ARM_CANDIDATE].hang_ns = 3 * NS_PER_S;
+    size_t hangs = 0;
+    for (uint64_t time_ns = 5 * NS_PER_S; time_ns < 9 * NS_PER_S; time_ns += 133 * NS_PER_MS) {
+        simulation.models[ARM_CANDIDATE].hang_from_ns = time_ns;
+        played = play(state, simulation, "compare", STARTED, "-c", "8", "--warmup", "1s");
+        const struct result_case *record = played->result.cases;
+        for (size_t i = 0; i < record->round_count; i++)
+            if (record->rounds[i].arms[ARM_CANDIDATE].streaks.longest_silence_ns > 2 * NS_PER_S) {
+                hangs++;
+                assert_int_not_equal(played->judgement.verdict, VERDICT_PASS);
+            }
+    }
+    assert_true(hangs > 0);
+}
+
 static void a_hang_that_the_time_limit_ends_does_not_pass(void **state)
 {
     struct simulation simulation = both(steady);
@@ -334,6 +358,7 @@ int main(void)
         played_test(a_server_that_outruns_the_driver_is_judged_by_its_cpu),
         played_test(a_hang_or_a_crash_at_any_time_never_passes),
         played_test(a_hang_that_makes_nothing_fail_does_not_pass),
+        played_test(a_slow_warm_up_of_the_baseline_hides_no_hang),
         played_test(a_hang_that_the_time_limit_ends_does_not_pass),
         played_test(cheap_failures_make_no_candidate_look_faster),
         played_test(servers_that_cannot_be_up_together_take_turns),
