@@ -8,12 +8,18 @@
 #include "driver/os/procfs.h"
 #include "scenarios/base/units.h"
 
+/* A server that has forked no short-lived child in this many looks under load is taken not to. */
+enum {
+    BUSY_SAMPLES_MAX = 64
+};
+
 struct tree_meter {
     struct tree tree;
     struct meter_history *history;
     struct tree_clock clock;
     struct tree_clock sampled_clock; /* the sampling thread's own */
-    uint64_t samples;
+    uint64_t samples, busy_samples;
+    double sampled_cpu_ns;
 };
 
 static void tree_meter_close(void *state)
@@ -110,10 +116,14 @@ static void lost_time_note(struct tree_meter *meter, const struct tree_clock *cl
 static uint64_t tree_meter_sample(void *state)
 {
     struct tree_meter *meter = state;
-    tree_clock_read_ns(&meter->sampled_clock);
+    double cpu_ns = tree_clock_read_ns(&meter->sampled_clock);
+    meter->busy_samples += cpu_ns > meter->sampled_cpu_ns;
+    meter->sampled_cpu_ns = cpu_ns;
     lost_time_note(meter, &meter->sampled_clock);
+    if (meter->sampled_clock.has_lost_time || meter->busy_samples >= BUSY_SAMPLES_MAX)
+        return 0;
     /* A growing interval costs less and less, and cannot fall in step with the slices. */
-    return meter->sampled_clock.has_lost_time ? 0 : NS_PER_MS * (1 + ++meter->samples / 8);
+    return NS_PER_MS * (1 + ++meter->samples / 8);
 }
 
 static bool tree_meter_end_phase(void *state, double cpu_ns, struct error *why)
