@@ -2,10 +2,20 @@
 
 #include <string.h>
 
+const struct protocol_info *protocol_info(enum protocol protocol)
+{
+    static const struct protocol_info protocols[PROTOCOL_COUNT] = {
+        [PROTOCOL_H1] = {"h1", .runs_in_clear = true, .runs_over_tls = true},
+        [PROTOCOL_H2] = {"h2", .runs_over_tls = true, .has_streams = true},
+        [PROTOCOL_H2C] = {"h2c", .runs_in_clear = true, .has_streams = true},
+        [PROTOCOL_H2C_UPGRADE] = {"h2c-upgrade", .runs_in_clear = true, .has_streams = true},
+    };
+    return &protocols[protocol];
+}
+
 const char *protocol_name(enum protocol protocol)
 {
-    static const char *const names[] = {"h1", "h2", "h2c", "h2c-upgrade"};
-    return names[protocol];
+    return protocol_info(protocol)->name;
 }
 
 bool scenario_paths_differ(const struct scenario *scenario)

@@ -27,7 +27,8 @@ enum protocol {
     PROTOCOL_H1,
     PROTOCOL_H2,
     PROTOCOL_H2C,
-    PROTOCOL_H2C_UPGRADE
+    PROTOCOL_H2C_UPGRADE,
+    PROTOCOL_COUNT
 };
 enum arrivals {
     ARRIVALS_UNIFORM,
@@ -168,6 +169,15 @@ struct scenario {
     struct strings secrets; /* values that must reach no result or report */
     struct pairs labels;
 };
+
+/* What a scenario needs to know of a protocol. protocols/table.c has the rest, by the same name. */
+struct protocol_info {
+    const char *name;
+    bool runs_in_clear, runs_over_tls;
+    bool has_streams;
+};
+
+const struct protocol_info *protocol_info(enum protocol protocol);
 
 /* "h1", "h2", "h2c" or "h2c-upgrade". */
 const char *protocol_name(enum protocol protocol);

@@ -201,7 +201,7 @@ static const struct field pilot_arm_fields[] = {
 
 static const struct shape protocol = {.kind = KIND_ENUM,
                                       .size = sizeof(enum protocol),
-                                      .count = PROTOCOL_H2C_UPGRADE + 1,
+                                      .count = PROTOCOL_COUNT,
                                       .name_of = protocol_key};
 static const char *const arrivals[] = {
     [ARRIVALS_UNIFORM] = "uniform", [ARRIVALS_POISSON] = "poisson"};

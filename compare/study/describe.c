@@ -7,7 +7,7 @@ void describe_load(const struct plan *plan, struct text *out)
     text_format(out, "%s%s, %s connection%s", protocol_name(plan->protocol),
                 plan->is_tls ? " over TLS" : "", units_count(plan->connections).text,
                 figure_plural(plan->connections));
-    if (plan->protocol != PROTOCOL_H1)
+    if (protocol_info(plan->protocol)->has_streams)
         text_format(out, " of %u stream%s", plan->streams, figure_plural(plan->streams));
     if (plan->threads)
         text_format(out, ", %u thread%s", plan->threads, figure_plural(plan->threads));

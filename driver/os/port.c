@@ -7,6 +7,7 @@
 #include <uv.h>
 
 #include "driver/os/deadline.h"
+#include "driver/os/socket.h"
 
 union address {
     struct sockaddr any;
@@ -39,16 +40,6 @@ bool port_find_free(uint16_t *port, struct error *error)
            error_set(error, "cannot find a free port: %s", strerror(errno));
 }
 
-/* Trying a local port that nobody listens on can, by chance, connect a socket to itself. */
-static bool connection_is_to_itself(int connection)
-{
-    union address own = {0}, peer = {0};
-    socklen_t own_length = sizeof own, peer_length = sizeof peer;
-    return getsockname(connection, &own.any, &own_length) == 0 &&
-           getpeername(connection, &peer.any, &peer_length) == 0 && own_length == peer_length &&
-           memcmp(&own.storage, &peer.storage, own_length) == 0;
-}
-
 /* Returns 0 or an error number. */
 static int connection_establish(int connection, const struct sockaddr *address, socklen_t length,
                                 uint64_t deadline_ns)
@@ -61,14 +52,7 @@ static int connection_establish(int connection, const struct sockaddr *address, 
     }
     if (!deadline_wait(connection, POLLOUT, deadline_ns))
         return ETIMEDOUT;
-    int failure = 0;
-    getsockopt(connection, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){sizeof failure});
-    if (failure || !connection_is_to_itself(connection))
-        return failure;
-    /* A reset leaves no TIME_WAIT to keep the server from its port. */
-    struct linger reset = {.l_onoff = 1};
-    setsockopt(connection, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
-    return ECONNREFUSED;
+    return socket_finish_connect(connection, address, length);
 }
 
 int port_connect(const struct sockaddr *address, socklen_t length, uint64_t deadline_ns)

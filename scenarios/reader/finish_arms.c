@@ -7,7 +7,7 @@
 static void url_default(struct builder *builder, size_t index)
 {
     struct arm *arm = &builder->scenario->arms[index];
-    bool is_tls = builder->scenario->protocol == PROTOCOL_H2;
+    bool is_tls = !protocol_info(builder->scenario->protocol)->runs_in_clear;
     if (builder_assignment(builder, &arm->url) || builder_is_refused(builder, &arm->start))
         return;
     if (arm->start)
@@ -31,18 +31,18 @@ static void url_default(struct builder *builder, size_t index)
 static void scheme_check(struct builder *builder, const struct arm *arm)
 {
     const struct scenario *scenario = builder->scenario;
+    const struct protocol_info *protocol = protocol_info(scenario->protocol);
     const struct url *first = &scenario->arms[0].url;
     struct place place = builder_place(builder, &scenario->protocol, &arm->url);
     if (first->host && first->is_tls != arm->url.is_tls)
         problems_add(builder->problems, builder_place(builder, first, &arm->url),
                      "both arms must use the same scheme, but one is http and the other https");
-    else if (scenario->protocol == PROTOCOL_H2 && !arm->url.is_tls)
+    else if (!protocol->runs_in_clear && !arm->url.is_tls)
         problems_add(builder->problems, place,
-                     "protocol h2 needs an https URL; HTTP/2 without TLS is h2c");
-    else if (scenario->protocol >= PROTOCOL_H2C && arm->url.is_tls)
+                     "protocol %s needs an https URL; HTTP/2 without TLS is h2c", protocol->name);
+    else if (!protocol->runs_over_tls && arm->url.is_tls)
         problems_add(builder->problems, place,
-                     "protocol %s needs an http URL; HTTP/2 over TLS is h2",
-                     protocol_name(scenario->protocol));
+                     "protocol %s needs an http URL; HTTP/2 over TLS is h2", protocol->name);
 }
 
 static bool socket_is_per_start(const char *path)

@@ -61,7 +61,7 @@ static void concurrency_check(struct builder *builder, const struct load_setting
         problems_add(builder->problems, builder_place(builder, &load->streams, &load->connections),
                      "connections times streams can be at most %s",
                      units_count(IN_FLIGHT_MAX).text);
-    if (load->streams > 1 && scenario->protocol == PROTOCOL_H1 &&
+    if (load->streams > 1 && !protocol_info(scenario->protocol)->has_streams &&
         !builder_is_refused(builder, &scenario->protocol))
         problems_add(builder->problems, builder_place(builder, &load->streams, NULL),
                      "more than one stream needs protocol h2 or h2c; with h1, add connections");

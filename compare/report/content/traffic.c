@@ -23,7 +23,7 @@ static void arm_describe(const struct counts *counts, const struct plan *plan, s
     text_format(out, "%s opened", units_count(counts->connections_opened).text);
     if (counts->negotiated.tls_version[0])
         tls_describe(counts, out);
-    if (plan->protocol != PROTOCOL_H1 && streams > 0)
+    if (protocol_info(plan->protocol)->has_streams && streams > 0)
         text_format(out, "; %u stream%s on each", streams, figure_plural(streams));
 }
 
@@ -33,7 +33,7 @@ static bool connections_are_notable(const struct judgement *judgement,
 {
     const struct plan *plan = &source->plan;
     uint64_t kept = (uint64_t)plan->connections * (judgement->rounds ? judgement->rounds : 1);
-    if (plan->is_tls || plan->protocol != PROTOCOL_H1)
+    if (plan->is_tls || protocol_info(plan->protocol)->has_streams)
         kept = 0;
     for (size_t arm = 0; arm < source->arm_count; arm++)
         if (judgement->arms[arm].counts.connections_opened > kept)
