@@ -126,6 +126,23 @@ static void the_warm_up_outlasts_a_cold_start(void **state)
     assert_string_equal(played->rule, "gates_hold");
     played = play(state, simulation, "compare", STARTED, "-c", "8", "--warmup", "0");
     assert_string_equal(played->rule, "gate_regressed");
+    assert_string_equal(played->judgement.findings->code, "not_steady");
+
+    simulation.models[ARM_CANDIDATE].cold_factor = 1.5;
+    played = play(state, simulation, "compare", STARTED, "-c", "8");
+    assert_in_range(played->plan->warmup_ns, NS_PER_S / 2, 2 * NS_PER_S);
+    assert_near(played->throughput_change, 0, 0.02);
+}
+
+static void replies_that_outlast_a_slice_give_the_true_throughput(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_BASELINE].delay_ns = 200 * NS_PER_MS;
+    simulation.models[ARM_CANDIDATE].delay_ns = 250 * NS_PER_MS;
+    const struct played *played =
+        play(state, simulation, "compare", STARTED, "-c", "8", "-R", "max", "--slice", "20ms");
+    assert_near(played->judgement.arms[ARM_BASELINE].throughput, 8 / 0.2, 0.6);
+    assert_near(played->throughput_change, -0.2, 0.005);
 }
 
 static void a_server_that_polls_is_paused_while_it_rests(void **state)
@@ -136,6 +153,10 @@ static void a_server_that_polls_is_paused_while_it_rests(void **state)
     assert_true(played->plan->pause_resting && played->plan->pilot[ARM_CANDIDATE].never_idles);
     assert_near(played->throughput_change, 0, 0.02);
     assert_string_equal(play(state, simulation, "compare", RUNNING)->rule, "arms_differ");
+
+    simulation.models[ARM_CANDIDATE].service_ns *= 1.25;
+    played = play(state, simulation, "compare", STARTED, "-R", "max");
+    assert_near(played->throughput_change, -0.2, 0.02);
 }
 
 static void a_server_that_refills_at_rest_gets_whole_turns(void **state)
@@ -143,6 +164,7 @@ static void a_server_that_refills_at_rest_gets_whole_turns(void **state)
     struct simulation simulation = both(steady);
     simulation.models[ARM_CANDIDATE].bucket_rate = 1000;
     simulation.models[ARM_CANDIDATE].bucket_size = 50;
+    simulation.drift = 0.1;
     const struct played *played = play(state, simulation, "compare", STARTED, "-c", "8");
     assert_int_equal(played->plan->turns, TURNS_REFILLS);
     assert_near(played->judgement.arms[ARM_CANDIDATE].throughput, 1000, 10);
@@ -350,6 +372,7 @@ int main(void)
         played_test(the_same_seed_gives_the_same_result),
         played_test(slices_cancel_the_machines_drift),
         played_test(the_warm_up_outlasts_a_cold_start),
+        played_test(replies_that_outlast_a_slice_give_the_true_throughput),
         played_test(a_server_that_polls_is_paused_while_it_rests),
         played_test(a_server_that_refills_at_rest_gets_whole_turns),
         played_test(slices_do_not_hide_a_stall_on_a_clock),
