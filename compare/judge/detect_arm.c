@@ -194,7 +194,7 @@ bool detect_streams_limited(const struct inquiry *inquiry, struct text *out)
     const struct plan *plan = &inquiry->evidence->source->plan;
     uint32_t streams = inquiry->summary->counts.negotiated.streams;
     text_format(out, "%u of %u", streams, plan->streams);
-    return plan->protocol != PROTOCOL_H1 && streams > 0 && streams < plan->streams;
+    return protocol_info(plan->protocol)->has_streams && streams > 0 && streams < plan->streams;
 }
 
 bool detect_resent(const struct inquiry *inquiry, struct text *out)
@@ -233,8 +233,7 @@ bool detect_unmeasured_errors(const struct inquiry *inquiry, struct text *out)
 {
     const struct failures *failures = &inquiry->judgement->failures[inquiry->arm];
     uint64_t count = failures->outside + failures->excused;
-    text_format(out, "%s, such as: %s", units_count(count).text,
-                failures->cause ? failures->cause : "cause unknown");
+    text_format(out, "%s, such as: %s", units_count(count).text, failures->cause);
     /* Where requests fail throughout, these are no news. */
     return count > 0 && inquiry->evidence->count > 0 &&
            (double)failures->outside >= failures->all.failed;

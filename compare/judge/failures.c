@@ -82,6 +82,8 @@ static void failures_count(struct failures *failures, const struct result_case *
             most = fmax(most, share.failed);
         }
     }
+    if (!failures->cause)
+        failures->cause = "cause unknown";
 }
 
 /* A server that fails at random has streaks too. Its error rate outside the longest streak says
@@ -173,11 +175,6 @@ static void failures_compare(struct failures *failures, const struct result_case
     failures->is_always_worse = worse >= 2 && worse == compared;
 }
 
-static uint64_t longer(uint64_t a_ns, uint64_t b_ns)
-{
-    return a_ns > b_ns ? a_ns : b_ns;
-}
-
 /* The longest of any round. */
 struct waits {
     uint64_t any_ns;     /* even in an excused warm-up */
@@ -196,10 +193,10 @@ static struct waits waits_gather(const struct result_case *source, size_t arm)
             for (size_t request = 0;
                  own->phases[phase].is_present && request < source->request_names.count; request++)
                 measured_ns =
-                    longer(measured_ns, own->phases[phase].requests[request].latency.max_ns);
+                    greatest(measured_ns, own->phases[phase].requests[request].latency.max_ns);
     }
-    return (struct waits){longer(measured_ns, all.longest_wait_ns), all.longest_silence_ns,
-                          longer(measured_ns, all.longest_silence_ns)};
+    return (struct waits){greatest(measured_ns, all.longest_wait_ns), all.longest_silence_ns,
+                          greatest(measured_ns, all.longest_silence_ns)};
 }
 
 /* Of a lone arm. */

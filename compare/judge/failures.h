@@ -19,7 +19,7 @@ struct failures {
     struct share all;  /* without the excused */
     uint64_t excused;  /* as its server started: see struct unmeasured */
     uint64_t outside;  /* of those in `all`, how many no credited round holds */
-    const char *cause; /* of one of them, or NULL */
+    const char *cause; /* of one of them */
     /* Far more failed than in the other arm: the worst such phase or request; or zeroed. */
     struct share overwhelming;
     const char *overwhelmed_request; /* its name, if that part is one request of a mix */

@@ -8,16 +8,6 @@ bool wait_is_stall(uint64_t wait_ns, uint64_t other_ns)
     return wait_ns >= STALL_NS && wait_ns / STALL_FACTOR >= other_ns;
 }
 
-static uint64_t shorter(uint64_t a_ns, uint64_t b_ns)
-{
-    return a_ns < b_ns ? a_ns : b_ns;
-}
-
-static uint64_t longer(uint64_t a_ns, uint64_t b_ns)
-{
-    return a_ns > b_ns ? a_ns : b_ns;
-}
-
 void streaks_append(struct streaks *into, const struct streaks *later)
 {
     if (later->longest_ns > into->longest_ns) {
@@ -26,17 +16,17 @@ void streaks_append(struct streaks *into, const struct streaks *later)
     }
     into->total_ns += later->total_ns;
     into->ongoing_ns = later->ongoing_ns;
-    into->longest_wait_ns = longer(into->longest_wait_ns, later->longest_wait_ns);
-    into->longest_silence_ns = longer(into->longest_silence_ns, later->longest_silence_ns);
+    into->longest_wait_ns = greatest(into->longest_wait_ns, later->longest_wait_ns);
+    into->longest_silence_ns = greatest(into->longest_silence_ns, later->longest_silence_ns);
 }
 
 void streaks_intersect(struct streaks *into, const struct streaks *other)
 {
-    into->longest_ns = shorter(into->longest_ns, other->longest_ns);
+    into->longest_ns = least(into->longest_ns, other->longest_ns);
     into->longest_failures =
         into->longest_ns ? into->longest_failures + other->longest_failures : 0;
-    into->total_ns = shorter(into->total_ns, other->total_ns);
-    into->ongoing_ns = shorter(into->ongoing_ns, other->ongoing_ns);
-    into->longest_wait_ns = longer(into->longest_wait_ns, other->longest_wait_ns);
-    into->longest_silence_ns = shorter(into->longest_silence_ns, other->longest_silence_ns);
+    into->total_ns = least(into->total_ns, other->total_ns);
+    into->ongoing_ns = least(into->ongoing_ns, other->ongoing_ns);
+    into->longest_wait_ns = greatest(into->longest_wait_ns, other->longest_wait_ns);
+    into->longest_silence_ns = least(into->longest_silence_ns, other->longest_silence_ns);
 }

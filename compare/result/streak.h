@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "scenarios/base/arithmetic.h"
 #include "scenarios/base/units.h"
 
 /* Shorter streaks are not kept: the error rate describes them well enough. */

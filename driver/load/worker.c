@@ -150,7 +150,8 @@ void worker_end_phase(struct worker *worker, size_t arm)
 
 void worker_connect(struct worker *worker, size_t arm, uint32_t limit)
 {
-    struct pool *pool = &worker->lanes[arm]->pool;
+    struct lane *lane = worker->lanes[arm];
+    struct pool *pool = &lane->pool;
     worker_run_loop(worker, 0);
     pool_end_backoffs(pool);
     uint32_t attempts = (uint32_t)least(limit, pool->wanted - pool->active - pool->opening);
@@ -163,7 +164,6 @@ void worker_connect(struct worker *worker, size_t arm, uint32_t limit)
             break;
         worker_run_loop(worker, wake_ns);
     }
-    struct lane *lane = worker->lanes[arm];
     lane->expiry_ns = least(lane->expiry_ns, pool_expire(pool, 0));
 }
 

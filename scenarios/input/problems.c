@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "scenarios/base/arithmetic.h"
+
 enum {
     PROBLEMS_MAX = 100,
     WORD_MAX = 47
@@ -58,11 +60,6 @@ static int letter_fold(char letter)
     return letter == '-' ? '_' : tolower((unsigned char)letter);
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Insertions, deletions, substitutions and swaps of neighbours. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
@@ -74,9 +71,9 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
                 continue;
             }
             size_t cost = costs[i - 1][j - 1] + (letter_fold(a[i - 1]) != letter_fold(b[j - 1]));
-            cost = smaller(cost, smaller(costs[i - 1][j], costs[i][j - 1]) + 1);
+            cost = least(cost, least(costs[i - 1][j], costs[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                cost = smaller(cost, costs[i - 2][j - 2] + 1);
+                cost = least(cost, costs[i - 2][j - 2] + 1);
             costs[i][j] = cost;
         }
     }
