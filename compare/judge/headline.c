@@ -227,6 +227,10 @@ static void metrics_describe(const struct judgement *judgement, const struct evi
     const struct result_case *source = evidence->source;
     if (!judgement->is_complete)
         text_add(out, source->ending == ENDING_FAILED ? "the driver failed" : "interrupted");
+    if (source->failure && evidence->count == 0) {
+        text_format(clause(out), "and measured nothing: %s", source->failure);
+        return;
+    }
     outages_describe(judgement, source, out);
     limits_describe(judgement, &source->rules, out);
     if (source->arm_count == 1)
