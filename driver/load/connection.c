@@ -184,7 +184,7 @@ static int connection_send(struct connection *connection, struct span bytes)
     return 0;
 }
 
-static int connection_send_send_buffer(struct connection *connection)
+static int connection_send_buffered(struct connection *connection)
 {
     struct text *buffer = &connection->send_buffer;
     if (buffer->length > 0) {
@@ -376,7 +376,7 @@ static void connection_on_poll(uv_poll_t *poll, int status, int events)
             connection_receive(connection);
         int code = 0;
         if ((events & UV_WRITABLE) && connection_is_live(connection))
-            code = connection_send_send_buffer(connection);
+            code = connection_send_buffered(connection);
         if (code != 0)
             connection_on_socket_error(connection, code);
     }
