@@ -52,8 +52,9 @@ bool detect_unreachable(const struct inquiry *inquiry, struct text *out)
     return fate_detect(inquiry, FATE_UNREACHABLE, out);
 }
 
-/* If `test` mostly holds in a phase, writes the mean `share` over the rounds in which it does. */
-static bool driver_detect(const struct inquiry *inquiry, sample_test *test,
+/* If `test` mostly holds in a phase and `unless` does not, writes the mean `share` over the rounds
+ * in which it does. */
+static bool driver_detect(const struct inquiry *inquiry, sample_test *test, sample_test *unless,
                           double (*share)(const struct counts *), struct text *out)
 {
     const struct evidence *evidence = inquiry->evidence;
@@ -62,7 +63,8 @@ static bool driver_detect(const struct inquiry *inquiry, sample_test *test,
     if (outcomes->ok == 0 && outcomes->errors[ERROR_TIMEOUT] == 0)
         return false;
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
-        if (!evidence_mostly(evidence, inquiry->arm, phase, test))
+        if (!evidence_mostly(evidence, inquiry->arm, phase, test) ||
+            (unless && evidence_mostly(evidence, inquiry->arm, phase, unless)))
             continue;
         double sum = 0;
         double count = 0;
@@ -81,12 +83,13 @@ static bool driver_detect(const struct inquiry *inquiry, sample_test *test,
 
 bool detect_driver_saturated(const struct inquiry *inquiry, struct text *out)
 {
-    return driver_detect(inquiry, sample_driver_is_saturated, driver_busy_share, out);
+    return driver_detect(inquiry, sample_driver_is_saturated, sample_driver_is_starved,
+                         driver_busy_share, out);
 }
 
 bool detect_driver_starved(const struct inquiry *inquiry, struct text *out)
 {
-    return driver_detect(inquiry, sample_driver_is_starved, driver_starved_share, out);
+    return driver_detect(inquiry, sample_driver_is_starved, NULL, driver_starved_share, out);
 }
 
 static bool fault_detect(const struct inquiry *inquiry, enum driver_fault fault, struct text *out)

@@ -60,7 +60,8 @@ bool sample_driver_is_starved(const struct sample *sample, const struct plan *pl
 
 bool sample_driver_is_saturated(const struct sample *sample, const struct plan *plan)
 {
-    return driver_never_idles(sample) && !sample_driver_is_starved(sample, plan);
+    (void)plan;
+    return driver_never_idles(sample);
 }
 
 static bool sample_is_driver_bound(const struct sample *sample, const struct plan *plan)

@@ -156,6 +156,16 @@ static void each_sign_gives_its_own_finding(void **state)
     }
 }
 
+static void a_driver_at_its_limit_is_named_whichever_way_it_was(void **state)
+{
+    struct bench *bench = *state;
+    bench_compare(bench, healthy, healthy);
+    bench_alter(bench, ARM_CANDIDATE, PHASE_SATURATION, saturate_driver);
+    for (size_t i = 0; i < 16; i += 2)
+        starve_driver(synthetic_at(&bench->result, i, ARM_CANDIDATE, PHASE_SATURATION));
+    assert_string_equal(bench_findings(bench), "driver_saturated ");
+}
+
 static void the_plan_and_the_ending_give_findings(void **state)
 {
     struct bench *bench = *state;
@@ -231,6 +241,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         bench_test(each_sign_gives_its_own_finding),
+        bench_test(a_driver_at_its_limit_is_named_whichever_way_it_was),
         bench_test(the_plan_and_the_ending_give_findings),
         bench_test(cpu_at_rest_is_invalid_only_if_the_other_arm_pays),
         bench_test(negotiated_traits_may_differ_only_if_listed),
