@@ -23,6 +23,11 @@ def usages(outcome, arm):
             for sample in each["arms"][arm]["phases"].values()]
 
 
+def median_cpu_us(outcome, arm):
+    """A virtual machine now and then bills a thread for a time in which it did not run."""
+    return outcome.metrics["cpu_per_request"]["over_rounds"][arm]["median"]
+
+
 def cause_of_no_cpu(abload, *arguments):
     outcome = abload.run(*arguments, *ANY_CPU, status=INVALID)
     assert outcome.target["cpu_per_request_us"] is None
@@ -32,8 +37,8 @@ def cause_of_no_cpu(abload, *arguments):
 @pytest.mark.parametrize("way", ["thread", "child", "timer"])
 def test_a_run_bills_deferred_work_but_not_the_warm_ups(abload, way):
     start = spender_command("--work", 500, "--defer", 4500, "--defer-to", way)
-    outcome = abload.run("--start", start, "-c", 2, "-n", 40, "--warmup", "40ms")
-    assert 5000 < outcome.target["cpu_per_request_us"] < 6500
+    outcome = abload.run("--start", start, "-c", 2, "-n", 40, "--warmup", "40ms", "--rounds", 3)
+    assert 5000 < median_cpu_us(outcome, "target") < 6500
 
 
 @pytest.mark.parametrize("way, turns", [
@@ -43,8 +48,8 @@ def test_a_comparison_bills_deferred_work(abload, way, turns):
     outcome = abload.compare(
         "--baseline-start", spender_command("--work", 4000), "--candidate-start",
         spender_command("--work", 2000, "--defer", 6000, "--defer-to", way),
-        *turns, "-R", "max", "-c", 2, "-n", 20, "--warmup", "20ms", "--rounds", 1, status=None)
-    assert 0.7 < outcome.metrics["cpu_per_request"]["change"] < 1.2
+        *turns, "-R", "max", "-c", 2, "-n", 20, "--warmup", "20ms", "--rounds", 3, status=None)
+    assert 1.7 < median_cpu_us(outcome, "candidate") / median_cpu_us(outcome, "baseline") < 2.2
 
 
 @pytest.mark.slow

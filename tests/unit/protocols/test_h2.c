@@ -347,7 +347,7 @@ static void test_an_upgrade_carries_the_first_request(void **state)
                     (struct message_parts){.body = {body, seed % 3 * 100000}});
         struct record *first = client_submit(&client);
         struct span head = session_output(client.session);
-        assert_non_null(memmem(head.bytes, head.length, "\r\nUpgrade: h2c\r\n", 16));
+        assert_true(head.bytes && memmem(head.bytes, head.length, "\r\nUpgrade: h2c\r\n", 16));
         client_feed(&client,
                     span_of("HTTP/1.1 101 Yes\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n\r\n"),
                     seed);
