@@ -43,6 +43,11 @@ enum restart {
     RESTART_ROUND,
     RESTART_NEVER
 };
+enum keep_awake {
+    KEEP_AWAKE_AUTO,
+    KEEP_AWAKE_ON,
+    KEEP_AWAKE_OFF
+};
 enum pin_mode {
     PIN_AUTO,
     PIN_OFF,
@@ -119,6 +124,7 @@ struct experiment_settings {
     uint64_t slice_ns; /* 0 for off, or TIME_AUTO */
     enum restart restart;
     bool exclusive;
+    enum keep_awake keep_awake;
     uint64_t max_time_ns;
     bool has_seed;
     uint64_t seed; /* below 2^53 */

@@ -30,6 +30,8 @@ void setup_write_load(const struct plan *plan, struct text *out)
         text_add(&value, "; server on CPU ");
         cpus_format(&plan->server_cpus, &value);
     }
+    if (plan->keeps_awake)
+        text_add(&value, "; cores kept awake");
     setup_flush_field(out, "load", &value);
 }
 

@@ -5,9 +5,12 @@
 #include "scenarios/ramp.h"
 #include "scenarios/scenario.h"
 
-/* Changes whenever figures stop being comparable with those of earlier releases. */
-enum {
-    METHOD_VERSION = 1
+/* How a case is measured and judged; a stored one is always judged by its own. A case gets the
+ * lowest version that describes it, so that it stays comparable with those of earlier releases. */
+enum method {
+    METHOD_FOUR_LOOKS = 1, /* also that of a lone server, on cores that may idle */
+    METHOD_EVERY_ROUND = 2,
+    METHOD_LATEST = METHOD_EVERY_ROUND
 };
 
 enum phase {
@@ -48,11 +51,13 @@ struct pilot_arm {
 };
 
 struct plan {
+    uint32_t method; /* an enum method */
     enum protocol protocol;
     bool is_tls;
     bool cores_shared; /* the servers can take CPU time from each other */
     uint32_t connections, streams, threads;
     struct cpus driver_cpus, server_cpus; /* empty: not pinned */
+    bool keeps_awake;                     /* those CPUs spin when they would be idle */
     uint64_t seed;
     uint64_t timeout_ns;
 

@@ -81,11 +81,12 @@ size_t result_round_number(const struct result_case *result_case, size_t index)
     return result_case->rounds[0].is_pilot ? index : index + 1;
 }
 
-const char *result_fingerprint(const struct pairs *held_fixed, struct arena *arena)
+const char *result_fingerprint(const struct pairs *held_fixed, enum method method,
+                               struct arena *arena)
 {
     /* With lengths, so that no two lists of settings give the same bytes. */
     struct text settings = {0};
-    text_format(&settings, "method %d\n", METHOD_VERSION);
+    text_format(&settings, "method %d\n", (int)method);
     for (size_t i = 0; i < held_fixed->count; i++) {
         const char *key = held_fixed->items[i].key, *value = held_fixed->items[i].value;
         text_format(&settings, "%zu:%s", strlen(key), key);

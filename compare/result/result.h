@@ -157,8 +157,8 @@ struct result {
     const char *command_line; /* that repeats it, quoted for a shell */
     bool is_rejudged;         /* `report` has replaced the rules that it ran with */
     const char *version;
-    uint32_t method_version;
-    struct pairs libraries; /* name to version */
+    uint32_t method_version; /* the highest of its cases */
+    struct pairs libraries;  /* name to version */
     struct host host;
     struct pairs labels;
     uint32_t planned_cases; /* the chance of a false regression is shared among them */
@@ -173,6 +173,7 @@ struct round *result_add_round(struct result_case *result_case, struct arena *ar
 size_t result_round_number(const struct result_case *result_case, size_t index);
 
 /* SHA-256, in hex, of the settings that were held fixed and the method's version. */
-const char *result_fingerprint(const struct pairs *held_fixed, struct arena *arena);
+const char *result_fingerprint(const struct pairs *held_fixed, enum method method,
+                               struct arena *arena);
 
 void result_free(struct result *result);

@@ -222,6 +222,7 @@ static const struct shape stages = {
     .kind = KIND_FEW, .count = RAMP_STAGES_MAX, .item = STRUCT(ramp_stage, ramp_stage_fields)};
 
 static const struct field plan_fields[] = {
+    FIELD(plan, method),
     SHAPED(plan, protocol, &protocol),
     FIELD(plan, is_tls),
     FIELD(plan, connections),
@@ -229,6 +230,7 @@ static const struct field plan_fields[] = {
     FIELD(plan, threads),
     FIELD(plan, driver_cpus),
     FIELD(plan, server_cpus),
+    FIELD(plan, keeps_awake),
     FIELD(plan, cores_shared),
     FIELD(plan, seed),
     FIELD(plan, timeout_ns),

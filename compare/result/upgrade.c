@@ -37,6 +37,8 @@ void result_upgrade(struct result *result)
     for (size_t i = 0; i < result->case_count; i++) {
         struct result_case *record = &result->cases[i];
         capacity_upgrade(&record->capacity, &record->params);
+        if (!record->plan.method)
+            record->plan.method = METHOD_FOUR_LOOKS;
         if (!record->scenario)
             record->scenario = scenario_name_derive(record, &result->arena);
         for (size_t round = 0; round < record->round_count; round++)

@@ -6,6 +6,7 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/message.h"
 #include "driver/os/allocator.h"
+#include "driver/os/spinners.h"
 #include "driver/server/keeper.h"
 #include "scenarios/reader/arguments.h"
 
@@ -29,6 +30,7 @@ int main(int argc, char **argv)
         [COMMAND_DIFF] = command_combine,
     };
     keeper_main(argc, argv);
+    spinners_main(argc, argv);
     fill_standard_descriptors();
     allocator_map_large_blocks();
     signal(SIGPIPE, SIG_IGN);

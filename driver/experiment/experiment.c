@@ -16,7 +16,7 @@
 void experiment_open_result(struct result *result, const char *command, size_t case_count)
 {
     *result = (struct result){
-        .command = command, .version = ABLOAD_VERSION, .method_version = METHOD_VERSION};
+        .command = command, .version = ABLOAD_VERSION, .method_version = METHOD_FOUR_LOOKS};
     struct arena *arena = &result->arena;
     char started[32];
     struct tm parts;

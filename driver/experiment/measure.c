@@ -47,8 +47,10 @@ struct result_case *measure_add_case(struct result *result, const struct scenari
     record->plan = *plan;
     struct scenario resolved = *scenario;
     resolved.load.threads = plan->threads;
+    resolved.experiment.keep_awake = plan->keeps_awake ? KEEP_AWAKE_ON : KEEP_AWAKE_AUTO;
     record->held_fixed = redact_held_fixed(&resolved, arena);
-    record->fingerprint = result_fingerprint(&record->held_fixed, arena);
+    record->fingerprint = result_fingerprint(&record->held_fixed, plan->method, arena);
+    result->method_version = (uint32_t)greatest(result->method_version, plan->method);
     for (size_t i = 0; i < scenario->request_count; i++)
         strings_add(&record->request_names, arena, scenario->requests[i].name);
     record->arm_count = scenario->arm_count;
@@ -97,12 +99,25 @@ static bool measure_is_built(const struct testbed *testbed, const struct builds 
     return true;
 }
 
+static bool measure_keep_awake(struct testbed *testbed)
+{
+    struct error error;
+    if (!testbed->plan.keeps_awake || testbed->host->ops->keep_awake(testbed->host, &error))
+        return true;
+    if (testbed->scenario->experiment.keep_awake == KEEP_AWAKE_ON)
+        return testbed_fail(testbed, &error);
+    testbed->plan.keeps_awake = false;
+    testbed_warn(testbed, error.message);
+    return true;
+}
+
 /* Completes the testbed's plan. False if there can be no rounds. */
 static bool measure_plan(struct testbed *testbed, const struct builds *builds,
                          struct result_case *record)
 {
     struct pilot_outcome pilot = {.extras = {NAN, NAN, 0}};
-    pilot.goes_on = testbed_may_go_on(testbed) && measure_is_built(testbed, builds, record);
+    pilot.goes_on = testbed_may_go_on(testbed) && measure_is_built(testbed, builds, record) &&
+                    measure_keep_awake(testbed);
     if (pilot.goes_on && planner_needs_pilot(testbed->scenario)) {
         ticker_set_activity(testbed->ticker, "pilot");
         pilot = pilot_run(testbed);

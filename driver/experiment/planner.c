@@ -46,7 +46,9 @@ struct plan planner_draft(const struct scenario *scenario, const struct pinning 
 {
     const struct load_settings *load = &scenario->load;
     const char *const *hooks = scenario->hooks.commands;
+    bool keeps_awake = cpus_count(&pinning->awake) > 0;
     struct plan plan = {
+        .method = scenario->arm_count > 1 || keeps_awake ? METHOD_LATEST : METHOD_FOUR_LOOKS,
         .protocol = scenario->protocol,
         .is_tls = scenario->arms[0].url.is_tls,
         .connections = load->connections,
@@ -54,6 +56,7 @@ struct plan planner_draft(const struct scenario *scenario, const struct pinning 
         .threads = pinning->threads,
         .driver_cpus = pinning->driver,
         .server_cpus = pinning->server,
+        .keeps_awake = keeps_awake,
         .seed = seed,
         .timeout_ns = load->timeout_ns,
         .warmup_ns = load->warmup_ns,

@@ -52,6 +52,9 @@ struct host_ops {
     /* Waits up to `time_ns` for a request to stop; whether there is one. */
     bool (*await_stop)(struct server_host *host, uint64_t time_ns);
 
+    /* Keeps the measured CPUs from idling, until destroy(). */
+    bool (*keep_awake)(struct server_host *host, struct error *error);
+
     /* Starts the arm's server if it has a command, finds its address, and waits until it is ready.
      * Call stop() whatever the outcome. */
     struct start_outcome (*start)(struct server_host *host, size_t arm, uint32_t round,

@@ -24,8 +24,14 @@ static void local_log_tail(struct server_host *host, size_t arm, struct text *ou
         server_log_tail(local_of(host)->servers[arm].server, out);
 }
 
+static bool local_keep_awake(struct server_host *host, struct error *error)
+{
+    return spinners_start(&local_of(host)->spinners, &local_of(host)->pinning.awake, error);
+}
+
 static void local_destroy(struct server_host *host)
 {
+    spinners_stop(&local_of(host)->spinners);
     probe_destroy(local_of(host)->probe);
     jobs_close(local_of(host));
     free(host);
@@ -38,6 +44,7 @@ struct server_host *local_host_create(const struct scenario *scenario,
     static const struct host_ops ops = {
         .now_ns = local_now_ns,
         .await_stop = local_await_stop,
+        .keep_awake = local_keep_awake,
         .start = launch_start,
         .connected = metering_connected,
         .stop = launch_stop,

@@ -6,6 +6,7 @@
 #include "driver/meter/meter.h"
 #include "driver/os/clock.h"
 #include "driver/os/deadline.h"
+#include "driver/os/spinners.h"
 #include "driver/server/pinning.h"
 #include "driver/server/server.h"
 
@@ -25,6 +26,7 @@ struct local_host {
     struct server_host base;
     const struct scenario *scenario;
     struct pinning pinning;
+    struct spinners spinners;
     struct arena *arena;
     int stop_descriptor;
     uint32_t round;      /* of the latest start or hook */

@@ -144,15 +144,10 @@ void metering_check(struct server_host *host)
 struct machine_time metering_read_machine(struct server_host *host)
 {
     const struct local_host *local = local_of(host);
-    const struct pinning *pinning = &local->pinning;
-    struct cpus cpus = pinning->usable;
-    if (cpus_count(&pinning->driver) > 0 && cpus_count(&pinning->server) > 0) {
-        cpus = pinning->server;
-        for (unsigned i = 0; i < pinning->threads; i++)
-            cpus_add(&cpus, cpus_nth(&pinning->driver, i));
-    }
+    struct cpus cpus = pinning_measured(&local->pinning);
     struct cpu_times times = cpu_read_times(&cpus);
-    double own_ns = (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    double own_ns =
+        (double)clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) + spinners_cpu_ns(&local->spinners);
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         own_ns += local->servers[arm].is_ready ? metering_peek_cpu_ns(host, arm) : 0;
     return (struct machine_time){times.total_ns, times.stolen_ns, times.busy_ns - own_ns};

@@ -1,5 +1,7 @@
 #include "driver/server/pinning.h"
 
+#include <math.h>
+
 enum {
     THREADS_AUTO_MAX = 8
 };
@@ -137,6 +139,37 @@ static bool pin_check(const struct pin *pin, const char *flag, const struct cpus
     return true;
 }
 
+static bool pinning_has_both(const struct pinning *pinning)
+{
+    return cpus_count(&pinning->driver) > 0 && cpus_count(&pinning->server) > 0;
+}
+
+struct cpus pinning_measured(const struct pinning *pinning)
+{
+    if (!pinning_has_both(pinning))
+        return pinning->usable;
+    struct cpus cpus = pinning->server;
+    for (unsigned i = 0; i < pinning->threads; i++)
+        cpus_add(&cpus, cpus_nth(&pinning->driver, i));
+    return cpus;
+}
+
+/* Spinners would use up a quota. They also give way only within their own cgroup, so they would
+ * compete with a server that runs elsewhere, as in a container. */
+static bool pinning_keeps_awake(const struct pinning *pinning, const struct scenario *scenario,
+                                const struct topology *topology)
+{
+    if (scenario->experiment.keep_awake != KEEP_AWAKE_AUTO)
+        return scenario->experiment.keep_awake == KEEP_AWAKE_ON;
+    bool is_suited =
+        scenario->arm_count > 1 && pinning_has_both(pinning) && isinf(topology->quota_cpus);
+    for (size_t i = 0; i < scenario->arm_count; i++) {
+        const struct arm *arm = &scenario->arms[i];
+        is_suited &= arm->start && !arm->cgroup && !arm->pid && !arm->pid_command;
+    }
+    return is_suited;
+}
+
 bool pinning_plan(struct pinning *pinning, const struct scenario *scenario,
                   const struct topology *topology, struct error *error)
 {
@@ -165,6 +198,8 @@ bool pinning_plan(struct pinning *pinning, const struct scenario *scenario,
     }
     pinning->threads =
         threads_for(&scenario->load, driver_cpus > 0 ? driver_cpus : budget_cpus(topology) / 2);
+    if (pinning_keeps_awake(pinning, scenario, topology))
+        pinning->awake = pinning_measured(pinning);
     return true;
 }
 

@@ -7,6 +7,7 @@
 struct pinning {
     struct cpus usable;         /* this process's affinity when it started */
     struct cpus driver, server; /* empty: not pinned */
+    struct cpus awake;          /* those to keep from idling */
     uint32_t threads;
 };
 
@@ -17,6 +18,9 @@ struct pinning {
  * usable. */
 MUST_CHECK bool pinning_choose(struct pinning *pinning, const struct scenario *scenario,
                                struct error *error);
+
+/* The CPUs of the driver's threads and of the servers; all usable ones unless both are pinned. */
+struct cpus pinning_measured(const struct pinning *pinning);
 
 /* The same choice for any machine: a pure function. */
 MUST_CHECK bool pinning_plan(struct pinning *pinning, const struct scenario *scenario,

@@ -60,6 +60,14 @@ static bool machine_await_stop(struct server_host *host, uint64_t time_ns)
     return simulated_machine_is_stopped(machine, machine->now_ns);
 }
 
+/* Its CPUs never sleep. */
+static bool machine_keep_awake(struct server_host *host, struct error *error)
+{
+    (void)host;
+    (void)error;
+    return true;
+}
+
 static struct start_outcome machine_start(struct server_host *host, size_t arm, uint32_t round,
                                           uint64_t deadline_ns)
 {
@@ -179,6 +187,7 @@ void simulated_machine_init(struct simulated_machine *machine, const struct simu
     static const struct host_ops ops = {
         .now_ns = machine_now_ns,
         .await_stop = machine_await_stop,
+        .keep_awake = machine_keep_awake,
         .start = machine_start,
         .connected = machine_connected,
         .stop = machine_stop,

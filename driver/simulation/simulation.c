@@ -7,9 +7,8 @@
 struct simulated_machine simulation_run(const struct simulation *simulation,
                                         const struct scenario *scenario, struct result *result)
 {
-    *result = (struct result){.command = scenario->arm_count > 1 ? "compare" : "run",
-                              .method_version = METHOD_VERSION,
-                              .planned_cases = 1};
+    *result =
+        (struct result){.command = scenario->arm_count > 1 ? "compare" : "run", .planned_cases = 1};
     result->cases = arena_allocate(&result->arena, 1, sizeof *result->cases);
     struct simulated_machine machine;
     simulated_machine_init(&machine, simulation);

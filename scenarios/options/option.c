@@ -30,6 +30,9 @@ static const struct word pins[] = {{"auto", PIN_AUTO}, {"off", PIN_OFF}, {"false
 static const struct word tls_versions[] = {
     {"1.2", TLS_CHOICE_1_2}, {"1.3", TLS_CHOICE_1_3}, {"any", TLS_CHOICE_ANY}, {0}};
 static const struct word restarts[] = {{"round", RESTART_ROUND}, {"never", RESTART_NEVER}, {0}};
+static const struct word awake[] = {{"auto", KEEP_AWAKE_AUTO}, {"on", KEEP_AWAKE_ON},
+                                    {"off", KEEP_AWAKE_OFF},   {"true", KEEP_AWAKE_ON},
+                                    {"false", KEEP_AWAKE_OFF}, {0}};
 static const struct word failures[] = {{"regression", FAIL_ON_REGRESSION},
                                        {"inconclusive", FAIL_ON_INCONCLUSIVE},
                                        {"invalid", FAIL_ON_INVALID},
@@ -234,6 +237,10 @@ static const struct option options[] = {
     {.key = "experiment.exclusive", .flag = "exclusive", .type = TYPE_SWITCH,
      IN_SCENARIO(experiment.exclusive), .words = switches, .only = FOR_COMPARE | FOR_DEMO,
      .group = GROUP_EXPERIMENT, HELD(23), .help = "keep one server alive at a time"},
+    {.key = "experiment.keep_awake", .flag = "keep-awake", .argument = "auto|on|off",
+     .type = TYPE_CHOICE, IN_SCENARIO(experiment.keep_awake), .words = awake, .fallback = "auto",
+     .group = GROUP_EXPERIMENT, HELD_IF_SET(33),
+     .help = "spin on the measured cores when they are idle; auto does in a pinned comparison"},
     {.key = "experiment.max_time", .flag = "max-time", .argument = "TIME", .type = TYPE_TIME,
      IN_SCENARIO(experiment.max_time_ns), .min = NS_PER_MS, .max = MONTH_NS, .fallback = "10m",
      .group = GROUP_EXPERIMENT, NOT_HELD, .help = "the time allowed for a case, with its pilot"},

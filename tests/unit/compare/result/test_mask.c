@@ -134,7 +134,7 @@ static const char *fingerprint_with(const char *secret, const char *other, struc
     pairs_add(&request.headers, arena, "X-Tenant", secret);
     struct scenario scenario = {.requests = &request, .request_count = 1, .secrets = {&secret, 1}};
     struct pairs held = redact_held_fixed(&scenario, arena);
-    return result_fingerprint(&held, arena);
+    return result_fingerprint(&held, METHOD_LATEST, arena);
 }
 
 static void no_hash_depends_on_a_secret(void **state)

@@ -56,7 +56,7 @@ static void fingerprints_do_not_change_between_releases(void **state)
     (void)state;
     struct arena arena = {0};
     struct pairs settings = {&(struct pair){"protocol", "h2"}, 1};
-    assert_string_equal(result_fingerprint(&settings, &arena),
+    assert_string_equal(result_fingerprint(&settings, METHOD_FOUR_LOOKS, &arena),
                         "96a16618b7c6554a9d6fa1cd01101532244c5ce6bbed902783e23bf6c767009f");
     arena_free(&arena);
 }
