@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "scenarios/base/memory.h"
+
 /* clang-format off */
 static const struct metric_info metrics[METRIC_COUNT] = {
     [METRIC_THROUGHPUT] = {"throughput", "throughput", UNIT_PER_SECOND, METRIC_FROM_REPLIES,
@@ -13,23 +15,29 @@ static const struct metric_info metrics[METRIC_COUNT] = {
     [METRIC_CPU_TOTAL] = {"cpu_total", "total CPU", UNIT_NS, METRIC_FROM_CPU_METER,
         .shown = SHOWN_NEVER, .needs_equal_work = true},
     [METRIC_LATENCY_P50] = {"latency_p50", "latency p50", UNIT_NS, METRIC_FROM_REPLIES,
-        .shown = SHOWN_IF_MEASURED, .needs_equal_work = true, .quantile = 0.5},
+        .shown = SHOWN_IF_MEASURED, .needs_equal_work = true, .is_latency = true, .quantile = 0.5},
     [METRIC_LATENCY_P90] = {"latency_p90", "latency p90", UNIT_NS, METRIC_FROM_REPLIES,
-        .shown = SHOWN_NEVER, .needs_equal_work = true, .quantile = 0.9},
+        .shown = SHOWN_NEVER, .needs_equal_work = true, .is_latency = true, .quantile = 0.9},
     [METRIC_LATENCY_P95] = {"latency_p95", "latency p95", UNIT_NS, METRIC_FROM_REPLIES,
-        .shown = SHOWN_IF_MEASURED, .needs_equal_work = true, .quantile = 0.95},
+        .shown = SHOWN_IF_MEASURED, .needs_equal_work = true, .is_latency = true, .quantile = 0.95},
     [METRIC_LATENCY_P99] = {"latency_p99", "latency p99", UNIT_NS, METRIC_FROM_REPLIES,
-        .shown = SHOWN_IF_MEASURED, .needs_equal_work = true, .quantile = 0.99},
+        .shown = SHOWN_IF_MEASURED, .needs_equal_work = true, .is_latency = true, .quantile = 0.99},
     [METRIC_LATENCY_P999] = {"latency_p999", "latency p99.9", UNIT_NS, METRIC_FROM_REPLIES,
-        .shown = SHOWN_NEVER, .needs_equal_work = true, .quantile = 0.999},
+        .shown = SHOWN_NEVER, .needs_equal_work = true, .is_latency = true, .quantile = 0.999},
     [METRIC_MEMORY_PEAK] = {"memory_peak", "peak memory", UNIT_BYTES, METRIC_FROM_MEMORY_METER,
         .shown = SHOWN_IF_MEASURED},
     [METRIC_MEMORY_GROWTH] = {"memory_growth", "memory growth", UNIT_BYTES,
-        METRIC_FROM_MEMORY_METER, .shown = SHOWN_IF_CHANGED},
+        METRIC_FROM_MEMORY_METER, .shown = SHOWN_IF_CHANGED, .least_scale = 1 << 20},
     [METRIC_STARTUP_TIME] = {"startup_time", "start-up time", UNIT_NS, METRIC_FROM_START,
         .shown = SHOWN_IF_CHANGED},
     [METRIC_STARTUP_CPU] = {"startup_cpu", "start-up CPU", UNIT_NS, METRIC_FROM_START,
         .shown = SHOWN_IF_CHANGED},
+    [METRIC_LATENCY_MEAN] = {"latency_mean", "mean latency", UNIT_NS, METRIC_FROM_REPLIES,
+        .shown = SHOWN_NEVER, .needs_equal_work = true, .is_latency = true},
+    [METRIC_LATENCY_MAX] = {"latency_max", "longest latency", UNIT_NS, METRIC_FROM_REPLIES,
+        .shown = SHOWN_NEVER, .needs_equal_work = true, .is_latency = true, .quantile = 1},
+    [METRIC_MEMORY_PER_REQUEST] = {"memory_per_request", "memory per request", UNIT_BYTES,
+        METRIC_FROM_MEMORY_METER, .shown = SHOWN_NEVER, .least_scale = 32},
 };
 /* clang-format on */
 
@@ -44,6 +52,47 @@ enum metric metric_named(const char *name)
     while (metric < METRIC_COUNT && strcmp(metrics[metric].name, name) != 0)
         metric++;
     return metric;
+}
+
+double metric_worsening(enum metric metric, double change)
+{
+    return metrics[metric].more_is_better ? 1 / (1 + change) : 1 + change;
+}
+
+bool metric_is_per_request(enum metric metric)
+{
+    return metrics[metric].is_latency || metric == METRIC_ERROR_RATE;
+}
+
+double metric_requests_per_tail(enum metric metric)
+{
+    double quantile = metrics[metric == METRIC_LATENCY_MAX ? METRIC_LATENCY_P99 : metric].quantile;
+    return metrics[metric].is_latency ? 1 / (1 - quantile) : 0;
+}
+
+size_t rules_count(const struct rules *rules)
+{
+    return METRIC_COUNT + rules->named_count;
+}
+
+struct metric_rule rules_at(const struct rules *rules, size_t index)
+{
+    if (index >= METRIC_COUNT)
+        return rules->named[index - METRIC_COUNT];
+    return (struct metric_rule){(enum metric)index, ALL_REQUESTS, rules->gates[index],
+                                rules->limits[index]};
+}
+
+bool limit_is_set(const struct limit *limit)
+{
+    return limit->has_min || limit->has_max;
+}
+
+const char *metric_rule_label(struct metric_rule rule, const char *const *names,
+                              struct arena *arena)
+{
+    const char *label = metrics[rule.metric].label;
+    return rule.request ? arena_format(arena, "%s of %s", label, names[rule.request - 1]) : label;
 }
 
 const char *trait_name(enum trait trait)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "scenarios/base/text.h"
 
@@ -19,6 +20,9 @@ enum metric {
     METRIC_MEMORY_GROWTH,
     METRIC_STARTUP_TIME,
     METRIC_STARTUP_CPU,
+    METRIC_LATENCY_MEAN,
+    METRIC_LATENCY_MAX,
+    METRIC_MEMORY_PER_REQUEST,
     METRIC_COUNT
 };
 
@@ -54,13 +58,27 @@ struct metric_info {
     enum metric_shown shown;
     bool more_is_better;
     bool needs_equal_work; /* it cannot be compared if one arm fails more requests than the other */
-    double quantile;       /* of a latency metric; otherwise 0 */
+    bool is_latency;
+    double quantile; /* of a latency other than the mean; otherwise 0 */
+    /* Of a metric that is often zero or less: a change is taken against at least this much. */
+    double least_scale;
 };
 
 const struct metric_info *metric_info(enum metric metric);
 
 /* METRIC_COUNT when there is no such metric. */
 enum metric metric_named(const char *name);
+
+/* How many times worse a change makes it, and from where on that is much. */
+#define MUCH_WORSE 1.5
+double metric_worsening(enum metric metric, double change);
+
+/* Whether one request of a mix has a figure of its own. */
+bool metric_is_per_request(enum metric metric);
+
+/* How many requests there are for each that lies beyond this latency; 0 for other metrics. The
+ * longest latency counts as p99. */
+double metric_requests_per_tail(enum metric metric);
 
 enum gate_origin {
     GATE_OFF,
@@ -79,6 +97,25 @@ struct limit {
     bool has_min, has_max;
     double min, max;
 };
+
+bool limit_is_set(const struct limit *limit);
+
+/* Requests are numbered from 1, in the scenario's order. */
+enum {
+    ALL_REQUESTS = 0
+};
+
+/* What is asked of one metric, for one request or for all. It may be nothing. */
+struct metric_rule {
+    enum metric metric;
+    uint32_t request;
+    struct gate gate;
+    struct limit limit;
+};
+
+/* "latency p99", or "latency p99 of checkout". `names` are those of the requests. */
+const char *metric_rule_label(struct metric_rule rule, const char *const *names,
+                              struct arena *arena);
 
 /* What negotiation can make different between arms; the names are those of `may_differ`. */
 enum trait {
@@ -114,4 +151,10 @@ struct rules {
     bool may_differ[TRAIT_COUNT];
     struct exception *exceptions;
     size_t exception_count;
+    struct metric_rule *named; /* each for one request */
+    size_t named_count;
 };
+
+/* One for each metric, at that metric's index, and then the named ones. */
+size_t rules_count(const struct rules *rules);
+struct metric_rule rules_at(const struct rules *rules, size_t index);

@@ -1,5 +1,6 @@
 #include "scenarios/scenario.h"
 
+#include <math.h>
 #include <string.h>
 
 const struct protocol_info *protocol_info(enum protocol protocol)
@@ -28,4 +29,26 @@ bool scenario_paths_differ(const struct scenario *scenario)
         if (!scenario->requests[i].path)
             return true;
     return false;
+}
+
+double scenario_request_share(const struct scenario *scenario, uint32_t request)
+{
+    if (request == ALL_REQUESTS)
+        return 1;
+    double total = 0;
+    for (size_t i = 0; i < scenario->request_count; i++)
+        total += scenario->requests[i].weight;
+    return scenario->requests[request - 1].weight / total;
+}
+
+double scenario_requests_per_tail(const struct scenario *scenario)
+{
+    double most = 0;
+    for (size_t i = 0; i < rules_count(&scenario->rules); i++) {
+        struct metric_rule rule = rules_at(&scenario->rules, i);
+        if (rule.gate.origin != GATE_OFF || rule.limit.has_max)
+            most = fmax(most, metric_requests_per_tail(rule.metric) /
+                                  scenario_request_share(scenario, rule.request));
+    }
+    return most;
 }

@@ -88,6 +88,9 @@ struct request {
     bool expected_statuses[STATUS_LIMIT];
     const char *expected_body; /* a substring that is not empty, or NULL */
     bool is_body_verbatim;     /* it came from a file */
+    /* For this request alone, as they were written. The judge reads `rules.named`. */
+    struct gate gates[METRIC_COUNT];
+    struct limit limits[METRIC_COUNT];
     /* The text above is as it was written. Where it has a template, that is what is sent. */
     const struct template *path_template, *body_template;
     const struct template **header_templates; /* NULL, or one for each header */
@@ -125,6 +128,7 @@ struct experiment_settings {
     enum restart restart;
     bool exclusive;
     enum keep_awake keep_awake;
+    uint64_t soak_ns; /* how long one pair of servers is kept under load; or 0 */
     uint64_t max_time_ns;
     bool has_seed;
     uint64_t seed; /* below 2^53 */
@@ -190,3 +194,9 @@ const char *protocol_name(enum protocol protocol);
 
 /* Whether requests without a path of their own ask the two arms for different things. */
 bool scenario_paths_differ(const struct scenario *scenario);
+
+/* The part of the mix that a request is; 1 for ALL_REQUESTS. */
+double scenario_request_share(const struct scenario *scenario, uint32_t request);
+
+/* The most of metric_requests_per_tail() in the whole mix, for any gate or upper limit; or 0. */
+double scenario_requests_per_tail(const struct scenario *scenario);

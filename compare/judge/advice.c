@@ -1,25 +1,24 @@
 #include "compare/judge/advice.h"
 
-#include "compare/judge/figure.h"
+#include "compare/judge/doubt.h"
 
 #define FIX_ERRORS "Fix the errors first, starting from their first causes; then measure again."
 
 static const char *step_after_regression(const struct judgement *judgement, struct arena *arena)
 {
-    const struct metric_judgement *metrics = judgement->metrics;
-    if (metrics[METRIC_ERROR_RATE].target_met == TARGET_MISSED ||
-        metrics[METRIC_ERROR_RATE].limit_met == TARGET_MISSED)
-        return FIX_ERRORS;
-    if (metric_fails_gate(&metrics[METRIC_CPU_PER_REQUEST]))
+    for (EACH_METRIC(judged, judgement))
+        if (judged->metric == METRIC_ERROR_RATE &&
+            (judged->target_met == TARGET_MISSED || judged->limit_met == TARGET_MISSED))
+            return FIX_ERRORS;
+    if (metric_fails_gate(&judgement->metrics[METRIC_CPU_PER_REQUEST]))
         return "Profile both arms at one fixed --rate to see where the extra CPU goes.";
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const char *label = metric_info(metric)->label;
-        if (metric_fails_gate(&metrics[metric]))
+    for (EACH_METRIC(judged, judgement)) {
+        if (metric_fails_gate(judged))
             return arena_format(arena, "Compare with half of the change, to find what moves %s.",
-                                label);
-        if (metrics[metric].limit_met == TARGET_MISSED)
+                                judged->label);
+        if (judged->limit_met == TARGET_MISSED)
             return arena_format(arena, "Change the load (--rate, -c) to find where %s holds.",
-                                label);
+                                judged->label);
     }
     return NULL;
 }
@@ -27,48 +26,14 @@ static const char *step_after_regression(const struct judgement *judgement, stru
 static const char *step_after_invalid(const struct judgement *judgement,
                                       const struct evidence *evidence)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &judgement->metrics[metric];
+    for (EACH_METRIC(judged, judgement))
         if ((judged->is_user_gate && judged->verdict == METRIC_NOT_MEASURED) ||
             (judged->has_limit && judged->limit_met == TARGET_NONE))
             return arena_format(evidence->arena, "Make %s measurable, or drop its %s.",
-                                metric_info(metric)->label,
-                                judged->is_user_gate ? "gate" : "limit");
-    }
+                                judged->label, judged->is_user_gate ? "gate" : "limit");
     if (evidence->source->arm_count == 1)
         return NULL;
     return "Let abload read the servers' CPU, or gate a latency: --gate latency_p50=5%.";
-}
-
-static const char *step_after_doubt(const struct judgement *judgement, struct arena *arena)
-{
-    if (judgement->lacks_rounds)
-        return "Allow at least 3 rounds (--rounds, --max-time), and 16 if you can.";
-    uint32_t rounds = 0;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &judgement->metrics[metric];
-        if (!metric_is_open(judged))
-            continue;
-        if (judged->waiver.state == WAIVER_UNDECIDED)
-            return arena_format(arena,
-                                "Allow more --rounds, to show whether %s stays under the ceilings "
-                                "of its exception.",
-                                metric_info(metric)->label);
-        if (judged->rounds_needed == 0)
-            return arena_format(arena,
-                                "More rounds will hardly settle %s: use a longer --duration, or "
-                                "another margin than %s.",
-                                metric_info(metric)->label,
-                                figure_margin(metric, judged->margin).text);
-        if (judged->rounds_needed > rounds)
-            rounds = judged->rounds_needed;
-    }
-    if (rounds == 0)
-        return NULL;
-    return arena_format(arena,
-                        "About %u rounds should settle it: repeat with --rounds %u, and a "
-                        "--max-time that allows them.",
-                        rounds, rounds);
 }
 
 static const char *step_after_unpaired(const struct diff *diff)
@@ -119,7 +84,7 @@ static const char *step_for_reason(const struct judgement *judgement,
                    : NULL;
     case REASON_TOO_FEW_ROUNDS:
     case REASON_GATE_UNDECIDED:
-        return step_after_doubt(judgement, evidence->arena);
+        return doubt_advise(judgement, evidence);
     default:
         return NULL;
     }

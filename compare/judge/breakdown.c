@@ -48,7 +48,7 @@ static void latency_gather(const struct place *place, const struct sample *sampl
         histogram_add(place->scratch, &sample->requests[i].latency);
 }
 
-static double latency_read(const struct place *place, const struct sample *sample, double quantile)
+static double place_latency(const struct place *place, const struct sample *sample, double quantile)
 {
     latency_gather(place, sample);
     return scratch_read(place, sample->counts.outcomes.errors[ERROR_TIMEOUT], quantile);
@@ -75,7 +75,7 @@ static double errors_read(const struct place *place, size_t part)
 
 static double quantile_read(const struct place *place, size_t part)
 {
-    return latency_read(place, place->sample, part ? 0.99 : 0.5);
+    return place_latency(place, place->sample, part ? 0.99 : 0.5);
 }
 
 static double outcome_read(const struct place *place, size_t part)
@@ -110,7 +110,7 @@ static double cpu_read(const struct place *place, size_t part)
 
 static double phase_read(const struct place *place, size_t part)
 {
-    return latency_read(place, &place->phases[part], 0.5);
+    return place_latency(place, &place->phases[part], 0.5);
 }
 
 static double stage_read(const struct place *place, size_t part)

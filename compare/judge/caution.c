@@ -4,27 +4,19 @@
 
 #include "compare/judge/parity.h"
 
-/* The whole interval must be beyond this factor. */
-#define MUCH_WORSE 1.5
 #define MANY_ERRORS 0.01
-
-/* How many times worse, given the change. */
-static double worsening(enum metric metric, double change)
-{
-    return metric_info(metric)->more_is_better ? 1 / (1 + change) : 1 + change;
-}
 
 static bool metric_is_much_worse(const struct judgement *judgement, enum metric metric)
 {
     const struct metric_judgement *judged = &judgement->metrics[metric];
     double best = metric_info(metric)->more_is_better ? judged->high : judged->low;
-    return judged->verdict == METRIC_REGRESSION && worsening(metric, best) > MUCH_WORSE;
+    return judged->verdict == METRIC_REGRESSION && metric_worsening(metric, best) > MUCH_WORSE;
 }
 
 /* Metrics that tell the same news, with the best one to gate first. */
-static const enum metric families[][5] = {
+static const enum metric families[][7] = {
     {METRIC_LATENCY_P99, METRIC_LATENCY_P95, METRIC_LATENCY_P90, METRIC_LATENCY_P50,
-     METRIC_LATENCY_P999},
+     METRIC_LATENCY_P999, METRIC_LATENCY_MEAN, METRIC_LATENCY_MAX},
     {METRIC_CPU_PER_REQUEST, METRIC_CPU_TOTAL, METRIC_COUNT},
     {METRIC_MEMORY_PEAK, METRIC_MEMORY_GROWTH, METRIC_COUNT},
     {METRIC_STARTUP_TIME, METRIC_STARTUP_CPU, METRIC_COUNT},
@@ -62,9 +54,10 @@ enum caution caution_find(const struct judgement *judgement, const struct eviden
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (caution_names_metric(judgement, metric))
             return CAUTION_LARGE_CHANGE;
-    struct text sizes = {0};
-    bool has_other_bodies = caution_names_bodies(judgement, evidence->source, &sizes);
-    text_free(&sizes);
-    return has_other_bodies || judgement->failures[ARM_CANDIDATE].stall_ns ? CAUTION_LARGE_CHANGE
-                                                                           : CAUTION_NONE;
+    struct text words = {0};
+    bool is_named = caution_names_bodies(judgement, evidence->source, &words) ||
+                    aging_describe(&judgement->aging, &evidence->source->plan, &words);
+    text_free(&words);
+    return is_named || judgement->failures[ARM_CANDIDATE].stall_ns ? CAUTION_LARGE_CHANGE
+                                                                   : CAUTION_NONE;
 }

@@ -38,7 +38,7 @@ struct estimate change_estimate(const struct evidence *evidence, enum metric met
     bool is_paired = evidence->source->arm_count > 1;
     size_t arm_count = is_paired ? ARMS_MAX : 1;
     struct series series = series_create(evidence);
-    struct estimate estimate = {.is_log = is_paired && metric != METRIC_MEMORY_GROWTH};
+    struct estimate estimate = {.is_log = is_paired && metric_info(metric)->least_scale == 0};
     bool is_bound[ARMS_MAX] = {0};
     double resolutions[ARMS_MAX] = {0};
     for (size_t i = 0; i < evidence->count; i++) {

@@ -23,7 +23,7 @@ detector detect_stage_backlog, detect_streams_limited, detect_resent, detect_fai
 detector detect_outage, detect_unmeasured_errors;
 
 /* Of the whole case. */
-detector detect_unpaired, detect_ungated_change, detect_uneven_rounds;
+detector detect_unpaired, detect_ungated_change, detect_age_change, detect_uneven_rounds;
 detector detect_failed_hook, detect_profiled;
 detector detect_incomplete, detect_arms_differ, detect_body_sizes, detect_not_steady;
 detector detect_spread, detect_steal, detect_other_load, detect_whole_turns, detect_same_instances;

@@ -172,8 +172,15 @@ bool detect_unpaired(const struct inquiry *inquiry, struct text *out)
 bool detect_ungated_change(const struct inquiry *inquiry, struct text *out)
 {
     const struct judgement *judgement = inquiry->judgement;
+    if (judgement->aging.leak_bytes > 0 && !judgement->metrics[METRIC_MEMORY_PER_REQUEST].has_limit)
+        text_format(out, "a leak of %s per request: --limit 'memory_per_request<%.0fB'",
+                    units_size(judgement->aging.leak_bytes).text, judgement->aging.leak_bytes / 2);
+    if (judgement->aging.stalls > 0 && !judgement->metrics[METRIC_LATENCY_MAX].has_limit)
+        text_format(out, "%sstalls of about %s: --limit 'latency_max<%.0fms'",
+                    out->length ? "; " : "", units_time((double)judgement->aging.stall_ns).text,
+                    (double)judgement->aging.stall_ns / MUCH_WORSE / NS_PER_MS);
     if (judgement->caution != CAUTION_LARGE_CHANGE)
-        return false;
+        return out->length > 0;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (caution_names_metric(judgement, metric))
             text_format(out, "%s%s %s: --gate %s=25%%", out->length ? "; " : "",
@@ -187,13 +194,20 @@ bool detect_ungated_change(const struct inquiry *inquiry, struct text *out)
     return out->length > 0;
 }
 
+bool detect_age_change(const struct inquiry *inquiry, struct text *out)
+{
+    const struct aging *aging = &inquiry->judgement->aging;
+    if (aging->young.until_ns)
+        aging_describe_change(aging, out);
+    return aging->young.until_ns > 0;
+}
+
 bool detect_uneven_rounds(const struct inquiry *inquiry, struct text *out)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &inquiry->judgement->metrics[metric];
+    for (EACH_METRIC(judged, inquiry->judgement)) {
         if (judged->is_gated && judged->far_rounds > 0 && judged->verdict != METRIC_REGRESSION)
-            text_format(out, "%s%s in %zu of %zu", out->length ? ", " : "",
-                        metric_info(metric)->label, judged->far_rounds, judged->rounds);
+            text_format(out, "%s%s in %zu of %zu", out->length ? ", " : "", judged->label,
+                        judged->far_rounds, judged->rounds);
     }
     return out->length > 0;
 }

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* Growth is often zero or less, so a change in it is taken against at least this much. */
-#define GROWTH_SCALE_BYTES (1024.0 * 1024)
-
 struct metric_arm estimate_describe(const struct evidence *evidence, const double *values,
                                     size_t count, bool is_log)
 {
@@ -30,10 +27,11 @@ double estimate_scale(enum metric metric, double baseline)
 {
     if (metric == METRIC_ERROR_RATE)
         return 1;
-    return metric == METRIC_MEMORY_GROWTH ? fmax(baseline, GROWTH_SCALE_BYTES) : baseline;
+    double least_scale = metric_info(metric)->least_scale;
+    return baseline < least_scale ? least_scale : baseline;
 }
 
 double estimate_floor(enum metric metric, double change)
 {
-    return change < -1 && metric != METRIC_MEMORY_GROWTH ? -1 : change;
+    return change < -1 && metric_info(metric)->least_scale == 0 ? -1 : change;
 }

@@ -44,6 +44,18 @@ struct evidence evidence_with_unfinished(const struct evidence *evidence)
     return all;
 }
 
+struct evidence evidence_of_request(const struct evidence *evidence, uint32_t request)
+{
+    struct evidence own = *evidence;
+    own.request = request;
+    return own;
+}
+
+static const struct outcomes *sample_outcomes(const struct sample *sample, uint32_t request)
+{
+    return request ? &sample->requests[request - 1].outcomes : &sample->counts.outcomes;
+}
+
 const struct sample *evidence_sample(const struct evidence *evidence, size_t index, size_t arm,
                                      enum phase phase)
 {
@@ -58,9 +70,15 @@ struct outcomes evidence_outcomes(const struct evidence *evidence, size_t index,
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         const struct sample *sample = evidence_sample(evidence, index, arm, phase);
         if (sample && (only == PHASE_COUNT || only == phase))
-            outcomes_merge(&outcomes, &sample->counts.outcomes);
+            outcomes_merge(&outcomes, sample_outcomes(sample, evidence->request));
     }
     return outcomes;
+}
+
+double evidence_served(const struct evidence *evidence, size_t index, size_t arm)
+{
+    return (double)(evidence_outcomes(evidence, index, arm, PHASE_COUNT).ok +
+                    evidence->rounds[index]->arms[arm].unmeasured.ok);
 }
 
 bool evidence_mostly(const struct evidence *evidence, size_t arm, enum phase phase,
@@ -95,25 +113,38 @@ bool quantile_is_among_timeouts(double quantile, uint64_t count, uint64_t timeou
     return timeouts > 0 && ceil(quantile * (double)count - 1e-9) + (double)timeouts > (double)count;
 }
 
-static struct reading latency_read(const struct sample *sample, size_t mix_size, double quantile)
+struct reading latency_read(const struct distribution *latency, uint64_t timeouts,
+                            enum metric metric)
 {
-    struct arena scratch = {0};
-    struct distribution latency = sample->requests[0].latency;
-    if (mix_size > 1) {
-        struct histogram *all = memory_allocate(1, sizeof *all);
-        for (size_t i = 0; i < mix_size; i++)
-            histogram_add(all, &sample->requests[i].latency);
-        latency = histogram_pack(all, &scratch);
-        free(all);
-    }
-    double value = distribution_quantile(&latency, quantile);
-    arena_free(&scratch);
-    uint64_t timeouts = sample->counts.outcomes.errors[ERROR_TIMEOUT];
+    double quantile = metric_info(metric)->quantile;
+    if (metric == METRIC_LATENCY_MEAN)
+        return (struct reading){.value = (double)latency->sum_ns / (double)latency->count,
+                                .is_among_timeouts = timeouts > 0};
+    double value = distribution_quantile(latency, quantile);
     return (struct reading){value, value * HISTOGRAM_PRECISION,
-                            quantile_is_among_timeouts(quantile, latency.count, timeouts), false};
+                            quantile_is_among_timeouts(quantile, latency->count, timeouts), false};
 }
 
-static struct reading sample_read(const struct sample *sample, size_t mix_size, enum metric metric)
+static struct reading sample_read_latency(const struct evidence *evidence,
+                                          const struct sample *sample, enum metric metric)
+{
+    size_t mix_size = evidence->source->request_names.count;
+    uint32_t request = evidence->request;
+    uint64_t timeouts = sample_outcomes(sample, request)->errors[ERROR_TIMEOUT];
+    if (request || mix_size == 1)
+        return latency_read(&sample->requests[request ? request - 1 : 0].latency, timeouts, metric);
+    struct arena scratch = {0};
+    struct histogram *all = memory_allocate(1, sizeof *all);
+    for (size_t i = 0; i < mix_size; i++)
+        histogram_add(all, &sample->requests[i].latency);
+    struct distribution latency = histogram_pack(all, &scratch);
+    struct reading reading = latency_read(&latency, timeouts, metric);
+    free(all);
+    arena_free(&scratch);
+    return reading;
+}
+
+static struct reading sample_read(const struct sample *sample, enum metric metric)
 {
     const struct usage *usage = &sample->usage;
     double ok = (double)sample->counts.outcomes.ok;
@@ -128,17 +159,30 @@ static struct reading sample_read(const struct sample *sample, size_t mix_size, 
         return (struct reading){.value = usage->memory_peak_bytes, .resolution = PAGE_BYTES};
     if (metric == METRIC_MEMORY_GROWTH)
         return (struct reading){.value = usage->memory_bytes, .resolution = PAGE_BYTES};
-    if (metric_info(metric)->quantile > 0 && mix_size > 0)
-        return latency_read(sample, mix_size, metric_info(metric)->quantile);
+    if (metric == METRIC_MEMORY_PER_REQUEST && ok > 0)
+        return (struct reading){.value = usage->memory_bytes / ok, .resolution = PAGE_BYTES / ok};
     return (struct reading){.value = NAN};
 }
 
 static struct reading throughput_read_by_cpu(const struct sample *sample)
 {
-    struct reading cost = sample_read(sample, 0, METRIC_CPU_PER_REQUEST);
+    struct reading cost = sample_read(sample, METRIC_CPU_PER_REQUEST);
     double throughput = cost.value > 0 ? (double)NS_PER_S / cost.value : NAN;
     return (struct reading){.value = throughput,
                             .resolution = throughput * cost.resolution / cost.value};
+}
+
+/* What a collector frees between the phases of a soak counts too. */
+static struct reading soak_read_kept(const struct evidence *evidence, size_t index, size_t arm)
+{
+    const struct sample *before = evidence_sample(evidence, index - 1, arm, evidence->cost_phase);
+    const struct sample *after = evidence_sample(evidence, index, arm, evidence->cost_phase);
+    double served = evidence_served(evidence, index, arm);
+    if (!before || !after || served == 0)
+        return (struct reading){.value = NAN};
+    return (struct reading){
+        .value = (after->usage.memory_end_bytes - before->usage.memory_end_bytes) / served,
+        .resolution = PAGE_BYTES / served / (double)evidence->count};
 }
 
 struct reading evidence_read(const struct evidence *evidence, size_t index, size_t arm,
@@ -158,10 +202,13 @@ struct reading evidence_read(const struct evidence *evidence, size_t index, size
     const struct sample *sample = evidence_sample(evidence, index, arm, phase);
     if (!sample)
         return (struct reading){.value = NAN};
-    size_t mix_size = evidence->source->request_names.count;
-    struct reading reading = metric == METRIC_THROUGHPUT && evidence->throughput_is_by_cpu
-                                 ? throughput_read_by_cpu(sample)
-                                 : sample_read(sample, mix_size, metric);
-    reading.is_lost = isnan(reading.value) && sample->counts.outcomes.ok > 0;
+    struct reading reading = sample_read(sample, metric);
+    if (metric == METRIC_THROUGHPUT && evidence->throughput_is_by_cpu)
+        reading = throughput_read_by_cpu(sample);
+    if (metric == METRIC_MEMORY_PER_REQUEST && evidence->source->plan.soak_ns && index > 0)
+        reading = soak_read_kept(evidence, index, arm);
+    if (metric_info(metric)->is_latency)
+        reading = sample_read_latency(evidence, sample, metric);
+    reading.is_lost = isnan(reading.value) && sample_outcomes(sample, evidence->request)->ok > 0;
     return reading;
 }

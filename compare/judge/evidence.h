@@ -11,6 +11,7 @@ struct evidence {
     size_t count;
     enum phase throughput_phase;
     enum phase cost_phase;     /* gives CPU, latency and memory */
+    uint32_t request;          /* whose errors and latency are read, or ALL_REQUESTS */
     bool throughput_is_by_cpu; /* per second of the server's CPU time, and not of the clock */
 };
 
@@ -18,6 +19,9 @@ struct evidence evidence_gather(const struct result_case *result_case, struct ar
 
 /* The same evidence, with the rounds that were begun and not finished. */
 struct evidence evidence_with_unfinished(const struct evidence *evidence);
+
+/* The same evidence, of one request. */
+struct evidence evidence_of_request(const struct evidence *evidence, uint32_t request);
 
 /* Whether a round's requests are counted: the pilot's are only if there is no other round. */
 bool round_is_counted(const struct result_case *result_case, const struct round *round);
@@ -46,9 +50,16 @@ struct reading {
 struct outcomes evidence_outcomes(const struct evidence *evidence, size_t index, size_t arm,
                                   enum phase only);
 
+/* The successes of the credited round at `index`, with those of its warm-up. */
+double evidence_served(const struct evidence *evidence, size_t index, size_t arm);
+
 /* A metric in the credited round at `index`. The error rate is that of all its phases. */
 struct reading evidence_read(const struct evidence *evidence, size_t index, size_t arm,
                              enum metric metric);
+
+/* A metric of latency, from times of which `timeouts` are only lower bounds. */
+struct reading latency_read(const struct distribution *latency, uint64_t timeouts,
+                            enum metric metric);
 
 /* failed / (ok + failed); NaN with neither. */
 double outcomes_error_rate(const struct outcomes *outcomes);

@@ -61,8 +61,8 @@ static struct waiver ceilings_judge(const struct exception *exception,
 {
     enum metric metric = exception->metric;
     bool falls = metric_info(metric)->more_is_better;
-    double worst = falls ? -judged->low : judged->high;
-    double best = falls ? -judged->high : judged->low;
+    double worst = metric_worst_change(judged);
+    double best = metric_best_change(judged);
     double likely = falls ? -judged->change : judged->change;
     double absolute = exception->max_increase / judged->scale;
     double ceiling = fmin(exception->margin, absolute);

@@ -46,6 +46,9 @@ static const struct kind {
      "Run it again to the end."},
     {"ungated_change", OF_CASE, detect_ungated_change, "Something without a gate is much worse",
      "If that matters, add the gate."},
+    {"changes_with_age", OF_CASE, detect_age_change, "The change depends on the servers' age",
+     "The verdict leaves out the warm-up. To judge young servers, set --warmup 0; for old ones, "
+     "a long --warmup."},
     {"uneven_rounds", OF_CASE, detect_uneven_rounds,
      "The candidate had rare bad rounds, and an interval cannot allow for those that it missed",
      "Look for what differs between starts, and judge it on more --rounds."},

@@ -10,6 +10,13 @@
 
 #define ALPHA 0.05
 
+/* Its gate's margin, or the one that it is described against. */
+static double judged_margin(const struct metric_judgement *judged, const struct evidence *evidence)
+{
+    return judged->is_gated ? judged->margin
+                            : metric_margin(&evidence->source->rules, judged->metric);
+}
+
 static struct estimate metric_estimate(const struct evidence *evidence, enum metric metric)
 {
     if (metric == METRIC_ERROR_RATE && evidence->source->arm_count > 1)
@@ -18,10 +25,11 @@ static struct estimate metric_estimate(const struct evidence *evidence, enum met
 }
 
 /* Estimates a metric, and says in `judged->gap` if it cannot be judged. */
-static struct estimate metric_prepare(struct judgement *judgement, const struct evidence *evidence,
-                                      enum metric metric)
+static struct estimate metric_prepare(struct metric_judgement *judged,
+                                      const struct judgement *judgement,
+                                      const struct evidence *evidence)
 {
-    struct metric_judgement *judged = &judgement->metrics[metric];
+    enum metric metric = judged->metric;
     size_t arm_count = evidence->source->arm_count;
     judged->gap = missing_meter(judgement, evidence, metric);
     if (judged->gap) {
@@ -46,7 +54,7 @@ static void metric_withhold(struct metric_judgement *judged, enum gap gap)
 {
     judged->verdict = METRIC_NOT_MEASURED;
     judged->gap = gap;
-    judged->change = judged->low = judged->high = NAN;
+    judged->change = judged->low = judged->high = judged->least_margin = NAN;
     judged->is_by_cpu = false;
     judged->rounds_needed = 0;
     judged->far_rounds = 0;
@@ -112,9 +120,9 @@ static void throughput_judge_by_cpu(struct metric_judgement *judged,
     struct metric_judgement by_cpu = *judged;
     by_cpu.gap = GAP_NONE;
     by_cpu.is_by_cpu = true;
-    interval_judge(&estimate, METRIC_THROUGHPUT,
-                   metric_margin(&evidence->source->rules, METRIC_THROUGHPUT), alphas, &by_cpu);
+    interval_judge(&estimate, judged_margin(judged, evidence), alphas, &by_cpu);
     memcpy(by_cpu.arms, judged->arms, sizeof by_cpu.arms);
+    judged->least_margin = by_cpu.least_margin = fmax(judged->least_margin, by_cpu.least_margin);
     if ((is_bound && metric_holds(judged)) || metric_gravity(&by_cpu) >= metric_gravity(judged))
         *judged = by_cpu;
 }
@@ -125,9 +133,9 @@ static void errors_judge(struct metric_judgement *judged, const struct evidence 
                          const struct estimate *overall, struct alphas alphas)
 {
     static const char *const scopes[] = {"at saturation", "at equal load"};
-    double margin = metric_margin(&evidence->source->rules, METRIC_ERROR_RATE);
+    double margin = judged_margin(judged, evidence);
     if (!overall->has_errors) {
-        interval_judge(overall, METRIC_ERROR_RATE, margin, alphas, judged);
+        interval_judge(overall, margin, alphas, judged);
         if (judged->verdict == METRIC_INCONCLUSIVE && !isnan(judged->low) && !judged->is_user_gate)
             metric_withhold(judged, GAP_FEW_REQUESTS);
         return;
@@ -140,10 +148,12 @@ static void errors_judge(struct metric_judgement *judged, const struct evidence 
         if (!estimate.has_errors)
             continue;
         struct metric_judgement in_phase = blank;
-        interval_judge(&estimate, METRIC_ERROR_RATE, margin, alphas, &in_phase);
+        interval_judge(&estimate, margin, alphas, &in_phase);
         double apart = fabs(estimate.arms[1].value - overall->arms[1].value);
         if (has_two_phases && apart > overall->arms[1].value / 10)
             in_phase.scope = scopes[phase];
+        judged->least_margin = in_phase.least_margin =
+            fmax(judged->least_margin, in_phase.least_margin);
         if (errors_are_graver(&in_phase, judged))
             *judged = in_phase;
     }
@@ -162,15 +172,15 @@ static double errors_apart(const struct evidence *evidence)
 }
 
 static void metric_compare(struct metric_judgement *judged, const struct judgement *judgement,
-                           const struct evidence *evidence, enum metric metric,
-                           const struct estimate *estimate, struct alphas alphas)
+                           const struct evidence *evidence, const struct estimate *estimate,
+                           struct alphas alphas)
 {
+    enum metric metric = judged->metric;
     if (metric == METRIC_ERROR_RATE) {
         errors_judge(judged, evidence, estimate, alphas);
         return;
     }
-    interval_judge(estimate, metric, metric_margin(&evidence->source->rules, metric), alphas,
-                   judged);
+    interval_judge(estimate, judged_margin(judged, evidence), alphas, judged);
     if (metric == METRIC_THROUGHPUT)
         throughput_judge_by_cpu(judged, judgement, evidence, alphas);
     else
@@ -180,18 +190,20 @@ static void metric_compare(struct metric_judgement *judged, const struct judgeme
 /* An unfinished round cannot help a gate to hold, but the gate holds only if it also does with that
  * round counted. */
 static void unfinished_apply(struct metric_judgement *judged, const struct judgement *judgement,
-                             const struct evidence *evidence, enum metric metric,
-                             struct alphas alphas)
+                             const struct evidence *evidence, struct alphas alphas)
 {
     struct evidence all = evidence_with_unfinished(evidence);
     if (all.count == evidence->count)
         return;
-    struct estimate estimate = metric_estimate(&all, metric);
+    struct estimate estimate = metric_estimate(&all, judged->metric);
     struct metric_judgement with_all = *judged;
     with_all.verdict = METRIC_NOT_MEASURED;
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         estimate.arms[arm].is_lower_bound |= judged->arms[arm].is_lower_bound;
-    metric_compare(&with_all, judgement, &all, metric, &estimate, alphas);
+    metric_compare(&with_all, judgement, &all, &estimate, alphas);
+    judged->least_margin = fmax(judged->least_margin, with_all.least_margin);
+    if (judged->verdict == METRIC_INCONCLUSIVE)
+        return;
     judged->is_lost |= estimate.has_lost_rounds || with_all.is_lost;
     if (with_all.verdict == METRIC_INCONCLUSIVE || with_all.verdict == METRIC_REGRESSION) {
         judged->verdict = METRIC_INCONCLUSIVE;
@@ -201,19 +213,19 @@ static void unfinished_apply(struct metric_judgement *judged, const struct judge
     }
 }
 
-static void metric_judge(struct judgement *judgement, const struct evidence *evidence,
-                         enum metric metric, const struct estimate *estimate, struct alphas gated)
+static void metric_judge(struct metric_judgement *judged, const struct judgement *judgement,
+                         const struct evidence *evidence, const struct estimate *estimate,
+                         struct alphas gated)
 {
-    struct metric_judgement *judged = &judgement->metrics[metric];
     if (evidence->source->arm_count == 1) {
         judged->verdict = METRIC_MEASURED;
         return;
     }
-    struct alphas alphas = judged->is_gated ? gated : (struct alphas){ALPHA / 2, ALPHA / 2};
-    metric_compare(judged, judgement, evidence, metric, estimate, alphas);
-    bool is_cleared = metric_holds(judged) || judged->verdict == METRIC_NOT_MEASURED;
-    if (judged->is_gated && is_cleared && !estimate->is_unpaired)
-        unfinished_apply(judged, judgement, evidence, metric, alphas);
+    struct alphas alphas =
+        judged->is_gated ? gated : (struct alphas){.regression = ALPHA / 2, .pass = ALPHA / 2};
+    metric_compare(judged, judgement, evidence, estimate, alphas);
+    if (judged->is_gated && judged->verdict != METRIC_REGRESSION && !estimate->is_unpaired)
+        unfinished_apply(judged, judgement, evidence, alphas);
     if (judged->is_gated && judged->is_lost && metric_holds(judged))
         metric_withhold(judged, GAP_LOST_FIGURES);
 }
@@ -227,18 +239,17 @@ static void unequal_work_apply(struct judgement *judgement, const struct evidenc
         fabs(apart) > metric_margin(&evidence->source->rules, METRIC_ERROR_RATE);
     const struct metric_judgement *errors = &judgement->metrics[METRIC_ERROR_RATE];
     bool errors_decide = apart > 0 && errors->is_gated && errors->verdict == METRIC_REGRESSION;
-    for (enum metric metric = 0; metric < METRIC_COUNT && judgement->has_unequal_work; metric++) {
-        struct metric_judgement *judged = &judgement->metrics[metric];
+    for (size_t i = 0; i < judgement->metric_count && judgement->has_unequal_work; i++) {
+        struct metric_judgement *judged = &judgement->metrics[i];
         bool stands = judged->is_gated && judged->verdict == METRIC_REGRESSION && !errors_decide;
-        if (metric_info(metric)->needs_equal_work && judged->rounds > 0 && !stands)
+        if (metric_info(judged->metric)->needs_equal_work && judged->rounds > 0 && !stands)
             metric_withhold(judged, GAP_UNEQUAL_WORK);
     }
 }
 
-static void metric_conclude(struct judgement *judgement, const struct evidence *evidence,
-                            enum metric metric)
+static void metric_conclude(struct metric_judgement *judged, const struct judgement *judgement,
+                            const struct evidence *evidence)
 {
-    struct metric_judgement *judged = &judgement->metrics[metric];
     if (judged->is_gated && judged->verdict == METRIC_REGRESSION)
         judged->target_met = TARGET_MISSED;
     if (judged->is_gated && metric_holds(judged))
@@ -252,21 +263,29 @@ static void metric_conclude(struct judgement *judgement, const struct evidence *
             judged->reason = missing_cpu_explain(judgement, evidence, arm);
 }
 
-static struct metric_judgement metric_blank(const struct result_case *source, enum metric metric)
+static struct metric_judgement metric_blank(const struct evidence *evidence,
+                                            struct metric_rule rule)
 {
-    const struct gate *gate = &source->rules.gates[metric];
-    const struct limit *limit = &source->rules.limits[metric];
+    const char *const *names = evidence->source->request_names.items;
+    const char *key = metric_info(rule.metric)->name;
     const struct metric_arm unknown = {NAN, NAN, NAN, NAN, NAN, false};
-    bool is_gated = source->arm_count > 1 && gate->origin != GATE_OFF;
+    bool is_gated = evidence->source->arm_count > 1 && rule.gate.origin != GATE_OFF;
     return (struct metric_judgement){
+        .metric = rule.metric,
+        .request = rule.request,
+        .label = metric_rule_label(rule, names, evidence->arena),
+        .key = rule.request ? arena_format(evidence->arena, "%s[%s]", key, names[rule.request - 1])
+                            : key,
         .arms = {unknown, unknown},
         .change = NAN,
         .low = NAN,
         .high = NAN,
         .is_gated = is_gated,
-        .is_user_gate = gate->origin == GATE_USER,
-        .margin = is_gated ? gate->margin : NAN,
-        .has_limit = limit->has_min || limit->has_max,
+        .is_user_gate = rule.gate.origin == GATE_USER,
+        .margin = is_gated ? rule.gate.margin : NAN,
+        .least_margin = NAN,
+        .has_limit = limit_is_set(&rule.limit),
+        .limit = rule.limit,
         .limit_value = NAN,
     };
 }
@@ -274,26 +293,30 @@ static struct metric_judgement metric_blank(const struct result_case *source, en
 void gates_judge(struct judgement *judgement, const struct evidence *evidence, double weight,
                  size_t cases, bool describe_all)
 {
-    struct metric_judgement *metrics = judgement->metrics;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        metrics[metric] = metric_blank(evidence->source, metric);
-
-    struct estimate estimates[METRIC_COUNT];
+    size_t count = judgement->metric_count = rules_count(&evidence->source->rules);
+    struct metric_judgement *metrics = judgement->metrics =
+        arena_allocate(evidence->arena, count, sizeof *metrics);
+    struct estimate *estimates = arena_allocate(evidence->arena, count, sizeof *estimates);
     double gates = 0;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        struct metric_judgement *judged = &metrics[metric];
-        if (describe_all || judged->is_gated || judged->has_limit || metric <= METRIC_CPU_TOTAL)
-            estimates[metric] = metric_prepare(judgement, evidence, metric);
+    for (size_t i = 0; i < count; i++) {
+        struct metric_judgement *judged = &metrics[i];
+        *judged = metric_blank(evidence, rules_at(&evidence->source->rules, i));
+        struct evidence own = evidence_of_request(evidence, judged->request);
+        if (describe_all || judged->is_gated || judged->has_limit || i <= METRIC_CPU_TOTAL)
+            estimates[i] = metric_prepare(judged, judgement, &own);
         else
             judged->gap = GAP_NOT_ASKED;
         gates += judged->is_gated && !judged->gap;
     }
-    struct alphas gated = {ALPHA * weight / fmax(gates, 1) / (double)cases, ALPHA * weight};
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (!metrics[metric].gap)
-            metric_judge(judgement, evidence, metric, &estimates[metric], gated);
+    struct alphas gated = {ALPHA * weight / fmax(gates, 1) / (double)cases, ALPHA * weight,
+                           describe_all ? weight : 0, evidence->source->plan.method};
+    for (size_t i = 0; i < count; i++) {
+        struct evidence own = evidence_of_request(evidence, metrics[i].request);
+        if (!metrics[i].gap)
+            metric_judge(&metrics[i], judgement, &own, &estimates[i], gated);
+    }
     if (evidence->source->arm_count > 1)
         unequal_work_apply(judgement, evidence);
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        metric_conclude(judgement, evidence, metric);
+    for (size_t i = 0; i < count; i++)
+        metric_conclude(&metrics[i], judgement, evidence);
 }

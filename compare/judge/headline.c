@@ -29,29 +29,33 @@ static const char *waiver_remark(enum waiver_state state)
     return remarks[state];
 }
 
-static void change_describe(const struct metric_judgement *judged, enum metric metric,
-                            struct text *out)
+static void change_describe(const struct metric_judgement *judged, struct text *out)
 {
+    enum metric metric = judged->metric;
     const struct metric_info *info = metric_info(metric);
     bool is_real =
         (judged->low > 0 || judged->high < 0) && fabs(judged->change) >= CHANGE_WORTH_NAMING;
     bool is_within = judged->verdict == METRIC_WITHIN_MARGIN;
     if (judged->verdict == METRIC_INCONCLUSIVE) {
-        text_format(clause(out), "%s undecided", info->label);
+        text_format(clause(out), "%s undecided", judged->label);
         if (!isnan(judged->low))
             text_format(out, " (%s to %s)", figure_change(metric, judged->low).text,
                         figure_change(metric, judged->high).text);
     } else if (is_within && !is_real) {
         bool is_narrow = fmax(-judged->low, judged->high) <= judged->margin;
-        text_format(clause(out), is_narrow ? "same %s" : "%s no worse", info->label);
+        text_format(clause(out), is_narrow ? "same %s" : "%s no worse", judged->label);
+    } else if (metric == METRIC_ERROR_RATE || info->least_scale > 0) {
+        text_format(clause(out), "%s %s (baseline %s)", judged->label,
+                    figure_value(metric, judged->arms[ARM_CANDIDATE].value).text,
+                    figure_value(metric, judged->arms[ARM_BASELINE].value).text);
     } else if (judged->change > CHANGE_AS_FACTOR) {
         double factor = judged->change + 1;
-        text_format(clause(out), "%.*f times the %s", factor < 9.95, factor, info->label);
+        text_format(clause(out), "%.*f times the %s", factor < 9.95, factor, judged->label);
     } else {
-        const char *more = info->quantile > 0 ? "higher" : "more";
-        const char *less = info->quantile > 0 ? "lower" : "less";
+        const char *more = info->is_latency ? "higher" : "more";
+        const char *less = info->is_latency ? "lower" : "less";
         text_format(clause(out), "%s %s %s%s", figure_percent(fabs(judged->change)).text,
-                    judged->change > 0 ? more : less, info->label,
+                    judged->change > 0 ? more : less, judged->label,
                     is_within && fabs(judged->change) <= judged->margin ? " (within margin)" : "");
     }
     if (judged->is_by_cpu)
@@ -97,33 +101,32 @@ static void unmeasured_describe(const struct judgement *judgement, struct text *
     enum gap told = GAP_NONE; /* of the metrics that were named last */
     bool tells_why = judgement->verdict != VERDICT_REGRESSION;
     size_t named = 0;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &judgement->metrics[metric];
+    for (EACH_METRIC(judged, judgement)) {
+        enum metric metric = judged->metric;
         bool lacks_gate = judged->is_gated && judged->verdict == METRIC_NOT_MEASURED &&
-                          metric != METRIC_ERROR_RATE;
+                          (metric != METRIC_ERROR_RATE || judged->request);
         if (!lacks_gate && !(judged->has_limit && judged->limit_met == TARGET_NONE))
             continue;
         if (tells_why && told && told != judged->gap)
             text_format(out, " (%s)", gap_summary(told));
         text_add(out, named++ ? ", " : out->length ? "; not measured: " : "not measured: ");
-        text_add(out, metric_info(metric)->label);
+        text_add(out, judged->label);
         told = judged->gap;
     }
     if (tells_why && told)
         text_format(out, " (%s)", gap_summary(told));
 }
 
-static void limits_describe(const struct judgement *judgement, const struct rules *rules,
-                            struct text *out)
+static void limits_describe(const struct judgement *judgement, struct text *out)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &judgement->metrics[metric];
-        const struct limit *limit = &rules->limits[metric];
+    for (EACH_METRIC(judged, judgement)) {
+        enum metric metric = judged->metric;
+        const struct limit *limit = &judged->limit;
         if (judged->limit_met != TARGET_MISSED)
             continue;
         bool is_below = limit->has_min && judged->limit_value < limit->min;
         bool is_above = limit->has_max && judged->limit_value > limit->max;
-        text_format(clause(out), "%s ", metric_info(metric)->label);
+        text_format(clause(out), "%s ", judged->label);
         if (is_below || is_above)
             text_format(out, "of %s is %s its limit of %s",
                         figure_value(metric, judged->limit_value).text, is_below ? "under" : "over",
@@ -148,10 +151,12 @@ static void comparison_describe(const struct judgement *judgement, struct text *
     if (errors_lead)
         errors_describe(judgement, out);
     for (size_t i = 0; i < COUNT_OF(order); i++)
-        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-            if (metric != METRIC_ERROR_RATE && judgement->metrics[metric].is_gated &&
-                judgement->metrics[metric].verdict == order[i])
-                change_describe(&judgement->metrics[metric], metric, out);
+        for (EACH_METRIC(judged, judgement))
+            if (judged->is_gated && judged->verdict == order[i] &&
+                /* A mix may have many gates, so a request's are named only when in trouble. */
+                (judged->request ? judged->target_met != TARGET_MET
+                                 : judged->metric != METRIC_ERROR_RATE))
+                change_describe(judged, out);
     if (!errors_lead)
         errors_describe(judgement, out);
     uint64_t resent = judgement->arms[ARM_CANDIDATE].counts.outcomes.retries;
@@ -206,9 +211,10 @@ static void cautions_describe(const struct judgement *judgement, const struct re
     if (judgement->caution != CAUTION_LARGE_CHANGE)
         return;
     struct text changes = {0};
+    aging_describe(&judgement->aging, &source->plan, &changes);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (caution_names_metric(judgement, metric))
-            change_describe(&judgement->metrics[metric], metric, &changes);
+            change_describe(&judgement->metrics[metric], &changes);
     if (judgement->failures[ARM_CANDIDATE].stall_ns)
         text_format(clause(&changes), "a stall of %s",
                     units_time((double)judgement->failures[ARM_CANDIDATE].stall_ns).text);
@@ -232,7 +238,7 @@ static void metrics_describe(const struct judgement *judgement, const struct evi
         return;
     }
     outages_describe(judgement, source, out);
-    limits_describe(judgement, &source->rules, out);
+    limits_describe(judgement, out);
     if (source->arm_count == 1)
         run_describe(judgement, out);
     else
@@ -292,11 +298,11 @@ static void drift_describe(const struct judgement *judgement, struct text *out)
 {
     const char *separator = ": ";
     text_add(out, "unpaired, so any change may be drift");
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &judgement->metrics[metric];
+    for (EACH_METRIC(judged, judgement)) {
+        enum metric metric = judged->metric;
         if (!judged->is_gated || judged->verdict == METRIC_NOT_MEASURED)
             continue;
-        text_format(out, "%s%s %s", separator, metric_info(metric)->label,
+        text_format(out, "%s%s %s", separator, judged->label,
                     figure_change(metric, judged->change).text);
         separator = ", ";
     }
@@ -375,6 +381,11 @@ const char *headline_write(const struct judgement *judgement, const struct evide
         text_add(&out, evidence->source->diff.is_unpaired ? "unpaired: " : "");
         cautions_describe(judgement, evidence->source, &out);
         reason_describe(judgement, evidence, &reason);
+        struct text aging = {0};
+        if (!judgement->caution &&
+            aging_describe(&judgement->aging, &evidence->source->plan, &aging))
+            text_format(&reason, "; also %s", aging.bytes);
+        text_free(&aging);
     }
     const char *headline =
         arena_format(evidence->arena, "%s%s", text_string(&out), text_string(&reason));

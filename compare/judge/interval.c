@@ -6,15 +6,13 @@
 #include "compare/judge/look.h"
 
 #define ROUNDS_WORTH_NAMING 2000
+/* The chance that one gate is still open after the rounds that are said to settle it. */
+#define STILL_OPEN 0.15
 /* The samples that pass wrongly are those that missed the tail, and they show about half of the
  * skewness that there is. */
 #define SKEW_ALLOWANCE 2
 /* A round is far out if it is this many times as far from the median as the best round is. */
 #define FAR_OUT 3
-
-enum {
-    ROUNDS_TO_SHOW_SKEW = 8
-};
 
 /* A reach is the distance from an estimate to one end of its interval. */
 
@@ -37,7 +35,7 @@ static double estimate_end(const struct estimate *estimate, double direction, do
 /* A t interval is too short on the side of a long tail. This is how much, on the worse side. */
 static double skew_reach(const struct estimate *estimate, double worse, double alpha)
 {
-    if (!estimate->differences || estimate->mean.count < ROUNDS_TO_SHOW_SKEW)
+    if (!estimate->differences || estimate->mean.count < ROUNDS_FOR_SHAPE)
         return 0;
     double skewness = worse * skewness_of(estimate->differences, estimate->mean.count);
     return mean_skew_reach(estimate->mean, SKEW_ALLOWANCE * fmax(skewness, 0), alpha);
@@ -57,7 +55,7 @@ static struct estimate far_rounds_pull_in(const struct estimate *estimate, doubl
     double median = median_sort(worsenings, count);
     double fence = median + FAR_OUT * (median - worsenings[0]);
     for (size_t i = 0; i < count; i++) {
-        *far_rounds += count >= ROUNDS_TO_SHOW_SKEW && worsenings[i] > fmax(fence, worse * edge);
+        *far_rounds += count >= ROUNDS_FOR_SHAPE && worsenings[i] > fmax(fence, worse * edge);
         worsenings[i] = worse * fmin(worsenings[i], fence);
     }
     pulled.mean = mean_of(worsenings, count);
@@ -65,29 +63,56 @@ static struct estimate far_rounds_pull_in(const struct estimate *estimate, doubl
     return pulled;
 }
 
-/* If mean and spread stay as they are: the first count of rounds, in steps of a tenth or so, at
- * which the interval would clear `edge`. `worse` is the sign of a change for the worse. */
+/* How far the mean of `rounds` rounds has to be from an edge to decide, if their spread is that of
+ * `mean` and their skew adds `skew` to its reach. */
+static double reach_after(const struct estimate *estimate, struct mean mean, double skew,
+                          double alpha, size_t rounds)
+{
+    double shrink = (double)mean.count / (double)rounds;
+    struct mean later = {0, mean.error * sqrt(shrink), rounds};
+    return fmax(mean_reach(later, alpha) + skew * shrink, estimate->resolution) +
+           rare_event_reach(estimate, alpha) * shrink;
+}
+
+/* Whether a new comparison of that many rounds, with one look, is unlikely to end too near the edge
+ * to decide. Its mean will be off from this one's by the errors of both. `room` is how far this one
+ * is on the better side of the edge. */
+static bool rounds_settle(const struct estimate *estimate, double room, double worse,
+                          struct alphas alphas, size_t rounds)
+{
+    struct mean mean = estimate->mean;
+    /* What stored results of this method say: it takes the mean and the spread to be exact. */
+    if (alphas.method == METHOD_FOUR_LOOKS)
+        return fabs(room) > reach_after(estimate, mean,
+                                        room > 0 ? skew_reach(estimate, worse, alphas.pass) : 0,
+                                        room > 0 ? alphas.pass : alphas.regression, rounds);
+    /* A few rounds that happen to agree must not promise too much. */
+    mean.error *= student_critical(STILL_OPEN, (double)mean.count - 1) /
+                  student_critical(STILL_OPEN, ROUNDS_WORTH_NAMING);
+    double pass = alphas.pass / alphas.weight;
+    double to_pass = reach_after(estimate, mean, skew_reach(estimate, worse, pass), pass, rounds);
+    double to_regress = reach_after(estimate, mean, 0, alphas.regression / alphas.weight, rounds);
+    double scale = mean.error * sqrt(2 + 2 * (double)mean.count / (double)rounds);
+    double open = (erf((room + to_regress) / scale) - erf((room - to_pass) / scale)) / 2;
+    return rounds >= ROUNDS_TO_PASS && open <= STILL_OPEN;
+}
+
+/* The first such count, in steps of a tenth or so; or 0. `worse` is the sign of a change for the
+ * worse. */
 static uint32_t rounds_needed(const struct estimate *estimate, double edge, double worse,
                               struct alphas alphas)
 {
-    double distance = edge - estimate->mean.value;
-    double alpha = distance * worse > 0 ? alphas.pass : alphas.regression;
-    double skew = distance * worse > 0 ? skew_reach(estimate, worse, alpha) : 0;
-    size_t count = estimate->mean.count;
-    for (size_t rounds = count + 1; rounds <= ROUNDS_WORTH_NAMING; rounds += 1 + rounds / 10) {
-        double shrink = (double)count / (double)rounds;
-        struct mean later = {0, estimate->mean.error * sqrt(shrink), rounds};
-        double reach = fmax(mean_reach(later, alpha) + skew * shrink, estimate->resolution) +
-                       rare_event_reach(estimate, alpha) * shrink;
-        if (reach < fabs(distance))
+    for (size_t rounds = estimate->mean.count + 1; rounds <= ROUNDS_WORTH_NAMING;
+         rounds += 1 + rounds / 10)
+        if (rounds_settle(estimate, (edge - estimate->mean.value) * worse, worse, alphas, rounds))
             return (uint32_t)rounds;
-    }
     return 0;
 }
 
-void interval_judge(const struct estimate *estimate, enum metric metric, double margin,
-                    struct alphas alphas, struct metric_judgement *judged)
+void interval_judge(const struct estimate *estimate, double margin, struct alphas alphas,
+                    struct metric_judgement *judged)
 {
+    enum metric metric = judged->metric;
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         judged->arms[arm] = estimate->arms[arm];
     judged->rounds = estimate->mean.count;
@@ -113,6 +138,7 @@ void interval_judge(const struct estimate *estimate, enum metric metric, double 
     /* The shape of the rounds moves an end only where it would decide. */
     double skewed =
         estimate_end(estimate, worse, alphas.pass, skew_reach(estimate, worse, alphas.pass));
+    judged->least_margin = skewed * worse;
     if (judged->is_gated && worst * worse <= margin && skewed * worse > margin)
         worst = skewed;
     /* A very bad round widens the interval, which must not hide what all the others show. */
@@ -129,6 +155,6 @@ void interval_judge(const struct estimate *estimate, enum metric metric, double 
         judged->verdict = METRIC_IMPROVEMENT;
     else if (worst * worse <= margin)
         judged->verdict = METRIC_WITHIN_MARGIN;
-    else if (judged->is_gated && !estimate->is_unpaired)
+    else if (alphas.weight > 0 && !estimate->is_unpaired)
         judged->rounds_needed = rounds_needed(estimate, edge, worse, alphas);
 }

@@ -45,6 +45,7 @@ void judgement_make(struct judgement *judgement, const struct result *result, si
     struct evidence evidence;
     struct facts facts = judgement_begin(judgement, &result->cases[index], true, &evidence);
     judgement_decide(judgement, result, &facts, true);
+    judgement->aging = aging_find(&evidence);
     judgement->caution = caution_find(judgement, &evidence);
     findings_collect(judgement, &evidence);
     judgement->headline = headline_write(judgement, &evidence);

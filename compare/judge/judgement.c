@@ -13,11 +13,26 @@ const char *metric_verdict_name(enum metric_verdict verdict)
     return names[verdict];
 }
 
+double metric_rule_margin(struct metric_rule rule)
+{
+    if (rule.gate.origin != GATE_OFF)
+        return rule.gate.margin;
+    return rule.metric == METRIC_ERROR_RATE ? NOMINAL_ERROR_MARGIN : NOMINAL_MARGIN;
+}
+
 double metric_margin(const struct rules *rules, enum metric metric)
 {
-    if (rules->gates[metric].origin != GATE_OFF)
-        return rules->gates[metric].margin;
-    return metric == METRIC_ERROR_RATE ? NOMINAL_ERROR_MARGIN : NOMINAL_MARGIN;
+    return metric_rule_margin(rules_at(rules, metric));
+}
+
+double metric_worst_change(const struct metric_judgement *judged)
+{
+    return metric_info(judged->metric)->more_is_better ? -judged->low : judged->high;
+}
+
+double metric_best_change(const struct metric_judgement *judged)
+{
+    return metric_info(judged->metric)->more_is_better ? -judged->high : judged->low;
 }
 
 bool metric_fails_gate(const struct metric_judgement *judged)

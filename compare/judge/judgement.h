@@ -2,6 +2,7 @@
  * (see metric_info), and NaN where there is none. Strings may quote users and servers. */
 #pragma once
 
+#include "compare/judge/aging.h"
 #include "compare/judge/failures.h"
 #include "compare/judge/gap.h"
 #include "compare/judge/summary.h"
@@ -50,6 +51,10 @@ struct waiver {
 };
 
 struct metric_judgement {
+    enum metric metric;
+    uint32_t request;                 /* the one that it is of, or ALL_REQUESTS */
+    const char *label;                /* "latency p99", or "latency p99 of checkout" */
+    const char *key;                  /* "latency_p99", or "latency_p99[checkout]" */
     struct metric_arm arms[ARMS_MAX]; /* indexed like the case's arms */
     double change;    /* candidate / baseline - 1; for the error rate, the difference */
     double low, high; /* the interval that the verdict used; an open end is infinite */
@@ -66,13 +71,19 @@ struct metric_judgement {
     enum target target_met; /* of the gate */
     size_t rounds;          /* that gave a figure */
     uint32_t rounds_needed; /* if inconclusive: about how many in all would decide it; or 0 */
+    double least_margin;    /* with which its gate would hold, where there is an interval */
     const char *scope;      /* "at saturation", if the error rate is that of one phase; or NULL */
     struct waiver waiver;
 
     bool has_limit;
+    struct limit limit;
     enum target limit_met;
     double limit_value; /* what was held against the limit: all rounds of the last arm, pooled */
 };
+
+/* The ends of its interval, as worsenings: positive is worse, whatever the metric. */
+double metric_worst_change(const struct metric_judgement *judged);
+double metric_best_change(const struct metric_judgement *judged);
 
 /* With its exception taken into account: the gate fails the case, or more rounds may decide it. */
 bool metric_fails_gate(const struct metric_judgement *judged);
@@ -80,6 +91,7 @@ bool metric_is_open(const struct metric_judgement *judged);
 
 /* Its gate's margin, or the one that a metric without a gate is described against. */
 double metric_margin(const struct rules *rules, enum metric metric);
+double metric_rule_margin(struct metric_rule rule);
 
 struct finding {
     const char *code; /* "driver_saturated" */
@@ -109,9 +121,17 @@ struct judgement {
     size_t rounds;         /* credited */
     struct arm_summary arms[ARMS_MAX];
     struct failures failures[ARMS_MAX];
-    struct metric_judgement metrics[METRIC_COUNT];
+    struct aging aging;
+    struct metric_judgement *metrics; /* indexed as by rules_at() */
+    size_t metric_count;
     struct finding *findings; /* the gravest first */
     size_t finding_count;
 };
+
+/* A loop's head. `judged` points to each of the metrics in turn. */
+#define EACH_METRIC(judged, judgement)                                                             \
+    const struct metric_judgement *judged = (judgement)->metrics;                                  \
+    (judged) < (judgement)->metrics + (judgement)->metric_count;                                   \
+    (judged)++
 
 void judgement_free(struct judgement *judgement);

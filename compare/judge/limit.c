@@ -4,10 +4,11 @@
 
 bool limits_need_latency(const struct rules *rules)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (metric_info(metric)->quantile > 0 &&
-            (rules->limits[metric].has_min || rules->limits[metric].has_max))
+    for (size_t i = 0; i < rules_count(rules); i++) {
+        struct metric_rule rule = rules_at(rules, i);
+        if (metric_info(rule.metric)->is_latency && limit_is_set(&rule.limit))
             return true;
+    }
     return false;
 }
 
@@ -18,26 +19,33 @@ static double worst_error_rate(const struct evidence *credited, size_t arm)
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         struct outcomes outcomes = {0};
         for (size_t i = 0; i < all.count; i++) {
-            const struct sample *sample = evidence_sample(&all, i, arm, phase);
-            if (sample)
-                outcomes_merge(&outcomes, &sample->counts.outcomes);
+            struct outcomes own = evidence_outcomes(&all, i, arm, phase);
+            outcomes_merge(&outcomes, &own);
         }
         worst = fmax(worst, outcomes_error_rate(&outcomes));
     }
     return worst;
 }
 
-static struct metric_arm figure_pool(const struct judgement *judgement,
-                                     const struct evidence *evidence, size_t arm,
-                                     enum metric metric)
+static struct reading latency_pool(const struct arm_summary *summary,
+                                   const struct evidence *evidence, size_t arm, enum metric metric)
 {
-    const struct arm_summary *summary = &judgement->arms[arm];
-    struct metric_arm figure = judgement->metrics[metric].arms[arm];
-    double quantile = metric_info(metric)->quantile;
-    if (quantile > 0) {
-        figure.value = distribution_quantile(&summary->latency, quantile);
-        figure.is_lower_bound =
-            quantile_is_among_timeouts(quantile, summary->latency.count, summary->latency_timeouts);
+    uint64_t timeouts = 0;
+    for (size_t i = 0; i < evidence->count; i++)
+        timeouts += evidence_outcomes(evidence, i, arm, evidence->cost_phase).errors[ERROR_TIMEOUT];
+    return latency_read(summary_latency(summary, evidence->request), timeouts, metric);
+}
+
+static struct metric_arm figure_pool(const struct metric_judgement *judged,
+                                     const struct arm_summary *summary,
+                                     const struct evidence *evidence, size_t arm)
+{
+    enum metric metric = judged->metric;
+    struct metric_arm figure = judged->arms[arm];
+    if (metric_info(metric)->is_latency) {
+        struct reading pooled = latency_pool(summary, evidence, arm, metric);
+        figure.value = pooled.value;
+        figure.is_lower_bound = pooled.is_among_timeouts;
     } else if (metric == METRIC_THROUGHPUT) {
         figure.value = summary->throughput;
     } else if (metric == METRIC_ERROR_RATE) {
@@ -67,9 +75,11 @@ static enum target limit_judge(const struct limit *limit, enum metric metric,
 void limits_judge(struct judgement *judgement, const struct evidence *evidence)
 {
     size_t arm = evidence->source->arm_count - 1;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        struct metric_judgement *judged = &judgement->metrics[metric];
-        struct metric_arm figure = figure_pool(judgement, evidence, arm, metric);
+    for (size_t i = 0; i < judgement->metric_count; i++) {
+        struct metric_judgement *judged = &judgement->metrics[i];
+        enum metric metric = judged->metric;
+        struct evidence own = evidence_of_request(evidence, judged->request);
+        struct metric_arm figure = figure_pool(judged, &judgement->arms[arm], &own, arm);
         if (judged->verdict == METRIC_MEASURED)
             judged->arms[arm] = figure;
         if (!judged->has_limit)
@@ -78,7 +88,7 @@ void limits_judge(struct judgement *judgement, const struct evidence *evidence)
         if (metric == METRIC_ERROR_RATE && judgement->failures[arm].down_share > figure.value)
             figure.value = judgement->failures[arm].down_share;
         judged->limit_value = figure.value;
-        judged->limit_met = limit_judge(&evidence->source->rules.limits[metric], metric, figure);
+        judged->limit_met = limit_judge(&judged->limit, metric, figure);
         if (judged->limit_met == TARGET_NONE && !judged->gap) {
             judged->gap = GAP_DRIVER_BOUND;
             judged->reason = gap_explain(judged->gap);

@@ -117,7 +117,7 @@ static bool candidate_fails_far_more(const struct facts *facts)
 {
     const struct failures *failures = facts->judgement->failures;
     bool is_plain = failures[ARM_CANDIDATE].overwhelming.failed > 0 ||
-                    (failures[ARM_CANDIDATE].is_always_worse && facts->look.is_due);
+                    (failures[ARM_CANDIDATE].is_always_worse && facts->look.is_milestone);
     return errors_are_gated(facts) && is_plain && failures[ARM_BASELINE].overwhelming.failed == 0;
 }
 
@@ -139,8 +139,8 @@ typedef bool metric_test(const struct metric_judgement *judged);
 
 static bool any_metric(const struct facts *facts, metric_test *test)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (test(&facts->judgement->metrics[metric]))
+    for (EACH_METRIC(judged, facts->judgement))
+        if (test(judged))
             return true;
     return false;
 }
@@ -219,11 +219,11 @@ static bool meter_is_lost(const struct facts *facts)
 
 static bool nothing_is_measured(const struct facts *facts)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &facts->judgement->metrics[metric];
+    for (EACH_METRIC(judged, facts->judgement)) {
+        enum metric metric = judged->metric;
         bool tells_speed_or_cost = metric == METRIC_THROUGHPUT ||
                                    metric == METRIC_CPU_PER_REQUEST ||
-                                   (judged->is_gated && metric_info(metric)->quantile > 0);
+                                   (judged->is_gated && metric_info(metric)->is_latency);
         if (tells_speed_or_cost && judged->verdict != METRIC_NOT_MEASURED)
             return facts->judgement->arms[0].counts.outcomes.ok == 0;
     }
@@ -273,9 +273,17 @@ static bool requests_went_unsent(const struct facts *facts)
     return unsent > (is_comparison(facts) ? 0 : arms[0].counts.outcomes.ok);
 }
 
+/* An error rate's interval allows for what was not seen already. */
+static bool holds_narrowly(const struct metric_judgement *judged)
+{
+    return judged->is_gated && judged->metric != METRIC_ERROR_RATE &&
+           metric_worst_change(judged) > judged->margin / 2;
+}
+
 static bool gates_hold(const struct facts *facts)
 {
-    return facts->look.may_pass && !any_metric(facts, lacks_answer);
+    return facts->look.may_pass && !any_metric(facts, lacks_answer) &&
+           !(facts->look.is_early && any_metric(facts, holds_narrowly));
 }
 
 static bool always(const struct facts *facts)
@@ -289,6 +297,7 @@ enum ends {
     ENDS_AT_ONCE,
     ENDS_WITH_ENOUGH_ROUNDS, /* for the error rate to have a verdict of its own */
     ENDS_AT_A_LOOK,
+    ENDS_AT_A_MILESTONE,       /* or at any look, beside a gate that gives the same verdict */
     ENDS_WHEN_NO_GATE_IS_OPEN, /* and at a look that may pass */
     ENDS_AT_THE_LAST_LOOK,
 };
@@ -306,22 +315,22 @@ static const struct rule {
     [REASON_BASELINE_DOWN] =        {"baseline_down",        baseline_is_down,           VERDICT_INVALID,      ENDS_AT_ONCE},
     [REASON_BASELINE_ONLY_FAILS] =  {"baseline_only_fails",  baseline_only_fails,        VERDICT_INVALID,      ENDS_AT_ONCE},
     [REASON_ARMS_DIFFER] =          {"arms_differ",          arms_differ,                VERDICT_INVALID,      ENDS_AT_ONCE},
-    [REASON_BASELINE_OVERLOADED] =  {"baseline_overloaded",  baseline_is_overloaded,     VERDICT_INVALID,      ENDS_AT_A_LOOK},
+    [REASON_BASELINE_OVERLOADED] =  {"baseline_overloaded",  baseline_is_overloaded,     VERDICT_INVALID,      ENDS_AT_A_MILESTONE},
     [REASON_CANDIDATE_UNREACHED] =  {"candidate_unreached",  candidate_is_unreached,     VERDICT_INVALID,      ENDS_AT_ONCE},
     [REASON_CANDIDATE_DOWN] =       {"candidate_down",       candidate_is_down,          VERDICT_REGRESSION,   ENDS_AT_ONCE},
     [REASON_CANDIDATE_ONLY_FAILS] = {"candidate_only_fails", candidate_only_fails,       VERDICT_REGRESSION,   ENDS_WITH_ENOUGH_ROUNDS},
     [REASON_CANDIDATE_OUTAGE] =     {"candidate_outage",     candidate_has_outage,       VERDICT_REGRESSION,   ENDS_WITH_ENOUGH_ROUNDS},
     [REASON_CANDIDATE_ERRORS] =     {"candidate_errors",     candidate_fails_far_more,   VERDICT_REGRESSION,   ENDS_AT_A_LOOK},
-    [REASON_CANDIDATE_OVERLOADED] = {"candidate_overloaded", candidate_is_overloaded,    VERDICT_REGRESSION,   ENDS_AT_A_LOOK},
+    [REASON_CANDIDATE_OVERLOADED] = {"candidate_overloaded", candidate_is_overloaded,    VERDICT_REGRESSION,   ENDS_AT_A_MILESTONE},
     [REASON_GATE_REGRESSED] =       {"gate_regressed",       gate_has_regressed,         VERDICT_REGRESSION,   ENDS_AT_A_LOOK},
-    [REASON_LIMIT_BROKEN] =         {"limit_broken",         limit_is_broken,            VERDICT_REGRESSION,   ENDS_AT_A_LOOK},
+    [REASON_LIMIT_BROKEN] =         {"limit_broken",         limit_is_broken,            VERDICT_REGRESSION,   ENDS_AT_A_MILESTONE},
     [REASON_OVERLOAD_UNDECIDED] =   {"overload_undecided",   candidate_falls_behind,     VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
     [REASON_UNPAIRED] =             {"unpaired",             drift_is_unknown,           VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
     [REASON_OUT_OF_TIME] =          {"out_of_time",          time_ran_out,               VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
     [REASON_ERRORS_UNDECIDED] =     {"errors_undecided",     errors_are_undecided,       VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
-    [REASON_REQUIRED_MISSING] =     {"required_missing",     required_figure_is_missing, VERDICT_INVALID,      ENDS_AT_A_LOOK},
+    [REASON_REQUIRED_MISSING] =     {"required_missing",     required_figure_is_missing, VERDICT_INVALID,      ENDS_AT_A_MILESTONE},
     [REASON_METER_LOST] =           {"meter_lost",           meter_is_lost,              VERDICT_INVALID,      ENDS_WHEN_NO_GATE_IS_OPEN},
-    [REASON_NOTHING_MEASURED] =     {"nothing_measured",     nothing_is_measured,        VERDICT_INVALID,      ENDS_AT_A_LOOK},
+    [REASON_NOTHING_MEASURED] =     {"nothing_measured",     nothing_is_measured,        VERDICT_INVALID,      ENDS_AT_A_MILESTONE},
     [REASON_ENDED_EARLY] =          {"ended_early",          has_ended_early,            VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
     [REASON_TOO_FEW_ROUNDS] =       {"too_few_rounds",       rounds_are_too_few,         VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
     [REASON_GATE_UNDECIDED] =       {"gate_undecided",       gate_is_undecided,          VERDICT_INCONCLUSIVE, ENDS_AT_THE_LAST_LOOK},
@@ -374,7 +383,12 @@ bool rules_end_case(const struct facts *facts)
     }
     if (look.is_last || !look.is_due)
         return look.is_last;
-    enum ends ends = rules[rules_apply(facts)].ends;
-    return ends <= ENDS_AT_A_LOOK ||
-           (ends == ENDS_WHEN_NO_GATE_IS_OPEN && look.may_pass && !gate_is_undecided(facts));
+    const struct rule *rule = &rules[rules_apply(facts)];
+    if (look.is_cheap && gate_is_undecided(facts))
+        return false;
+    if (rule->ends == ENDS_AT_A_MILESTONE)
+        return look.is_milestone ||
+               (rule->verdict == VERDICT_REGRESSION && gate_has_regressed(facts));
+    return rule->ends <= ENDS_AT_A_LOOK ||
+           (rule->ends == ENDS_WHEN_NO_GATE_IS_OPEN && look.may_pass && !gate_is_undecided(facts));
 }

@@ -5,7 +5,8 @@
 
 enum {
     FRACTION_TERMS_MAX = 2000,
-    NEWTON_STEPS_MAX = 200
+    NEWTON_STEPS_MAX = 200,
+    KNOWN_MAX = 1024
 };
 
 static double away_from_zero(double value)
@@ -54,10 +55,8 @@ static double student_tail(double t, double freedom)
 
 /* Newton's method on log(tail) over log(t). That curve is concave, so it converges from the right
  * of the root, and the first step from the left lands there. */
-double student_critical(double alpha, double freedom)
+static double student_solve(double alpha, double freedom)
 {
-    if (alpha >= 0.5)
-        return 0;
     double t = sqrt(-2 * log(alpha));
     for (int i = 0; i < NEWTON_STEPS_MAX; i++) {
         double tail = student_tail(t, freedom);
@@ -67,6 +66,23 @@ double student_critical(double alpha, double freedom)
             break;
     }
     return t;
+}
+
+/* A look asks for the same few values again and again. */
+double student_critical(double alpha, double freedom)
+{
+    static _Thread_local struct {
+        double alpha, freedom, t;
+    } known[KNOWN_MAX];
+    if (alpha >= 0.5)
+        return 0;
+    size_t slot = (size_t)llround(freedom * 16 - log2(alpha) * 1009) % KNOWN_MAX;
+    if (known[slot].alpha != alpha || known[slot].freedom != freedom) {
+        known[slot].alpha = alpha;
+        known[slot].freedom = freedom;
+        known[slot].t = student_solve(alpha, freedom);
+    }
+    return known[slot].t;
 }
 
 struct mean mean_of(const double *values, size_t count)

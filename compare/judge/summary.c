@@ -162,6 +162,11 @@ struct arm_summary summary_pool(const struct result_case *result_case, size_t ar
     return summary;
 }
 
+const struct distribution *summary_latency(const struct arm_summary *summary, uint32_t request)
+{
+    return request ? &summary->requests[request - 1].latency : &summary->latency;
+}
+
 bool summary_resends_more(const struct arm_summary arms[ARMS_MAX], size_t arm)
 {
     const struct outcomes *own = &arms[arm].counts.outcomes;

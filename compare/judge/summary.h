@@ -29,6 +29,9 @@ struct arm_summary {
 struct arm_summary summary_pool(const struct result_case *result_case, size_t arm,
                                 struct arena *arena);
 
+/* Of one request, or of ALL_REQUESTS. */
+const struct distribution *summary_latency(const struct arm_summary *summary, uint32_t request);
+
 /* Whether this arm's requests were resent more often than the other's, beyond chance. */
 bool summary_resends_more(const struct arm_summary arms[ARMS_MAX], size_t arm);
 

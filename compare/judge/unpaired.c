@@ -70,8 +70,8 @@ struct estimate unpaired_estimate(const struct evidence *evidence, enum metric m
     struct estimate estimate = {.is_unpaired = true,
                                 .mean = {NAN, NAN, 0},
                                 .is_log = metric != METRIC_ERROR_RATE &&
-                                          metric != METRIC_MEMORY_GROWTH && sides[0].is_positive &&
-                                          sides[1].is_positive};
+                                          metric_info(metric)->least_scale == 0 &&
+                                          sides[0].is_positive && sides[1].is_positive};
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
         estimate.arms[arm] =
             estimate_describe(evidence, sides[arm].values, sides[arm].count, estimate.is_log);

@@ -48,7 +48,8 @@ enum reason {
 
 /* The rounds after which a comparison is judged, unless their number is given. */
 enum {
-    LOOK_FIRST_ROUNDS = 8,
-    LOOK_PASS_ROUNDS = 16,
-    LOOK_LAST_ROUNDS = 64
+    ROUNDS_MIN = 3,       /* fewer give no verdict */
+    ROUNDS_FOR_SHAPE = 8, /* fewer say nothing of how the rounds are spread */
+    ROUNDS_TO_PASS = 16,  /* fewer too often miss a bad start that comes one time in five */
+    ROUNDS_MAX = 64
 };

@@ -134,7 +134,11 @@ void report_check(const struct scenario *scenario, const struct plan *plan, stru
     requests_write(scenario, &mask, out);
     setup_write_load(plan, out);
     setup_write_rounds(plan, scenario->arm_count, out);
-    setup_write_rules(&scenario->rules, scenario->arm_count, out);
+    struct strings names = {0};
+    for (size_t i = 0; i < scenario->request_count; i++)
+        strings_add(&names, &mask.arena,
+                    mask_string(&mask, MASK_SENTENCE, scenario->requests[i].name, &mask.arena));
+    setup_write_rules(&scenario->rules, &names, scenario->arm_count, out);
     exceptions_write(&scenario->rules, &mask, out);
     pilot_write(scenario, out);
     mask_free(&mask);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "compare/judge/breakdown.h"
+#include "compare/judge/doubt.h"
 #include "compare/report/content/words.h"
 #include "compare/result/json.h"
 #include "compare/result/record.h"
@@ -203,9 +204,10 @@ static json_t *waiver_json(const struct waiver *waiver)
     return json;
 }
 
-static json_t *metric_json(enum metric metric, const struct metric_judgement *judged,
+static json_t *metric_json(const struct metric_judgement *judged,
                            const struct result_case *result_case)
 {
+    enum metric metric = judged->metric;
     json_t *json = json_pack("{ss sn sn}", "unit", export_unit(metric), "baseline", "candidate");
     json_t *spreads = json_object(), *lower_bounds = json_array();
     for (size_t arm = 0; arm < result_case->arm_count; arm++) {
@@ -225,11 +227,40 @@ static json_t *metric_json(enum metric metric, const struct metric_judgement *ju
     json_put(json, "exception_not_applied", is_waived ? json_null() : waiver_json(&judged->waiver));
     put_string(json, "reason", judged->reason);
     json_put(json, "by_cpu", json_boolean(judged->is_by_cpu));
-    json_put(json, "limit", limit_json(metric, &result_case->rules.limits[metric], judged));
+    json_put(json, "limit", limit_json(metric, &judged->limit, judged));
     json_put(json, "lower_bounds", lower_bounds);
     put_count(json, "rounds", judged->rounds);
     put_figure(json, "rounds_needed", judged->rounds_needed ? (double)judged->rounds_needed : NAN);
+    put_figure(json, "holds_at_margin", doubt_margin(judged));
     json_put(json, "over_rounds", spreads);
+    return json;
+}
+
+static void put_metrics(json_t *json, const struct result_case *result_case,
+                        const struct judgement *judgement)
+{
+    json_t *metrics = put_object(json, "metrics"), *named = json_array();
+    for (EACH_METRIC(judged, judgement)) {
+        const char *name = metric_info(judged->metric)->name;
+        if (judged->request == ALL_REQUESTS) {
+            json_put(metrics, name, metric_json(judged, result_case));
+            continue;
+        }
+        json_t *own = json_object();
+        put_string(own, "request", result_case->request_names.items[judged->request - 1]);
+        put_string(own, "metric", name);
+        json_object_update_new(own, metric_json(judged, result_case));
+        json_array_append_new(named, own);
+    }
+    json_put(json, "request_metrics", named);
+}
+
+static json_t *soak_json(const struct aging *aging)
+{
+    json_t *json = json_object();
+    put_figure(json, "leak_bytes_per_request", aging->leak_bytes > 0 ? aging->leak_bytes : NAN);
+    put_value(json, "stall_us", METRIC_LATENCY_MAX, aging->stalls ? (double)aging->stall_ns : NAN);
+    put_count(json, "stalls", aging->stalls);
     return json;
 }
 
@@ -295,10 +326,8 @@ static json_t *case_json(const struct result_case *result_case, const struct jud
     json_put(json, "complete", json_boolean(judgement->is_complete));
     json_put(json, "profiled", json_boolean(result_case->plan.is_profiled));
     put_count(json, "rounds_credited", judgement->rounds);
-    json_t *metrics = put_object(json, "metrics");
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        json_put(metrics, metric_info(metric)->name,
-                 metric_json(metric, &judgement->metrics[metric], result_case));
+    put_metrics(json, result_case, judgement);
+    json_put(json, "soak", result_case->plan.soak_ns ? soak_json(&judgement->aging) : json_null());
     json_put(json, "breakdown", json_null());
     json_object_update(json, record);
     json_t *arms = json_object_get(json, "arms");

@@ -63,7 +63,10 @@ static void phase_describe(const struct plan *plan, enum phase phase, struct tex
 void setup_write_rounds(const struct plan *plan, size_t arm_count, struct text *out)
 {
     struct text value = {0};
-    if (time_is_known(plan->warmup_ns))
+    if (plan->warmup_requests)
+        text_format(&value, "%s requests of warm-up (both arms at once)",
+                    units_count(plan->warmup_requests).text);
+    else if (time_is_known(plan->warmup_ns))
         text_format(&value, "%s of warm-up", units_time((double)plan->warmup_ns).text);
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         if (!plan->phases[phase].is_run)
@@ -86,34 +89,44 @@ void setup_write_rounds(const struct plan *plan, size_t arm_count, struct text *
     if (plan->rounds)
         text_format(&value, "%u", plan->rounds);
     else
-        text_format(&value, "%d to %d, until decided", LOOK_FIRST_ROUNDS, LOOK_LAST_ROUNDS);
-    text_add(&value, plan->restarts ? ", each a fresh start" : "");
+        text_format(&value, "%d to %d, until decided",
+                    plan->method == METHOD_FOUR_LOOKS ? ROUNDS_FOR_SHAPE : ROUNDS_MIN, ROUNDS_MAX);
+    text_add(&value, plan->restarts  ? ", each a fresh start"
+                     : plan->soak_ns ? ", a soak of one pair of servers"
+                                     : "");
     if (round_ns > 0 && plan->rounds)
         text_format(&value, "; about %s", units_time(fmin(round_ns * plan->rounds, most_ns)).text);
     else if (round_ns > 0)
-        text_format(&value, "; a pass takes about %s, the longest %s",
-                    units_time(fmin(round_ns * LOOK_PASS_ROUNDS, most_ns)).text,
-                    units_time(fmin(round_ns * LOOK_LAST_ROUNDS, most_ns)).text);
+        text_format(
+            &value, "; a pass takes about %s, the longest %s",
+            units_time(
+                fmin(round_ns * (plan->pass_rounds ? plan->pass_rounds : ROUNDS_TO_PASS), most_ns))
+                .text,
+            units_time(fmin(round_ns * ROUNDS_MAX, most_ns)).text);
     else if (plan->max_time_ns)
         text_format(&value, "; at most %s", units_time(most_ns).text);
     setup_flush_field(out, "rounds", &value);
 }
 
-void setup_write_rules(const struct rules *rules, size_t arm_count, struct text *out)
+void setup_write_rules(const struct rules *rules, const struct strings *request_names,
+                       size_t arm_count, struct text *out)
 {
     struct text gates = {0};
     struct text limits = {0};
     struct text traits = {0};
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const char *label = metric_info(metric)->label;
-        if (arm_count > 1 && rules->gates[metric].origin != GATE_OFF)
+    struct arena labels = {0};
+    for (size_t i = 0; i < rules_count(rules); i++) {
+        struct metric_rule rule = rules_at(rules, i);
+        const char *label = metric_rule_label(rule, request_names->items, &labels);
+        if (arm_count > 1 && rule.gate.origin != GATE_OFF)
             text_format(&gates, "%s%s %s", gates.length ? ", " : "", label,
-                        figure_margin(metric, rules->gates[metric].margin).text);
-        if (rules->limits[metric].has_min || rules->limits[metric].has_max) {
+                        figure_margin(rule.metric, rule.gate.margin).text);
+        if (limit_is_set(&rule.limit)) {
             text_format(&limits, "%s%s ", limits.length ? ", " : "", label);
-            describe_limit(&rules->limits[metric], metric, &limits);
+            describe_limit(&rule.limit, rule.metric, &limits);
         }
     }
+    arena_free(&labels);
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
         if (rules->may_differ[trait])
             text_format(&traits, "%s%s", traits.length ? ", " : "", trait_name(trait));
@@ -132,5 +145,5 @@ void report_plan(const struct result *result, size_t index, struct text *out)
     setup_write_load(&source->plan, out);
     setup_write_rounds(&source->plan, source->arm_count, out);
     if (index == 0)
-        setup_write_rules(&source->rules, source->arm_count, out);
+        setup_write_rules(&source->rules, &source->request_names, source->arm_count, out);
 }

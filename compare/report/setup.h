@@ -13,4 +13,5 @@ void setup_flush_field(struct text *out, const char *label, struct text *value);
 /* The labelled lines of a plan. */
 void setup_write_load(const struct plan *plan, struct text *out);
 void setup_write_rounds(const struct plan *plan, size_t arm_count, struct text *out);
-void setup_write_rules(const struct rules *rules, size_t arm_count, struct text *out);
+void setup_write_rules(const struct rules *rules, const struct strings *request_names,
+                       size_t arm_count, struct text *out);

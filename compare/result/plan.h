@@ -50,6 +50,14 @@ struct pilot_arm {
     bool never_idles;  /* it burns CPU however long it rests */
 };
 
+/* How the candidate differed from the baseline while both were young, and once they were steady.
+ * Zeroed if that was the same. */
+struct age_change {
+    uint64_t until_ns; /* under load, of each arm */
+    enum metric metric;
+    double young, steady; /* changes, as that metric's */
+};
+
 struct plan {
     uint32_t method; /* an enum method */
     enum protocol protocol;
@@ -63,6 +71,10 @@ struct plan {
 
     uint64_t warmup_ns;
     bool warmup_gave_up; /* an automatic warm-up met its limit before the arms were steady */
+    /* If not 0, both arms warm up at once, on the CPUs of servers and driver, with this many
+     * requests each. `warmup_ns` is then how long one took for them alone. */
+    uint64_t warmup_requests;
+    double warmup_rest; /* then the rests between them, for a compiler, as a part of that time */
     struct phase_plan phases[PHASE_COUNT];
     double rate;      /* of the equal-load phase */
     struct ramp ramp; /* if it has stages, `rate` is their mean */
@@ -73,14 +85,17 @@ struct plan {
     const char *clash;  /* what failed when both servers were up, if that is why they take turns */
     bool pause_resting; /* the resting server is stopped with SIGSTOP */
 
-    bool is_profiled; /* phase hooks ran, and may have attached something to the servers */
-    bool restarts;    /* every round starts both servers afresh */
-    uint32_t rounds;  /* 0: until a planned look decides */
+    bool is_profiled;     /* phase hooks ran, and may have attached something to the servers */
+    bool restarts;        /* every round starts both servers afresh */
+    uint32_t rounds;      /* 0: until a planned look decides */
+    uint32_t pass_rounds; /* of those, the fewest that may pass */
+    uint64_t soak_ns;     /* of all the rounds of a soak; otherwise 0 */
     uint64_t max_time_ns;
     uint64_t round_estimate_ns; /* or 0 */
 
     bool had_pilot;
     struct pilot_arm pilot[ARMS_MAX];
+    struct age_change age_change;
 };
 
 /* Whether the pilot found either arm using CPU with no requests. */

@@ -53,6 +53,7 @@ LIST_IS_COUNTED(sample, stages, stage_count);
 LIST_IS_COUNTED(sample, timeline, moment_count);
 LIST_IS_COUNTED(result_case, rounds, round_count);
 LIST_IS_COUNTED(rules, exceptions, exception_count);
+LIST_IS_COUNTED(rules, named, named_count);
 LIST_IS_COUNTED(result, cases, case_count);
 
 static const struct field distribution_fields[] = {
@@ -221,6 +222,15 @@ static const struct field ramp_stage_fields[] = {
 static const struct shape stages = {
     .kind = KIND_FEW, .count = RAMP_STAGES_MAX, .item = STRUCT(ramp_stage, ramp_stage_fields)};
 
+static const struct shape metric = {
+    .kind = KIND_ENUM, .size = sizeof(enum metric), .count = METRIC_COUNT, .name_of = metric_key};
+static const struct field age_change_fields[] = {
+    FIELD(age_change, until_ns),
+    SHAPED(age_change, metric, &metric),
+    SHAPED(age_change, young, &number),
+    SHAPED(age_change, steady, &number),
+};
+
 static const struct field plan_fields[] = {
     FIELD(plan, method),
     SHAPED(plan, protocol, &protocol),
@@ -236,6 +246,8 @@ static const struct field plan_fields[] = {
     FIELD(plan, timeout_ns),
     FIELD(plan, warmup_ns),
     FIELD(plan, warmup_gave_up),
+    FIELD(plan, warmup_requests),
+    SHAPED(plan, warmup_rest, &number),
     SHAPED(plan, phases, NAMED(PHASE_COUNT, phase_key, STRUCT(phase_plan, phase_plan_fields))),
     FIELD(plan, rate),
     {"stages", offsetof(struct plan, ramp), &stages, false},
@@ -248,10 +260,13 @@ static const struct field plan_fields[] = {
     FIELD(plan, is_profiled),
     FIELD(plan, restarts),
     FIELD(plan, rounds),
+    FIELD(plan, pass_rounds),
+    FIELD(plan, soak_ns),
     FIELD(plan, max_time_ns),
     FIELD(plan, round_estimate_ns),
     FIELD(plan, had_pilot),
     SHAPED(plan, pilot, MANY(KIND_ARMS, STRUCT(pilot_arm, pilot_arm_fields))),
+    SHAPED(plan, age_change, STRUCT(age_change, age_change_fields)),
 };
 
 static const char *const origins[] = {
@@ -270,8 +285,6 @@ static const struct field limit_fields[] = {
 };
 static const struct shape limit = {OBJECT(limit, limit_fields), .check = validate_limit};
 
-static const struct shape metric = {
-    .kind = KIND_ENUM, .size = sizeof(enum metric), .count = METRIC_COUNT, .name_of = metric_key};
 static const struct field exception_fields[] = {
     {"metric", offsetof(struct exception, metric), &metric, true},
     SHAPED(exception, margin, &number),
@@ -281,11 +294,19 @@ static const struct field exception_fields[] = {
     FIELD(exception, reason),
 };
 
+static const struct field metric_rule_fields[] = {
+    {"metric", offsetof(struct metric_rule, metric), &metric, true},
+    NEEDED(metric_rule, request),
+    {"gate", offsetof(struct metric_rule, gate), &gate, true},
+    {"limit", offsetof(struct metric_rule, limit), &limit, true},
+};
+
 static const struct field rules_fields[] = {
     SHAPED(rules, gates, NAMED(METRIC_COUNT, metric_key, &gate)),
     SHAPED(rules, limits, NAMED(METRIC_COUNT, metric_key, &limit)),
     SHAPED(rules, may_differ, NAMED(TRAIT_COUNT, trait_key, &boolean)),
     SHAPED(rules, exceptions, MANY(KIND_LIST, STRUCT(exception, exception_fields))),
+    SHAPED(rules, named, MANY(KIND_LIST, STRUCT(metric_rule, metric_rule_fields))),
 };
 static const struct shape rules = {OBJECT(rules, rules_fields), .is_sparse = true};
 

@@ -54,6 +54,7 @@ struct usage usage_difference(const struct usage *before, const struct usage *af
     for (const struct counter *row = COUNTERS; row < COUNTERS + COUNT_OF(COUNTERS); row++)
         usage_set(&spent, row,
                   counter_difference(row->kind, usage_get(before, row), usage_get(after, row)));
+    spent.memory_end_bytes = after->memory_bytes;
     /* User and system time come in ticks, so they only say how to share out the exact total. */
     double ticked_ns = spent.user_ns + spent.system_ns;
     spent.user_ns = round(spent.cpu_ns * (ticked_ns > 0 ? spent.user_ns / ticked_ns : NAN));

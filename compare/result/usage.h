@@ -22,7 +22,8 @@ enum counter_kind {
     ROW(major_faults, COUNTER_TOTAL, "major_faults", 1)                                            \
     ROW(voluntary_switches, COUNTER_TOTAL, "voluntary_switches", 1)                                \
     ROW(involuntary_switches, COUNTER_TOTAL, "involuntary_switches", 1)                            \
-    ROW(memory_bytes, COUNTER_LEVEL, NULL, 1) /* resident */                                       \
+    ROW(memory_bytes, COUNTER_LEVEL, NULL, 1)    /* resident */                                    \
+    ROW(memory_end_bytes, COUNTER_PEAK, NULL, 1) /* the same, as a phase ends; no meter sets it */ \
     ROW(memory_peak_bytes, COUNTER_PEAK, "memory_peak_bytes", 1)
 
 /* The resolution of the kernel's CPU clocks. Only the time of exited children is coarser. */

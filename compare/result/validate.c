@@ -94,12 +94,20 @@ bool validate_case(const void *value, struct error *error)
     const struct result_case *result_case = value;
     if (result_case->arm_count < 1 || result_case->arm_count > ARMS_MAX)
         return error_set(error, "a case has 1 or %d arms", ARMS_MAX);
+    if (result_case->plan.method > METHOD_LATEST)
+        return error_set(error, "method %u needs a newer abload", result_case->plan.method);
     if (result_case->diff.is_unpaired &&
         (result_case->arm_count != ARMS_MAX || !(result_case->diff.drift >= 0)))
         return error_set(error, "an unpaired case has two arms, and a drift of 0 or more");
     for (size_t i = 0; i < result_case->request_names.count; i++)
         if (!result_case->request_names.items[i])
             return error_set(error, "a request has no name");
+    for (size_t i = 0; i < result_case->rules.named_count; i++) {
+        struct metric_rule rule = result_case->rules.named[i];
+        if (rule.request == ALL_REQUESTS || rule.request > result_case->request_names.count ||
+            !metric_is_per_request(rule.metric))
+            return error_set(error, "a named rule is not for a request's errors or latency");
+    }
     for (size_t i = 0; i < result_case->round_count; i++)
         if (!validate_round(&result_case->rounds[i], result_case, error))
             return error_prefix(error, "round %zu", i + 1);
@@ -162,6 +170,10 @@ static bool validate_case_is_whole(const json_t *source, struct error *error)
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         if (!validate_rules_kept(source, metric_info(metric)->name, error))
             return false;
+    if (json_array_size(value_find(source, "request_metrics")) >
+        json_array_size(value_find(source, "rules.named")))
+        return error_set(error,
+                         "rules.named: some are missing, though the case was judged by them");
     return true;
 }
 

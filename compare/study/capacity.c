@@ -100,6 +100,14 @@ static struct proposal trial_propose(const struct scenario *scenario, size_t arm
     /* Gates and their exceptions need a baseline to go by. */
     trial.rules = (struct rules){0};
     memcpy(trial.rules.limits, scenario->rules.limits, sizeof trial.rules.limits);
+    trial.rules.named =
+        arena_allocate(arena, scenario->rules.named_count, sizeof *trial.rules.named);
+    for (size_t i = 0; i < scenario->rules.named_count; i++) {
+        struct metric_rule rule = scenario->rules.named[i];
+        rule.gate = (struct gate){0};
+        if (limit_is_set(&rule.limit))
+            trial.rules.named[trial.rules.named_count++] = rule;
+    }
     return (struct proposal){trial, {scenario->name, scenario->experiment.rounds}};
 }
 
@@ -130,9 +138,10 @@ static bool capacity_propose(const struct study_state *state, struct proposal *n
         *next = trial_propose(scenario, index, arm->trial_count + 1, arena);
         load->rate_mode = RATE_FIXED;
         load->rate = rate;
-        load->duration_ns =
-            trial_length_ns(scenario, fmax(trial_samples_needed(&scenario->rules) / rate,
-                                           TRIAL_LATENCIES * latency_ns / 1e9));
+        load->duration_ns = trial_length_ns(
+            scenario,
+            fmax(round(TRIAL_SAMPLES_BEYOND * scenario_requests_per_tail(&next->scenario)) / rate,
+                 TRIAL_LATENCIES * latency_ns / 1e9));
         if (state->elapsed_ns + load->duration_ns <= scenario->experiment.max_time_ns)
             return true;
     }

@@ -18,8 +18,8 @@ static void bracket_describe(const struct capacity_answer *found, const struct t
                              const struct rules *rules, struct text *out)
 {
     const char *meets = "is sustained without errors";
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (rules->limits[metric].has_max)
+    for (size_t i = 0; i < rules_count(rules); i++)
+        if (rules_at(rules, i).limit.has_max)
             meets = "meets the limits";
     if (met)
         text_format(out, "%s%s %s (%u of %u trial%s)", found->is_driver_limited ? "at least " : "",
@@ -113,8 +113,15 @@ static void findings_of_highest_met(struct answer *answer, const struct trial *t
     if (active >= CROWDED_SHARE * most)
         finding_add(answer, crowded, arena);
 
-    double samples = (double)summary->latency.count;
-    double needed = trial_samples_needed(&trial->source->rules);
+    double samples = 1, needed = 0;
+    for (EACH_METRIC(judged, trial->judgement)) {
+        double own = (double)summary_latency(summary, judged->request)->count;
+        double wanted = round(TRIAL_SAMPLES_BEYOND * metric_requests_per_tail(judged->metric));
+        if (judged->limit.has_max && wanted * samples > needed * own) {
+            samples = own;
+            needed = wanted;
+        }
+    }
     struct finding few = {
         "few_samples",
         arena_format(
@@ -139,7 +146,7 @@ static void details_add(struct answer *answer, const struct capacity_arm *arm, s
                 units_time(elapsed_ns).text);
     strings_add(&answer->details, arena, text_string(&line));
     text_free(&line);
-    trial_describe_limits(&first->rules, &line);
+    trial_describe_limits(arm->trials, &line);
     strings_add(&answer->details, arena, text_string(&line));
     text_free(&line);
 }

@@ -11,8 +11,6 @@
 #define OVERRUN_SHARE 0.01
 #define OVERRUN_MIN_NS 5e6
 
-#define SAMPLES_BEYOND_LIMIT 10
-
 static const struct {
     const char *name;  /* in JSON */
     const char *words; /* for people */
@@ -41,11 +39,11 @@ static const char *trial_why_invalid(const struct judgement *judgement,
         (failed && failed->fate == FATE_UNREACHABLE && !has_served) ||
         (is_closed_loop && !(judgement->arms[0].throughput > 0)))
         return judgement->headline;
-    for (enum metric metric = 0; metric < METRIC_COUNT && has_served && !failed; metric++) {
-        const struct metric_judgement *judged = &judgement->metrics[metric];
-        if (metric != METRIC_THROUGHPUT && judged->has_limit && judged->limit_met == TARGET_NONE)
+    for (EACH_METRIC(judged, judgement)) {
+        if (has_served && !failed && judged->metric != METRIC_THROUGHPUT && judged->has_limit &&
+            judged->limit_met == TARGET_NONE)
             return arena_format(evidence->arena, "%s has a limit, but was not measured (%s)",
-                                metric_info(metric)->label,
+                                judged->label,
                                 judged->reason ? judged->reason : "there is no figure");
     }
     return is_closed_loop || evidence->source->plan.rate > 0 ? NULL : "a trial has no rate";
@@ -66,22 +64,22 @@ static void trial_check_limits(struct trial *trial, struct arena *arena)
 {
     const struct judgement *judgement = trial->judgement;
     trial->outcome = TRIAL_MET;
-    for (enum metric metric = 0; metric < METRIC_COUNT && trial->outcome != TRIAL_MISSED;
-         metric++) {
-        const struct metric_judgement *judged = &judgement->metrics[metric];
-        const struct limit *limit = &trial->source->rules.limits[metric];
+    for (size_t i = 0; i < judgement->metric_count && trial->outcome != TRIAL_MISSED; i++) {
+        const struct metric_judgement *judged = &judgement->metrics[i];
+        const struct limit *limit = &judged->limit;
+        enum metric metric = judged->metric;
         bool is_over = limit->has_max && judged->limit_value > limit->max;
         /* A lower rate cannot cure too little throughput: that limit is held against the answer. */
         if (metric == METRIC_THROUGHPUT ? !is_over : judged->limit_met != TARGET_MISSED)
             continue;
-        const struct metric_info *info = metric_info(metric);
-        double lag_ns = distribution_quantile(&judgement->arms[0].send_lag, info->quantile);
-        if (info->quantile > 0 && is_over && judged->limit_value - lag_ns <= limit->max)
+        double lag_ns = latency_read(&judgement->arms[0].send_lag, 0, metric).value;
+        if (metric_info(metric)->is_latency && is_over &&
+            judged->limit_value - lag_ns <= limit->max)
             trial_set(trial, TRIAL_DRIVER_LIMITED,
                       arena_format(arena, "the driver sent %s late", units_time(lag_ns).text));
         else
             trial_set(trial, TRIAL_MISSED,
-                      arena_format(arena, "%s is %s", info->label,
+                      arena_format(arena, "%s is %s", judged->label,
                                    figure_value(metric, judged->limit_value).text));
     }
 }
@@ -151,13 +149,6 @@ static enum metric limited_percentile(const struct rules *rules)
     return highest;
 }
 
-double trial_samples_needed(const struct rules *rules)
-{
-    enum metric tail = limited_percentile(rules);
-    return tail == METRIC_COUNT ? 0
-                                : round(SAMPLES_BEYOND_LIMIT / (1 - metric_info(tail)->quantile));
-}
-
 /* The percentile that is shown beside the median. */
 static const struct metric_info *trial_tail(const struct trial *trial)
 {
@@ -215,21 +206,20 @@ void trial_describe(const struct trial *trial, struct text *out)
                 figure_percent(summary->error_rate).text);
 }
 
-void trial_describe_limits(const struct rules *rules, struct text *out)
+void trial_describe_limits(const struct trial *trial, struct text *out)
 {
     struct text limits = {0};
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct limit *limit = &rules->limits[metric];
-        if (!limit->has_min && !limit->has_max)
+    for (EACH_METRIC(judged, trial->judgement)) {
+        if (!judged->has_limit)
             continue;
-        text_format(&limits, "%s ", metric_info(metric)->label);
-        describe_limit(limit, metric, &limits);
+        text_format(&limits, "%s ", judged->label);
+        describe_limit(&judged->limit, judged->metric, &limits);
         text_add(&limits, ", ");
     }
     text_format(out, "%s: %s",
                 limits.length ? "Limits" : "No limits were given (--limit), so a trial needs",
                 text_string(&limits));
-    if (!rules->limits[METRIC_ERROR_RATE].has_max)
+    if (!trial->source->rules.limits[METRIC_ERROR_RATE].has_max)
         text_format(out, "at most %s errors, ", figure_percent(TRIAL_ERROR_RATE).text);
     text_add(out, "the rate sustained");
     text_free(&limits);

@@ -27,8 +27,10 @@ struct trial {
 struct trial trial_judge(const struct result_case *source, const struct judgement *judgement,
                          struct arena *arena);
 
-/* How many latencies the limits need, for ten to lie beyond the highest percentile; or 0. */
-double trial_samples_needed(const struct rules *rules);
+/* How many latencies should lie beyond a percentile that has a limit. */
+enum {
+    TRIAL_SAMPLES_BEYOND = 10
+};
 
 /* One row for each trial, with its rate, length, figures and outcome. */
 struct grid trials_tabulate(const struct trial *trials, size_t count, struct arena *arena);
@@ -37,7 +39,7 @@ struct grid trials_tabulate(const struct trial *trials, size_t count, struct are
 void trial_describe(const struct trial *trial, struct text *out);
 
 /* "Limits: latency p99 under 50.0 ms, at most 0.1% errors, the rate sustained" */
-void trial_describe_limits(const struct rules *rules, struct text *out);
+void trial_describe_limits(const struct trial *trial, struct text *out);
 
 /* As the JSON report has it. `index` is that of its case. */
 json_t *trial_to_json(const struct trial *trial, size_t index);

@@ -1,7 +1,7 @@
 /* The interface of a load engine: prepare a phase, run its slices, collect it. An engine loads
- * several servers, one at a time, and knows nothing of comparing. What crosses those three calls
- * holds no pointers and no reading of a clock, and tallies merge exactly, so an engine may run
- * anywhere. driver/load/ sends real requests; driver/simulation/ only computes them. */
+ * several servers, as a rule one at a time, and knows nothing of comparing. What crosses those
+ * three calls holds no pointers and no reading of a clock, and tallies merge exactly, so an engine
+ * may run anywhere. driver/load/ sends real requests; driver/simulation/ only computes them. */
 #pragma once
 
 #include "compare/result/plan.h"
@@ -86,6 +86,10 @@ struct engine_ops {
     /* Reopens what the server has closed, runs the slice, and waits for every request to end. The
      * other arms' connections rest, and are still read. */
     struct slice_outcome (*run_slice)(struct engine *engine, const struct slice *slice);
+
+    /* The same for one slice of every arm, all at once. The slices have one `time_left_ns`. */
+    void (*run_together)(struct engine *engine, const struct slice slices[ARMS_MAX],
+                         struct slice_outcome outcomes[ARMS_MAX]);
 
     /* Adds all that was recorded since prepare() to `tally`. */
     void (*collect)(struct engine *engine, size_t arm, struct tally *tally);

@@ -1,6 +1,5 @@
 #include "driver/experiment/experiment.h"
 
-#include <math.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -93,7 +92,8 @@ void experiment_run(const struct scenario *scenario, const struct builds *builds
     if (is_open) {
         measure_case(&testbed, builds, result);
     } else {
-        planner_give_up(&record->plan, scenario, &(struct pilot_extras){NAN, NAN, 0});
+        struct pilot_extras none = planner_no_extras();
+        planner_give_up(&record->plan, scenario, &none);
         record->ending = ENDING_FAILED;
         record->failure = arena_string(&result->arena, error.message);
     }

@@ -1,7 +1,5 @@
 #include "driver/experiment/measure.h"
 
-#include <math.h>
-
 #include "compare/judge/judge.h"
 #include "compare/result/redact.h"
 #include "driver/experiment/pilot.h"
@@ -26,6 +24,9 @@ static struct rules rules_copy(const struct rules *rules, struct arena *arena)
         exception->expires = arena_string(arena, exception->expires);
         exception->reason = arena_string(arena, exception->reason);
     }
+    copy.named = arena_allocate(arena, rules->named_count, sizeof *copy.named);
+    for (size_t i = 0; i < rules->named_count; i++)
+        copy.named[i] = rules->named[i];
     return copy;
 }
 
@@ -115,7 +116,7 @@ static bool measure_keep_awake(struct testbed *testbed)
 static bool measure_plan(struct testbed *testbed, const struct builds *builds,
                          struct result_case *record)
 {
-    struct pilot_outcome pilot = {.extras = {NAN, NAN, 0}};
+    struct pilot_outcome pilot = {.extras = planner_no_extras()};
     pilot.goes_on = testbed_may_go_on(testbed) && measure_is_built(testbed, builds, record) &&
                     measure_keep_awake(testbed);
     if (pilot.goes_on && planner_needs_pilot(testbed->scenario)) {
@@ -134,12 +135,12 @@ static bool measure_plan(struct testbed *testbed, const struct builds *builds,
     return pilot.goes_on;
 }
 
-/* The time until the planned end, or else until the next look that can pass. */
+/* The time until the planned end, or else until it can pass, and after that at most. */
 static uint64_t measure_left_ns(const struct testbed *testbed, uint64_t round_ns)
 {
-    size_t rounds = testbed->plan.rounds ? testbed->plan.rounds : LOOK_PASS_ROUNDS;
-    while (!testbed->plan.rounds && rounds <= testbed->round_number && rounds < LOOK_LAST_ROUNDS)
-        rounds *= 2;
+    size_t rounds = testbed->plan.rounds ? testbed->plan.rounds : testbed->plan.pass_rounds;
+    if (!testbed->plan.rounds && rounds <= testbed->round_number)
+        rounds = ROUNDS_MAX;
     return elapsed(testbed->round_number, rounds) * round_ns;
 }
 
@@ -153,10 +154,15 @@ static void measure_rounds(struct testbed *testbed, struct result *result, uint6
         observer->on_plan(result, index);
     ticker_set_summary(testbed->ticker, "",
                        measure_left_ns(testbed, testbed->plan.round_estimate_ns));
-    for (;;) {
+    for (uint64_t first_ns = testbed_now_ns(testbed);;) {
         uint64_t start_ns = testbed_now_ns(testbed);
         if (!round_run(testbed, result_add_round(record, testbed->arena)))
             return;
+        /* A soak goes by the clock, and its rounds may be longer than was planned. */
+        if (testbed->plan.soak_ns && !testbed->scenario->experiment.rounds &&
+            testbed->round_number >= ROUNDS_FOR_SHAPE &&
+            testbed_now_ns(testbed) - first_ns >= testbed->plan.soak_ns)
+            testbed->plan.rounds = testbed->round_number;
         measure_update_record(testbed, record);
         struct text summary = {0};
         if (observer->on_round)

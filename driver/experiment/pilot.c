@@ -1,7 +1,5 @@
 #include "driver/experiment/pilot.h"
 
-#include <math.h>
-
 #include "driver/experiment/blame.h"
 #include "driver/experiment/hooks.h"
 #include "driver/experiment/pilot_checks.h"
@@ -13,8 +11,9 @@ static bool pilot_run_group(struct testbed *testbed, const struct arm_group *gro
         return false;
     uint64_t coming_ns = testbed_now_ns(testbed);
     bool goes_on = hooks_run(testbed, group, HOOK_BEFORE_ROUND, PHASE_COUNT);
+    goes_on = goes_on && testbed_enter(testbed, group);
     extras->startup_ns += testbed_now_ns(testbed) - coming_ns;
-    goes_on = goes_on && testbed_enter(testbed, group) && pilot_check_group(testbed, group, extras);
+    goes_on = goes_on && pilot_check_group(testbed, group, extras);
     uint64_t leaving_ns = testbed_now_ns(testbed);
     goes_on &= testbed_leave(testbed, group);
     goes_on &= hooks_run(testbed, group, HOOK_AFTER_ROUND, PHASE_COUNT);
@@ -32,15 +31,13 @@ static bool pilot_attempt(struct testbed *testbed, const struct plan *draft,
     testbed->plan = *draft;
     round->is_pilot = testbed->plan.had_pilot = true;
     testbed_begin_round(testbed, round, 0);
-    *extras = (struct pilot_extras){NAN, NAN, 0};
+    *extras = planner_no_extras();
 
     struct arm_group groups[ARMS_MAX];
     size_t count = testbed_groups(testbed, groups);
     bool goes_on = true;
     for (size_t i = 0; i < count && goes_on; i++)
         goes_on = pilot_run_group(testbed, &groups[i], extras);
-    for (size_t arm = 0; arm < ARMS_MAX; arm++)
-        extras->startup_ns += (uint64_t)fmax(0, round->arms[arm].startup_ns);
     return goes_on;
 }
 

@@ -8,8 +8,10 @@
 #define MEASURE_NS (200 * NS_PER_MS)
 #define CONTINUOUS_NS (400 * NS_PER_MS)
 
+/* Noise, or a garbage collection, can make a server look odd for a moment. So an oddity counts only
+ * if it shows in every one of these. */
 enum {
-    REFILL_TRIES = 6
+    TRIES = 6
 };
 
 /* ---- Speed, and CPU use at rest ---- */
@@ -77,14 +79,13 @@ static bool pilot_check_rest(struct pilot_load *load)
     struct testbed *testbed = load->testbed;
     struct plan *plan = &testbed->plan;
     plan->cores_shared = pilot_finds_cores_shared(load);
-    if (!plan_burns_at_rest(plan))
-        return true;
-    /* Pausing adds noise of its own, so one garbage collection must not bring it on. */
-    double first_cores[ARMS_MAX] = {plan->pilot[0].rest_cores, plan->pilot[1].rest_cores};
-    if (!pilot_measure(load))
-        return false;
-    for (size_t arm = 0; arm < ARMS_MAX; arm++)
-        plan->pilot[arm].rest_cores = fmin(plan->pilot[arm].rest_cores, first_cores[arm]);
+    for (int tries = 1; tries < TRIES && plan_burns_at_rest(plan); tries++) {
+        double least_cores[ARMS_MAX] = {plan->pilot[0].rest_cores, plan->pilot[1].rest_cores};
+        if (!pilot_measure(load))
+            return false;
+        for (size_t arm = 0; arm < ARMS_MAX; arm++)
+            plan->pilot[arm].rest_cores = fmin(plan->pilot[arm].rest_cores, least_cores[arm]);
+    }
     if (!plan_burns_at_rest(plan))
         return true;
     const struct arm *arms = testbed->scenario->arms;
@@ -101,15 +102,14 @@ static bool pilot_check_rest(struct pilot_load *load)
 
 /* ---- Arms that refill: they save up credit at rest, as a rate limiter does ---- */
 
-/* Measures how much slower the arm is at the end of a continuous turn than in slices. Noise can
- * make it look so once, so it takes every one of several tries to count. */
+/* Measures how much slower the arm is at the end of a continuous turn than in slices. */
 static bool pilot_try_refill(struct pilot_load *load, size_t arm, uint64_t slice_ns,
                              double threshold)
 {
     struct pilot_arm *seen = &load->testbed->plan.pilot[arm];
     struct pilot_account *account = &load->accounts[arm];
     double sliced_ns = seen->latency_ns;
-    for (int tries = 0; tries < REFILL_TRIES; tries++) {
+    for (int tries = 0; tries < TRIES; tries++) {
         if (tries > 0) {
             if (!pilot_load_alternate(load, slice_ns, MEASURE_NS))
                 return false;
@@ -185,7 +185,7 @@ bool pilot_check_group(struct testbed *testbed, const struct arm_group *group,
     struct pilot_load load;
     pilot_load_begin(&load, testbed, group, planner_first_phase(plan),
                      planner_is_cold(plan) ? plan->requests : NEVER);
-    bool goes_on = warmup_run(&load) && pilot_measure(&load);
+    bool goes_on = warmup_run(&load, extras) && pilot_measure(&load);
     if (goes_on && group->count > 1 && !planner_is_cold(plan))
         goes_on =
             pilot_check_rest(&load) && pilot_check_refill(&load) && pilot_try_pace(&load, extras);
@@ -194,5 +194,5 @@ bool pilot_check_group(struct testbed *testbed, const struct arm_group *group,
         extras->resolution_ns =
             fmax(extras->resolution_ns, usage_difference(&before[i], &after).resolution_ns);
     }
-    return goes_on && warmup_confirm(testbed, group);
+    return goes_on;
 }

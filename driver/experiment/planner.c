@@ -6,17 +6,24 @@
 #include "scenarios/base/random.h"
 
 #define SLICE_MIN_NS (20 * NS_PER_MS)
-#define PHASE_MIN_NS (160 * NS_PER_MS)
+#define PHASE_MIN_NS (120 * NS_PER_MS)
 /* Work that is still put off when a phase ends is missing from its throughput. */
-#define PHASE_MIN_DEFERRING_NS (4 * PHASE_MIN_NS)
+#define PHASE_MIN_DEFERRING_NS (640 * NS_PER_MS)
 #define WARMUP_MIN_NS (40 * NS_PER_MS)
-/* The pilot times the way to within 10% of full speed; this covers the rest. */
-#define WARMUP_ALLOWANCE 1.5
+/* Two warm-ups at once take as long as one with cores to spare, and as two with none. */
+#define WARMUPS_TOGETHER 1.5
+/* Rounds that spread this much, against the distance that they must resolve, decide after some 25,
+ * and nearly always by the last look. */
+#define NOISE_PER_DISTANCE 1.25
+/* Where the usual rounds of a pass would take longer, fewer may do. */
+#define PATIENCE_NS (120 * NS_PER_S)
 /* To use up the credit that a server has saved at rest, as a rate limiter does. */
 #define WARMUP_TO_DRAIN_NS NS_PER_S
 /* Short slices overstate stalls that come on a clock, and those decide a tail. */
 #define TAIL_SLICE_NS NS_PER_S
 #define TAIL_QUANTILE 0.9
+/* How many errors a phase would hold, if a candidate failed just as often as its gate allows. */
+#define ERRORS_AT_MARGIN 0.2
 /* Each schedule has its own block of ${seq}. Powers of ten show in a log which block a request is
  * from, and all values stay below 2^53. */
 #define SEQ_BLOCK UINT64_C(10000000000)
@@ -29,7 +36,8 @@ enum {
     PHASE_METER_STEPS_MIN = 50,
     SAMPLES_BEYOND_QUANTILE = 100,
     /* A round that spends seconds on starting and warming up should not measure for an instant. */
-    OVERHEAD_PER_PHASE = 4,
+    OVERHEAD_PER_PHASE = 12,
+    SOAK_ROUNDS = 32, /* or one a second, if that is fewer */
 };
 
 static enum turns planner_turns(const struct scenario *scenario)
@@ -69,6 +77,7 @@ struct plan planner_draft(const struct scenario *scenario, const struct pinning 
         .is_profiled = hooks[HOOK_BEFORE_PHASE] || hooks[HOOK_AFTER_PHASE],
         .restarts = scenario->experiment.restart == RESTART_ROUND,
         .rounds = scenario->experiment.rounds,
+        .soak_ns = scenario->experiment.soak_ns,
         .max_time_ns = scenario->experiment.max_time_ns,
     };
     struct phase_plan phase = {true, load->duration_ns,
@@ -83,6 +92,11 @@ struct plan planner_draft(const struct scenario *scenario, const struct pinning 
     for (size_t arm = 0; arm < scenario->arm_count; arm++)
         plan.restarts &= scenario->arms[arm].start != NULL;
     return plan;
+}
+
+struct pilot_extras planner_no_extras(void)
+{
+    return (struct pilot_extras){NAN, NAN, 0, {NAN, NAN}, {NAN, NAN}, 0, 0};
 }
 
 bool planner_needs_pilot(const struct scenario *scenario)
@@ -165,19 +179,41 @@ void planner_choose_rate(struct plan *plan)
     plan->rate = round(half / third_digit) * third_digit;
 }
 
-/* The highest quantile of latency that a gate or a limit depends on, or 0. */
-static double planner_judged_quantile(const struct rules *rules)
+static bool planner_judges_tail(const struct rules *rules)
 {
-    double quantile = 0;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (rules->gates[metric].origin != GATE_OFF || rules->limits[metric].has_max)
-            quantile = fmax(quantile, metric_info(metric)->quantile);
-    return quantile;
+    for (size_t i = 0; i < rules_count(rules); i++) {
+        struct metric_rule rule = rules_at(rules, i);
+        if ((rule.gate.origin != GATE_OFF || rule.limit.has_max) &&
+            metric_info(rule.metric)->quantile >= TAIL_QUANTILE)
+            return true;
+    }
+    return false;
+}
+
+/* How many requests a phase needs, so that the rounds of a pass can show that no request of the mix
+ * fails more than a gate that the user set allows. */
+static double planner_requests_for_errors(const struct scenario *scenario)
+{
+    double most = 0;
+    for (size_t i = 0; i < rules_count(&scenario->rules); i++) {
+        struct metric_rule rule = rules_at(&scenario->rules, i);
+        if (rule.metric == METRIC_ERROR_RATE && rule.gate.origin == GATE_USER &&
+            rule.gate.margin > 0)
+            most = fmax(most, ERRORS_AT_MARGIN / rule.gate.margin /
+                                  scenario_request_share(scenario, rule.request));
+    }
+    return most;
 }
 
 static uint64_t planner_round_up(double time_ns, uint64_t step_ns)
 {
     return (uint64_t)ceil(fmin(time_ns, 0x1p60) / (double)step_ns) * step_ns;
+}
+
+/* Whether CPU per request and latency are taken from this phase. */
+static bool planner_gives_costs(const struct plan *plan, enum phase phase)
+{
+    return phase == (plan->phases[PHASE_EQUAL_LOAD].is_run ? PHASE_EQUAL_LOAD : PHASE_SATURATION);
 }
 
 /* At saturation a server is twice as busy as at equal load, so its CPU meter takes as many steps in
@@ -189,21 +225,90 @@ static double planner_phase_share(const struct plan *plan, enum phase phase)
     return phase == PHASE_SATURATION && plan->phases[PHASE_EQUAL_LOAD].is_run ? 0.5 : 1;
 }
 
-/* The length that the CPU meter asks for, as far as `max_time` then still holds the rounds that a
- * verdict takes. Zero if what it holds would be of no use. */
-static double planner_metered_ns(const struct plan *plan, const struct scenario *scenario,
-                                 const struct pilot_extras *extras)
+/* The longest phase with which `max_time` still holds the rounds that a verdict takes. */
+static double planner_affordable_ns(const struct plan *plan, const struct scenario *scenario,
+                                    const struct pilot_extras *extras)
 {
     double arms = (double)scenario->arm_count;
-    double rounds = plan->rounds ? plan->rounds : arms > 1 ? LOOK_PASS_ROUNDS : 1;
+    double rounds = plan->rounds ? plan->rounds : arms > 1 ? ROUNDS_TO_PASS : 1;
     /* A quarter is left for the pilot, and for the waits between phases. */
     double round_ns = 0.75 * (double)plan->max_time_ns / rounds;
     double arm_ns = (round_ns - (double)extras->startup_ns) / arms - (double)plan->warmup_ns;
-    double affordable_ns = arm_ns / (planner_phase_share(plan, PHASE_SATURATION) +
-                                     planner_phase_share(plan, PHASE_EQUAL_LOAD));
-    if (!(affordable_ns >= PHASE_METER_STEPS_MIN * extras->resolution_ns))
-        return 0;
-    return fmin(affordable_ns, PHASE_METER_STEPS * extras->resolution_ns);
+    return arm_ns / (planner_phase_share(plan, PHASE_SATURATION) +
+                     planner_phase_share(plan, PHASE_EQUAL_LOAD));
+}
+
+/* The length that the CPU meter asks for. Zero if what can be afforded would be of no use. */
+static double planner_metered_ns(const struct pilot_extras *extras, double affordable_ns)
+{
+    return affordable_ns >= PHASE_METER_STEPS_MIN * extras->resolution_ns
+               ? PHASE_METER_STEPS * extras->resolution_ns
+               : 0;
+}
+
+/* The length at which the noise within a round is small beside the distance between the change and
+ * the gate's margin. */
+static double planner_resolving_ns(struct gate gate, struct ratio ratio)
+{
+    double distance = fmax(gate.margin, fabs(ratio.level - gate.margin)) * NOISE_PER_DISTANCE;
+    return gate.origin != GATE_OFF && ratio.noise_ns > 0 ? ratio.noise_ns / (distance * distance)
+                                                         : 0;
+}
+
+/* If starts differ by more than that noise, longer phases would not help, and the looks add rounds.
+ * Phases never take so long that the last look is out of reach. */
+double planner_quiet_ns(const struct plan *plan, enum phase phase, const struct rules *rules,
+                        const struct pilot_extras *extras)
+{
+    double length_ns = 0;
+    if (phase == PHASE_SATURATION && plan->phases[phase].is_run)
+        length_ns = planner_resolving_ns(rules->gates[METRIC_THROUGHPUT], extras->latency);
+    if (planner_gives_costs(plan, phase))
+        length_ns = fmax(length_ns,
+                         planner_resolving_ns(rules->gates[METRIC_CPU_PER_REQUEST], extras->cpu));
+    return fmin(length_ns, (double)plan->max_time_ns / ROUNDS_MAX / ARMS_MAX / PHASE_COUNT);
+}
+
+/* What a round spends on other things than its phases. */
+static double planner_overhead_ns(const struct plan *plan, const struct scenario *scenario,
+                                  const struct pilot_extras *extras)
+{
+    double warmups = plan->warmup_requests ? WARMUPS_TOGETHER : (double)scenario->arm_count;
+    return (plan->restarts ? (double)extras->startup_ns : 0) + warmups * (double)plan->warmup_ns;
+}
+
+static double planner_gap_ns(const struct plan *plan, enum phase phase)
+{
+    return (double)NS_PER_S /
+           (phase == PHASE_EQUAL_LOAD ? plan->rate : planner_slowest_throughput(plan));
+}
+
+/* The longest of what the servers need in any case, and of what the gates and the meter ask for. */
+static double planner_length_ns(const struct plan *plan, enum phase phase,
+                                const struct scenario *scenario, const struct pilot_extras *extras)
+{
+    double gap_ns = planner_gap_ns(plan, phase);
+    uint64_t shortest_ns = plan_burns_at_rest(plan) ? PHASE_MIN_DEFERRING_NS : PHASE_MIN_NS;
+    double length_ns = fmax(PHASE_MIN_REQUESTS * gap_ns, (double)shortest_ns);
+    length_ns = fmax(length_ns, planner_overhead_ns(plan, scenario, extras) / OVERHEAD_PER_PHASE);
+    length_ns = fmax(length_ns, planner_quiet_ns(plan, phase, &scenario->rules, extras));
+
+    double share = planner_phase_share(plan, phase);
+    double affordable_ns = planner_affordable_ns(plan, scenario, extras);
+    double asked_ns = fmax(share * planner_metered_ns(extras, affordable_ns),
+                           planner_requests_for_errors(scenario) * gap_ns);
+    if (planner_gives_costs(plan, phase))
+        asked_ns =
+            fmax(asked_ns, SAMPLES_BEYOND_QUANTILE * scenario_requests_per_tail(scenario) * gap_ns);
+    return fmax(length_ns, fmin(asked_ns, share * affordable_ns));
+}
+
+/* The phases share a soak equally. */
+static double planner_soak_length_ns(const struct plan *plan)
+{
+    double phases = plan->phases[PHASE_SATURATION].is_run + plan->phases[PHASE_EQUAL_LOAD].is_run;
+    double arm_ns = (double)plan->soak_ns / plan->rounds / ARMS_MAX - (double)plan->warmup_ns;
+    return fmax(arm_ns / phases, 1);
 }
 
 static void planner_finish_phase(struct plan *plan, enum phase phase,
@@ -211,16 +316,16 @@ static void planner_finish_phase(struct plan *plan, enum phase phase,
 {
     struct phase_plan *own = &plan->phases[phase];
     bool is_paced = phase == PHASE_EQUAL_LOAD;
-    bool gives_latency = is_paced || !plan->phases[PHASE_EQUAL_LOAD].is_run;
-    double quantile = gives_latency ? planner_judged_quantile(&scenario->rules) : 0;
-    double gap_ns = (double)NS_PER_S / (is_paced ? plan->rate : planner_slowest_throughput(plan));
     double latency_ns = fmax(plan->pilot[0].latency_ns, plan->pilot[1].latency_ns);
     if (is_paced && !isnan(extras->paced_latency_ns))
         latency_ns = extras->paced_latency_ns;
+    double length_ns = plan->soak_ns ? planner_soak_length_ns(plan)
+                                     : planner_length_ns(plan, phase, scenario, extras);
 
     uint64_t slice_ns = planner_slice_ns(phase, latency_ns);
-    if (quantile >= TAIL_QUANTILE)
-        slice_ns = greatest(slice_ns, TAIL_SLICE_NS);
+    if (planner_gives_costs(plan, phase) && planner_judges_tail(&scenario->rules))
+        slice_ns = greatest(slice_ns, plan->soak_ns ? least(TAIL_SLICE_NS, (uint64_t)length_ns)
+                                                    : TAIL_SLICE_NS);
     if (plan->turns != TURNS_SLICED)
         own->slice_ns = 0;
     else if (own->slice_ns == TIME_AUTO)
@@ -228,34 +333,43 @@ static void planner_finish_phase(struct plan *plan, enum phase phase,
     else
         slice_ns = own->slice_ns;
 
-    if (plan->requests > 0) {
-        own->duration_ns = plan->had_pilot || is_paced
-                               ? planner_round_up(gap_ns * (double)plan->requests, NS_PER_MS)
-                               : 0;
-    } else if (own->duration_ns == TIME_AUTO) {
-        double requests = fmax(PHASE_MIN_REQUESTS, SAMPLES_BEYOND_QUANTILE / (1 - quantile));
-        uint64_t shortest_ns = plan_burns_at_rest(plan) ? PHASE_MIN_DEFERRING_NS : PHASE_MIN_NS;
-        double length_ns = fmax(requests * gap_ns, (double)shortest_ns);
-        length_ns =
-            fmax(length_ns, ((double)plan->warmup_ns + (double)extras->startup_ns / ARMS_MAX) /
-                                OVERHEAD_PER_PHASE);
-        length_ns = fmax(length_ns, planner_phase_share(plan, phase) *
-                                        planner_metered_ns(plan, scenario, extras));
+    if (plan->requests > 0)
+        own->duration_ns =
+            plan->had_pilot || is_paced
+                ? planner_round_up(planner_gap_ns(plan, phase) * (double)plan->requests, NS_PER_MS)
+                : 0;
+    else if (own->duration_ns == TIME_AUTO)
         own->duration_ns = planner_round_up(length_ns, slice_ns);
-    }
 }
 
-static uint64_t planner_warmup_ns(const struct plan *plan)
+static void planner_finish_warmup(struct plan *plan, const struct pilot_extras *extras)
 {
     double latency_ns = fmax(plan->pilot[0].latency_ns, plan->pilot[1].latency_ns);
     double warmup_ns = fmax((double)WARMUP_MIN_NS, 2 * latency_ns);
+    double own_ns = WARMUP_ALLOWANCE * fmax(plan->pilot[0].warmup_ns, plan->pilot[1].warmup_ns);
+    double apart_ns = WARMUP_ALLOWANCE * (double)plan->age_change.until_ns;
     /* Servers that stay up were warmed by the pilot; only their new connections are not. */
-    if (plan->restarts)
-        warmup_ns = fmax(warmup_ns, WARMUP_ALLOWANCE *
-                                        fmax(plan->pilot[0].warmup_ns, plan->pilot[1].warmup_ns));
+    if (plan->restarts) {
+        /* A difference may go by the clock, and in the pilot half of the time was the other's. */
+        if (own_ns > fmax(warmup_ns, 2 * apart_ns) && plan->turns == TURNS_SLICED &&
+            plan->phases[PHASE_SATURATION].is_run) {
+            plan->warmup_requests = extras->warmup_requests;
+            plan->warmup_rest = fmin(extras->warming_rest_cores, 1);
+        }
+        warmup_ns = fmax(warmup_ns, fmax(own_ns, apart_ns));
+    }
     if (plan->turns == TURNS_REFILLS)
         warmup_ns = fmax(warmup_ns, (double)WARMUP_TO_DRAIN_NS);
-    return planner_round_up(warmup_ns, SLICE_MIN_NS);
+    plan->warmup_ns = planner_round_up(warmup_ns, SLICE_MIN_NS);
+}
+
+/* A slice at saturation lasts until its last reply. */
+static double planner_phase_wall_ns(const struct plan *plan, enum phase phase, size_t arm)
+{
+    const struct phase_plan *own = &plan->phases[phase];
+    double slices = own->slice_ns ? (double)own->duration_ns / (double)own->slice_ns : 1;
+    bool drains = own->is_run && phase == PHASE_SATURATION && !plan->requests;
+    return (double)own->duration_ns + (drains ? slices * fmax(plan->pilot[arm].latency_ns, 0) : 0);
 }
 
 void planner_finish(struct plan *plan, const struct scenario *scenario,
@@ -263,15 +377,21 @@ void planner_finish(struct plan *plan, const struct scenario *scenario,
 {
     planner_choose_rate(plan);
     if (plan->warmup_ns == TIME_AUTO)
-        plan->warmup_ns = planner_warmup_ns(plan);
-    uint64_t arm_ns = plan->warmup_ns;
+        planner_finish_warmup(plan, extras);
+    if (plan->soak_ns && !plan->rounds)
+        plan->rounds =
+            (uint32_t)least(greatest(plan->soak_ns / NS_PER_S, ROUNDS_FOR_SHAPE), SOAK_ROUNDS);
+    double round_ns = planner_overhead_ns(plan, scenario, extras);
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         if (plan->phases[phase].is_run)
             planner_finish_phase(plan, phase, scenario, extras);
-        arm_ns += plan->phases[phase].duration_ns;
+        for (size_t arm = 0; arm < scenario->arm_count; arm++)
+            round_ns += planner_phase_wall_ns(plan, phase, arm);
     }
-    plan->round_estimate_ns =
-        arm_ns * scenario->arm_count + (plan->restarts ? extras->startup_ns : 0);
+    plan->round_estimate_ns = (uint64_t)round_ns;
+    if (!plan->rounds)
+        plan->pass_rounds =
+            (uint32_t)fmin(fmax((double)PATIENCE_NS / round_ns, ROUNDS_FOR_SHAPE), ROUNDS_TO_PASS);
 }
 
 void planner_give_up(struct plan *plan, const struct scenario *scenario,

@@ -6,6 +6,11 @@
 #include "driver/experiment/slicer.h"
 #include "scenarios/base/random.h"
 
+enum {
+    WARMUP_STEPS = 16,
+    WARMUP_OVERRUN = 4
+};
+
 /* A server's totals, once it has finished the work that it put off. */
 static struct usage round_read_usage(struct testbed *testbed, size_t arm)
 {
@@ -91,6 +96,28 @@ static bool round_measure(struct testbed *testbed, const struct arm_group *group
     return testbed_may_go_on(testbed) && is_complete;
 }
 
+/* A count of requests takes longer wherever a start is slower to warm up than the pilot's was, as
+ * it is on cores that the arms have to share. But it may not take without end. */
+static bool round_warm_together(struct testbed *testbed)
+{
+    const struct plan *plan = &testbed->plan;
+    uint64_t end_ns = testbed_now_ns(testbed) + WARMUP_OVERRUN * plan->warmup_ns;
+    uint64_t rest_ns = (uint64_t)(plan->warmup_rest * (double)plan->warmup_ns / WARMUP_STEPS);
+    bool goes_on = true;
+    for (uint64_t step = 0; goes_on && step <= WARMUP_STEPS && testbed_now_ns(testbed) < end_ns;
+         step++) {
+        /* Failures up to a server's first success are excused, so the first step is short. */
+        uint64_t requests =
+            greatest(plan->warmup_requests * step / WARMUP_STEPS, plan->connections);
+        struct stretch stretch = {0, elapsed(testbed_now_ns(testbed), end_ns), requests};
+        struct slice slices[ARMS_MAX] = {{.arm = 0, .stretch = stretch},
+                                         {.arm = 1, .stretch = stretch}};
+        struct slice_outcome outcomes[ARMS_MAX];
+        goes_on = testbed_run_together(testbed, slices, rest_ns, outcomes);
+    }
+    return goes_on;
+}
+
 /* The warm-up is the coming phase's kind of load, with requests of its own. */
 static bool round_warm_up(struct testbed *testbed, const struct arm_group *group, enum phase phase)
 {
@@ -98,8 +125,9 @@ static bool round_warm_up(struct testbed *testbed, const struct arm_group *group
     if (plan->warmup_ns == 0)
         return true;
     ticker_set_activity(testbed->ticker, "warming up");
-    struct schedule schedule = planner_schedule(
-        plan, phase, random_at(testbed->round_key, STREAM_WARMUP), plan->warmup_ns);
+    struct schedule schedule =
+        planner_schedule(plan, phase, random_at(testbed->round_key, STREAM_WARMUP),
+                         plan->warmup_requests ? NEVER : plan->warmup_ns);
     schedule.first_seq = planner_first_seq(plan, testbed->round_number, phase, true);
     for (size_t i = 0; i < group->count; i++)
         testbed_prepare(testbed, group->arms[i], &schedule, false);
@@ -107,7 +135,8 @@ static bool round_warm_up(struct testbed *testbed, const struct arm_group *group
     slicer_init(&slicer, &schedule, group,
                 &(struct phase_plan){true, plan->warmup_ns, plan->phases[phase].slice_ns});
     testbed->is_warming = true;
-    bool goes_on = round_run_slices(testbed, &slicer);
+    bool goes_on =
+        plan->warmup_requests ? round_warm_together(testbed) : round_run_slices(testbed, &slicer);
     testbed->is_warming = false;
     return goes_on;
 }

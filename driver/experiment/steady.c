@@ -3,22 +3,25 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "scenarios/base/memory.h"
+#include "compare/judge/student.h"
+#include "scenarios/base/arithmetic.h"
 #include "scenarios/base/units.h"
 
-#define WATCH_MIN_NS (750 * NS_PER_MS)
-#define NEAR 1.10
-#define STILL_FALLING 1.03
+/* A machine's own speed moves too much for an arm alone to be timed more closely than this. The
+ * arms' ratio is free of that. Both are differences of logarithms. */
+#define NEAR_LATEST 0.22
+#define SAME_RATIO 0.1
+#define WINDOW_MIN_NS (100 * NS_PER_MS)
+#define STANDARD_ERRORS 3
 
 enum {
     POINTS_MIN = 6
 };
 
-void curve_add(struct curve *curve, uint64_t length_ns, double latency_ns)
+void curve_add(struct curve *curve, struct curve_point point)
 {
-    uint64_t start_ns = curve->count ? curve->points[curve->count - 1].end_ns : 0;
     curve->points = memory_resize(curve->points, curve->count + 1, sizeof *curve->points);
-    curve->points[curve->count++] = (struct curve_point){start_ns + length_ns, latency_ns};
+    curve->points[curve->count++] = point;
 }
 
 void curve_free(struct curve *curve)
@@ -27,64 +30,179 @@ void curve_free(struct curve *curve)
     *curve = (struct curve){0};
 }
 
-static int compare_doubles(const void *a, const void *b)
+static uint64_t curve_age_ns(const struct curve *curve, size_t points)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    return points == 0 ? 0 : curve->points[points - 1].age_ns;
 }
 
-/* Other load on the machine only ever slows a slice, so the level is a low quantile. */
-static double curve_level(const struct curve *curve, size_t from, size_t until)
+uint64_t curve_requests_at(const struct curve *curve, double age_ns)
 {
-    size_t count = until - from;
-    double *values = memory_allocate(count, sizeof *values);
-    for (size_t i = 0; i < count; i++)
-        values[i] = curve->points[from + i].latency_ns;
-    qsort(values, count, sizeof *values, compare_doubles);
-    double level = values[count / 3];
+    uint64_t requests = 0;
+    for (size_t i = 0; i < curve->count && (double)curve_age_ns(curve, i) < age_ns; i++)
+        requests = curve->points[i].requests;
+    return requests;
+}
+
+/* Logarithms that a point gives. The first are the arms' latencies. */
+enum series {
+    SERIES_LATENCY_RATIO = ARMS_MAX,
+    SERIES_CPU_RATIO
+};
+
+static double point_read(const struct curve_point *point, enum series series)
+{
+    const double *costs = series == SERIES_CPU_RATIO ? point->cpu_ns : point->latency_ns;
+    return log(series < SERIES_LATENCY_RATIO ? costs[series]
+                                             : costs[ARM_CANDIDATE] / costs[ARM_BASELINE]);
+}
+
+/* The points from `from` up to `until`. An empty one is past the curve's end. */
+struct window {
+    size_t from, until;
+};
+
+/* Each is a quarter as long as the age before it. Their few edges are the warm-ups that can be
+ * found, so chance seldom moves one. */
+static struct window window_at(const struct curve *curve, size_t from)
+{
+    uint64_t end_ns = curve_age_ns(curve, from) / 4 * 5 + WINDOW_MIN_NS;
+    size_t until = from;
+    while (until < curve->count && curve_age_ns(curve, until) < end_ns)
+        until++;
+    return (struct window){from, curve_age_ns(curve, until) < end_ns ? from : until};
+}
+
+#define EACH_WINDOW(window, curve)                                                                 \
+    struct window window = window_at(curve, 0);                                                    \
+    (window).from < (window).until;                                                                \
+    (window) = window_at(curve, (window).until)
+
+/* The median, which one stall does not move, with the standard error of the mean. */
+static struct mean window_level(const struct curve *curve, struct window window, enum series series)
+{
+    double *values = memory_allocate(window.until - window.from + 1, sizeof *values);
+    size_t count = 0;
+    for (size_t i = window.from; i < window.until; i++) {
+        values[count] = point_read(&curve->points[i], series);
+        count += isfinite(values[count]) != 0;
+    }
+    struct mean level = mean_of(values, count);
+    level.value = median_sort(values, count);
     free(values);
     return level;
 }
 
-/* The first point of the first stretch that is near this latency, or the count. */
-static size_t curve_find(const struct curve *curve, double latency_ns)
+static struct window curve_latest(const struct curve *curve)
 {
-    /* A tenth of the way so far: early on each slice counts, and later no single one does. */
-    for (size_t first = 0, window = 1; first + window <= curve->count; window = ++first / 10 + 1)
-        if (curve_level(curve, first, first + window) <= latency_ns * NEAR)
-            return first + window / 2;
-    return curve->count;
+    return (struct window){curve->count / 2, curve->count};
 }
 
-static uint64_t curve_start_ns(const struct curve *curve, size_t point)
+static bool window_works_at_rest(const struct curve *curve, struct window window)
 {
-    return point == 0 ? 0 : curve->points[point - 1].end_ns;
+    size_t working = 0;
+    for (size_t i = window.from; i < window.until; i++)
+        working += curve->points[i].rest_cores > REST_CORES_MAX;
+    return 2 * working > window.until - window.from;
 }
 
-static size_t curve_first_warm(const struct curve *curve)
+/* The first window in which an arm is near its `latest` level and has stopped compiling. A later
+ * one that is slower again is the machine's doing. */
+static size_t curve_first_warm(const struct curve *curve, size_t arm, double latest)
 {
-    return curve_find(curve, curve_level(curve, curve->count * 2 / 3, curve->count));
+    bool always_works = window_works_at_rest(curve, curve_latest(curve));
+    size_t from = 0;
+    for (EACH_WINDOW(window, curve)) {
+        if (isnan(latest) || (window_level(curve, window, arm).value <= latest + NEAR_LATEST &&
+                              (always_works || !window_works_at_rest(curve, window))))
+            break;
+        from = window.until;
+    }
+    return from;
 }
 
-double curve_time_to_ns(const struct curve *curve, double latency_ns)
+/* Whether an arm was faster in each third of the window than in the one before, and clearly so in
+ * all. A machine that changes its speed does that in one step. */
+static bool window_is_falling(const struct curve *curve, struct window window, size_t arm)
 {
-    size_t point = curve_find(curve, latency_ns);
-    return point < curve->count ? (double)curve_start_ns(curve, point) : NAN;
+    struct mean thirds[3];
+    size_t length = window.until - window.from;
+    for (size_t i = 0; i < 3; i++)
+        thirds[i] = window_level(
+            curve,
+            (struct window){window.from + length * i / 3, window.from + length * (i + 1) / 3}, arm);
+    double fall = thirds[0].value - thirds[2].value;
+    double later = thirds[1].value - thirds[2].value;
+    return fall > fmax(SAME_RATIO / 4, STANDARD_ERRORS * hypot(thirds[0].error, thirds[2].error)) &&
+           fabs(later / fall - 0.5) < 0.4;
 }
 
-uint64_t curve_warmup_ns(const struct curve *curve)
+/* Makes `change` that of this ratio, if it took longer to become what it is now. */
+static void curve_find_change(const struct curve *curve, enum series series,
+                              const double latest[ARMS_MAX], struct age_change *change)
 {
-    return curve_start_ns(curve, curve_first_warm(curve));
+    struct mean steady = window_level(curve, curve_latest(curve), series);
+    double deviation = steady.error * sqrt((double)steady.count);
+    double furthest = 0;
+    uint64_t until_ns = 0;
+    bool is_closing = false;
+    for (EACH_WINDOW(window, curve)) {
+        struct mean level = window_level(curve, window, series);
+        double apart = level.value - steady.value;
+        /* While both are far from warm, their ratio is the luck of two compilers. */
+        double luck = fmax(0, fmin(window_level(curve, window, 0).value - latest[0],
+                                   window_level(curve, window, 1).value - latest[1]));
+        double chance = STANDARD_ERRORS * deviation / sqrt((double)level.count);
+        bool is_apart = fabs(apart) > SAME_RATIO + luck + chance;
+        if (is_apart && fabs(apart) > fabs(furthest))
+            furthest = apart;
+        /* Once seen, a difference is followed until hardly any is left. */
+        is_closing = is_apart || (is_closing && apart * copysign(1, furthest) > SAME_RATIO / 4);
+        if (is_closing)
+            until_ns = curve_age_ns(curve, window.until);
+    }
+    double sign = series == SERIES_CPU_RATIO ? 1 : -1;
+    if (until_ns > change->until_ns)
+        *change = (struct age_change){
+            until_ns, series == SERIES_CPU_RATIO ? METRIC_CPU_PER_REQUEST : METRIC_THROUGHPUT,
+            expm1(sign * (steady.value + furthest)), expm1(sign * steady.value)};
 }
 
-bool curve_is_steady(const struct curve *curve)
+static struct ratio ratio_of(struct mean level, double time_ns)
 {
-    size_t count = curve->count;
-    if (count < POINTS_MIN)
-        return false;
-    size_t warm = curve_first_warm(curve);
-    size_t third = (count - warm) / 3;
-    uint64_t watched_ns = curve_start_ns(curve, count);
-    return third > 0 && watched_ns >= WATCH_MIN_NS + 2 * curve_start_ns(curve, warm) &&
-           curve_level(curve, warm, warm + third) <=
-               STILL_FALLING * curve_level(curve, count - third, count);
+    return (struct ratio){level.value, level.error * level.error * time_ns};
+}
+
+struct curve_reading curve_read(const struct curve *curve)
+{
+    struct curve_reading reading = {0};
+    double latest[ARMS_MAX];
+    uint64_t warm_ns = 0;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        latest[arm] = window_level(curve, curve_latest(curve), arm).value;
+        uint64_t own_ns = curve_age_ns(curve, curve_first_warm(curve, arm, latest[arm]));
+        reading.warmup_ns[arm] = isnan(latest[arm]) ? NAN : (double)own_ns;
+        warm_ns = greatest(warm_ns, own_ns);
+    }
+    for (enum series series = SERIES_LATENCY_RATIO; series <= SERIES_CPU_RATIO; series++) {
+        curve_find_change(curve, series, latest, &reading.age_change);
+        struct mean now = window_level(curve, curve_latest(curve), series);
+        reading.arms_differ |= fabs(now.value) > fmax(SAME_RATIO, STANDARD_ERRORS * now.error);
+    }
+    reading.works_at_rest = window_works_at_rest(curve, curve_latest(curve));
+    warm_ns = greatest(warm_ns, reading.age_change.until_ns);
+    uint64_t age_ns = curve_age_ns(curve, curve->count);
+    struct window warm = {window_at(curve, 0).until, curve->count};
+    while (curve_age_ns(curve, warm.from) < warm_ns)
+        warm.from++;
+    reading.is_steady = curve->count >= POINTS_MIN && age_ns >= warm_ns / 2 * 3 &&
+                        !window_is_falling(curve, warm, 0) && !window_is_falling(curve, warm, 1);
+    for (size_t i = 0; i < warm.from && warm_ns > 0; i++)
+        reading.rest_cores += fmax(curve->points[i].rest_cores, 0) *
+                              (double)(curve_age_ns(curve, i + 1) - curve_age_ns(curve, i)) /
+                              (double)curve_age_ns(curve, warm.from);
+    double warm_for_ns = (double)(age_ns - curve_age_ns(curve, warm.from));
+    reading.latency = ratio_of(window_level(curve, warm, SERIES_LATENCY_RATIO), warm_for_ns);
+    reading.cpu = ratio_of(window_level(curve, warm, SERIES_CPU_RATIO), warm_for_ns);
+    reading.ratios_ns = warm_for_ns;
+    return reading;
 }

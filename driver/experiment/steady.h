@@ -1,27 +1,45 @@
-/* Tells from a server's mean latency, slice by slice, when it has finished warming up. Pure. */
+/* Tells from the pilot's slices how long servers take to warm up. Pure. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "compare/result/plan.h"
+
+/* What a request cost in one slice of each arm; NaN where that is not known. */
+struct curve_point {
+    uint64_t age_ns;             /* each arm's time under load, at the end of the slice */
+    uint64_t requests;           /* so far, of the arm that has had more */
+    double latency_ns[ARMS_MAX]; /* in a closed loop, the time between replies */
+    double cpu_ns[ARMS_MAX];     /* with what it used during the other's slice */
+    double rest_cores;           /* the most that either used during the other's slice */
+};
 
 /* A zeroed curve is empty. */
 struct curve {
-    struct curve_point {
-        uint64_t end_ns; /* time under load so far */
-        double latency_ns;
-    } * points;
+    struct curve_point *points;
     size_t count;
 };
 
-void curve_add(struct curve *curve, uint64_t length_ns, double latency_ns);
+void curve_add(struct curve *curve, struct curve_point point);
 void curve_free(struct curve *curve);
 
-/* The time under load that it took to come near this latency; NaN if it has not. */
-double curve_time_to_ns(const struct curve *curve, double latency_ns);
+/* The logarithm of the candidate's cost over the baseline's. NaN if it is not known. */
+struct ratio {
+    double level;
+    double noise_ns; /* the variance of its mean over a time, times that time */
+};
 
-/* The same for the latest level. The curve must not be empty. */
-uint64_t curve_warmup_ns(const struct curve *curve);
+struct curve_reading {
+    double
+        warmup_ns[ARMS_MAX]; /* until each was as fast as it is now; NaN if it has had no success */
+    double rest_cores;       /* the points' mean until then */
+    struct age_change age_change;
+    bool is_steady;            /* all of that has been over for long enough to be believed */
+    bool arms_differ;          /* clearly, in the latest slices */
+    bool works_at_rest;        /* in most of the latest slices, as a compiler does */
+    struct ratio latency, cpu; /* since the warm-up */
+    double ratios_ns;          /* how long that is, for each arm */
+};
 
-/* Whether that level has lasted long enough to be believed. */
-bool curve_is_steady(const struct curve *curve);
+/* How many requests each arm had had at that age, or at the curve's end if that came sooner. */
+uint64_t curve_requests_at(const struct curve *curve, double age_ns);
+
+struct curve_reading curve_read(const struct curve *curve);

@@ -97,12 +97,16 @@ struct engine_contact testbed_prepare(struct testbed *testbed, size_t arm,
     return testbed->engine->ops->prepare(testbed->engine, &phase);
 }
 
+static uint64_t testbed_time_left_ns(const struct testbed *testbed)
+{
+    return testbed->deadline_ns == NEVER ? NEVER
+                                         : elapsed(testbed_now_ns(testbed), testbed->deadline_ns);
+}
+
 static struct slice_outcome testbed_send_slice(struct testbed *testbed, struct slice slice)
 {
     testbed_wake(testbed, slice.arm);
-    slice.time_left_ns = testbed->deadline_ns == NEVER
-                             ? NEVER
-                             : elapsed(testbed_now_ns(testbed), testbed->deadline_ns);
+    slice.time_left_ns = testbed_time_left_ns(testbed);
     return testbed->engine->ops->run_slice(testbed->engine, &slice);
 }
 
@@ -110,6 +114,24 @@ bool testbed_run_slice(struct testbed *testbed, struct slice slice, struct slice
 {
     *outcome = testbed_send_slice(testbed, slice);
     return testbed_note_slice(testbed, slice.arm, outcome);
+}
+
+bool testbed_run_together(struct testbed *testbed, struct slice slices[ARMS_MAX], uint64_t rest_ns,
+                          struct slice_outcome outcomes[ARMS_MAX])
+{
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        testbed_set_paused(testbed, arm, false);
+        testbed->host->ops->lend_cpus(testbed->host, arm, true);
+        slices[arm].time_left_ns = testbed_time_left_ns(testbed);
+    }
+    testbed->engine->ops->run_together(testbed->engine, slices, outcomes);
+    testbed->host->ops->await_stop(testbed->host, least(rest_ns, testbed_time_left_ns(testbed)));
+    bool goes_on = true;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        testbed->host->ops->lend_cpus(testbed->host, arm, false);
+        goes_on &= testbed_note_slice(testbed, arm, &outcomes[arm]);
+    }
+    return goes_on;
 }
 
 void testbed_collect(struct testbed *testbed, size_t arm, struct sample *sample)

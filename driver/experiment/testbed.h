@@ -86,6 +86,10 @@ struct engine_contact testbed_prepare(struct testbed *testbed, size_t arm,
 MUST_CHECK bool testbed_run_slice(struct testbed *testbed, struct slice slice,
                                   struct slice_outcome *outcome);
 
+/* One slice for both arms at once, and then a rest. They may use the driver's CPUs meanwhile. */
+MUST_CHECK bool testbed_run_together(struct testbed *testbed, struct slice slices[ARMS_MAX],
+                                     uint64_t rest_ns, struct slice_outcome outcomes[ARMS_MAX]);
+
 /* What the engine recorded for the arm since testbed_prepare(). */
 void testbed_collect(struct testbed *testbed, size_t arm, struct sample *sample);
 

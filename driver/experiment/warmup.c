@@ -2,111 +2,110 @@
 
 #include <math.h>
 
-#include "driver/experiment/hooks.h"
-#include "driver/experiment/planner.h"
 #include "driver/experiment/steady.h"
 
-#define LIMIT_NS (30 * NS_PER_S)
-/* The limit for an arm that has had no success. */
-#define FAILING_LIMIT_NS (750 * NS_PER_MS)
-/* A warm-up longer than this is worth timing again. */
-#define COSTLY_NS (40 * NS_PER_MS)
+/* How long each arm is watched under load: at least; if the arms differ or are noisy, which may not
+ * last; and at most. */
+#define WATCH_MIN_NS (500 * NS_PER_MS)
+#define WATCH_DOUBT_NS (6 * NS_PER_S)
+#define WATCH_MAX_NS (30 * NS_PER_S)
 
-/* An automatic warm-up takes at most this part of `max_time` for each arm. */
 enum {
+    /* A runtime that is dear to start is slow to warm up, and may seem steady on the way. So it is
+     * watched for this many times the CPU time of its start, and longer while it seems to compile.
+     */
+    WATCH_PER_START = 10,
+    WATCH_PER_START_COMPILING = 60,
+    WATCH_PER_PHASE = 8,
+    /* An automatic warm-up takes at most this part of `max_time` for each arm. */
     MAX_TIME_PARTS = 12
 };
 
-/* One more slice for each arm, and one more point on its curve. */
-static bool warmup_step(struct pilot_load *load, struct curve curves[ARMS_MAX], uint64_t *loaded_ns)
+/* One more slice for each arm, and one more point on their curve. */
+static bool warmup_step(struct pilot_load *load, struct curve *curve, uint64_t *age_ns)
 {
     uint64_t step_ns = pilot_load_step_ns(load);
     bool goes_on = pilot_load_alternate(load, step_ns, step_ns);
-    *loaded_ns += (uint64_t)fmax(load->accounts[0].busy_ns, load->accounts[1].busy_ns);
+    double busy_ns = load->accounts[0].busy_ns + load->accounts[1].busy_ns;
+    *age_ns += (uint64_t)busy_ns / load->group.count;
+    struct curve_point point = {.age_ns = *age_ns,
+                                .requests = greatest(load->made[0], load->made[1])};
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
         const struct pilot_account *account = &load->accounts[arm];
-        if (account->ok > 0)
-            curve_add(&curves[arm], (uint64_t)account->busy_ns, pilot_load_latency_ns(account));
+        point.latency_ns[arm] = load->schedule.rate > 0 || account->ok == 0
+                                    ? pilot_load_latency_ns(account)
+                                    : (double)account->measured_ns / (double)account->ended;
+        point.cpu_ns[arm] = (account->busy_cpu_ns + account->rest_cpu_ns) / (double)account->ok;
+        point.rest_cores = fmax(point.rest_cores, account->rest_cpu_ns / account->rest_ns);
     }
+    curve_add(curve, point);
     return goes_on;
 }
 
-static bool warmup_is_over(const struct pilot_load *load, const struct curve curves[ARMS_MAX],
-                           uint64_t loaded_ns)
+/* A few slices may hold the one stall of a quiet machine, so noise that asks for long phases has to
+ * be seen for several times as long. */
+static bool warmup_noise_is_unsure(const struct testbed *testbed,
+                                   const struct curve_reading *reading)
 {
-    struct plan *plan = &load->testbed->plan;
+    struct pilot_extras seen = {.latency = reading->latency, .cpu = reading->cpu};
+    double asked_ns = 0;
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        asked_ns = fmax(asked_ns,
+                        planner_quiet_ns(&testbed->plan, phase, &testbed->scenario->rules, &seen));
+    return testbed->scenario->load.duration_ns == TIME_AUTO && !testbed->plan.soak_ns &&
+           reading->ratios_ns < WATCH_PER_PHASE * asked_ns;
+}
+
+static bool warmup_is_over(struct testbed *testbed, const struct curve *curve, uint64_t age_ns)
+{
+    struct plan *plan = &testbed->plan;
     if (plan->warmup_ns != TIME_AUTO)
-        return loaded_ns >= plan->warmup_ns;
-    bool is_steady = true;
-    for (size_t i = 0; i < load->group.count; i++) {
-        const struct curve *curve = &curves[load->group.arms[i]];
-        /* An arm that only fails has nothing to warm up. */
-        is_steady &= curve->count > 0 ? curve_is_steady(curve) : loaded_ns >= FAILING_LIMIT_NS;
+        return age_ns >= plan->warmup_ns;
+    struct curve_reading reading = curve_read(curve);
+    if (age_ns >= least(WATCH_MAX_NS, plan->max_time_ns / MAX_TIME_PARTS)) {
+        plan->warmup_gave_up |= !reading.is_steady;
+        return true;
     }
-    if (is_steady || loaded_ns < least(LIMIT_NS, plan->max_time_ns / MAX_TIME_PARTS))
-        return is_steady;
-    plan->warmup_gave_up = true;
-    return true;
+    /* Servers that have only failed have nothing to warm up. */
+    if (isnan(reading.warmup_ns[0]) && isnan(reading.warmup_ns[1]))
+        return age_ns >= WATCH_MIN_NS && age_ns > 2 * curve->points[0].age_ns;
+    const struct round_arm *arms = testbed->round->arms;
+    double start_ns = fmax(arms[0].startup_cpu_ns, arms[1].startup_cpu_ns);
+    double watch_ns = reading.arms_differ || warmup_noise_is_unsure(testbed, &reading)
+                          ? WATCH_DOUBT_NS
+                          : WATCH_MIN_NS;
+    double starts = reading.works_at_rest ? WATCH_PER_START_COMPILING : WATCH_PER_START;
+    return reading.is_steady && (double)age_ns >= fmax(watch_ns, starts * start_ns);
 }
 
-bool warmup_run(struct pilot_load *load)
+bool warmup_run(struct pilot_load *load, struct pilot_extras *extras)
 {
-    struct plan *plan = &load->testbed->plan;
-    struct curve curves[ARMS_MAX] = {0};
-    uint64_t loaded_ns = 0;
-    bool goes_on = true;
-    load->testbed->is_warming = true;
-    while (goes_on && !warmup_is_over(load, curves, loaded_ns))
-        goes_on = warmup_step(load, curves, &loaded_ns);
-    load->testbed->is_warming = false;
-    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
-        if (plan->warmup_ns == TIME_AUTO && curves[arm].count > 0)
-            plan->pilot[arm].warmup_ns = (double)curve_warmup_ns(&curves[arm]);
-        curve_free(&curves[arm]);
-    }
-    return goes_on;
-}
-
-static bool warmup_time_again(struct pilot_load *load, size_t arm)
-{
-    struct pilot_arm *seen = load->testbed->plan.pilot;
-    size_t other = ARMS_MAX - 1 - arm;
+    struct testbed *testbed = load->testbed;
+    struct plan *plan = &testbed->plan;
     struct curve curve = {0};
+    uint64_t age_ns = 0;
     bool goes_on = true;
-    load->testbed->is_warming = true;
-    for (double loaded_ns = 0; goes_on && loaded_ns < seen[arm].warmup_ns;) {
-        uint64_t step_ns = pilot_load_step_ns(load);
-        goes_on = pilot_load_alternate(load, step_ns, step_ns);
-        const struct pilot_account *fresh = &load->accounts[arm];
-        double slowdown = pilot_load_latency_ns(&load->accounts[other]) / seen[other].latency_ns;
-        loaded_ns += fresh->busy_ns;
-        if (fresh->ok > 0)
-            curve_add(&curve, (uint64_t)fresh->busy_ns,
-                      pilot_load_latency_ns(fresh) / (isnan(slowdown) ? 1 : slowdown));
-        seen[arm].warmup_ns =
-            fmin(seen[arm].warmup_ns, curve_time_to_ns(&curve, seen[arm].latency_ns));
-    }
-    load->testbed->is_warming = false;
-    curve_free(&curve);
-    return goes_on;
-}
+    testbed->is_warming = true;
+    while (goes_on && !warmup_is_over(testbed, &curve, age_ns))
+        goes_on = warmup_step(load, &curve, &age_ns);
+    testbed->is_warming = false;
 
-bool warmup_confirm(struct testbed *testbed, const struct arm_group *group)
-{
-    const struct plan *plan = &testbed->plan;
-    for (size_t i = 0; i < group->count && plan->restarts && !plan->warmup_gave_up; i++) {
-        struct arm_group fresh = {{group->arms[i]}, 1};
-        if (!(plan->pilot[group->arms[i]].warmup_ns > (double)COSTLY_NS))
-            continue;
-        if (!testbed_leave(testbed, &fresh) ||
-            !hooks_run(testbed, &fresh, HOOK_AFTER_ROUND, PHASE_COUNT) ||
-            !hooks_run(testbed, &fresh, HOOK_BEFORE_ROUND, PHASE_COUNT) ||
-            !testbed_enter(testbed, &fresh))
-            return false;
-        struct pilot_load load;
-        pilot_load_begin(&load, testbed, group, planner_first_phase(plan), NEVER);
-        if (!warmup_time_again(&load, group->arms[i]))
-            return false;
-    }
-    return true;
+    struct curve_reading reading = curve_read(&curve);
+    extras->warmup_requests = curve_requests_at(
+        &curve, WARMUP_ALLOWANCE * fmax(reading.warmup_ns[0], reading.warmup_ns[1]));
+    curve_free(&curve);
+    extras->latency = reading.latency;
+    extras->cpu = reading.cpu;
+    extras->warming_rest_cores = reading.rest_cores;
+    if (plan->warmup_ns != TIME_AUTO)
+        return goes_on;
+    for (size_t i = 0; i < load->group.count; i++)
+        plan->pilot[load->group.arms[i]].warmup_ns = reading.warmup_ns[load->group.arms[i]];
+    plan->age_change = reading.age_change;
+    /* Where requests come at a fixed rate, a longer wait is no loss of throughput. */
+    if (load->schedule.rate > 0 && plan->age_change.metric == METRIC_THROUGHPUT)
+        plan->age_change = (struct age_change){plan->age_change.until_ns, METRIC_LATENCY_MEAN,
+                                               1 / (1 + plan->age_change.young) - 1,
+                                               1 / (1 + plan->age_change.steady) - 1};
+    return goes_on;
 }

@@ -64,6 +64,8 @@ struct host_ops {
     struct stop_outcome (*stop)(struct server_host *host, size_t arm, bool has_failed);
     /* Only for a server that start() ran a command for. */
     void (*set_paused)(struct server_host *host, size_t arm, bool is_paused);
+    /* Lets such a server use the driver's CPUs beside its own, or takes them back. */
+    void (*lend_cpus)(struct server_host *host, size_t arm, bool are_lent);
 
     /* Whether its process is gone, and if so how. Cheap enough to ask after every slice. */
     bool (*has_exited)(struct server_host *host, size_t arm, struct error *how);

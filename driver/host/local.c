@@ -18,6 +18,16 @@ static void local_set_paused(struct server_host *host, size_t arm, bool is_pause
     (is_paused ? server_pause : server_resume)(local_of(host)->servers[arm].server);
 }
 
+static void local_lend_cpus(struct server_host *host, size_t arm, bool are_lent)
+{
+    const struct pinning *pinning = &local_of(host)->pinning;
+    struct cpus both = pinning->server;
+    for (unsigned i = 0; i < cpus_count(&pinning->driver); i++)
+        cpus_add(&both, cpus_nth(&pinning->driver, i));
+    server_move(local_of(host)->servers[arm].server, are_lent ? &pinning->server : &both,
+                are_lent ? &both : &pinning->server);
+}
+
 static void local_log_tail(struct server_host *host, size_t arm, struct text *out)
 {
     if (local_of(host)->servers[arm].server)
@@ -49,6 +59,7 @@ struct server_host *local_host_create(const struct scenario *scenario,
         .connected = metering_connected,
         .stop = launch_stop,
         .set_paused = local_set_paused,
+        .lend_cpus = local_lend_cpus,
         .has_exited = launch_has_exited,
         .refuses = launch_is_refused,
         .log_tail = local_log_tail,

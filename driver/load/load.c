@@ -158,36 +158,48 @@ static void load_disconnect(struct engine *engine, size_t arm)
 
 /* ---- Run a slice ---- */
 
-struct slice_order {
-    const struct slice *slice;
-    bool is_unreached;
-    uint64_t start_ns, deadline_ns;
-    struct drain_barrier *barrier;
-};
-
-static void load_slice_task(struct worker *worker, const void *argument)
+static void load_slices_task(struct worker *worker, const void *argument)
 {
-    const struct slice_order *order = argument;
-    worker->lanes[order->slice->arm]->is_unreached = order->is_unreached;
-    worker_run_slice(worker, order->slice, order->start_ns, order->deadline_ns, order->barrier);
+    worker_run_slices(worker, argument);
+}
+
+static void load_run_slices(struct load *load, const struct slice *slices, size_t count,
+                            struct slice_outcome *outcomes)
+{
+    struct drain_barrier barriers[ARMS_MAX];
+    struct slice_order order = {.slices = slices,
+                                .count = count,
+                                .deadline_ns = time_after(clock_now_ns(), slices->time_left_ns),
+                                .barriers = barriers};
+    for (size_t i = 0; i < count; i++) {
+        drain_barrier_reset(&barriers[i], load->shared.spec.threads);
+        order.is_unreached[slices[i].arm] = !load->contacts[slices[i].arm].is_made;
+        if (!order.is_unreached[slices[i].arm])
+            thread_pool_run(load->thread_pool, load_connect_task, &slices[i].arm);
+    }
+    order.start_ns = clock_now_ns() + START_LEAD_NS;
+    thread_pool_run(load->thread_pool, load_slices_task, &order);
+
+    for (size_t i = 0; i < count; i++) {
+        struct slice_account account = thread_pool_worker(load->thread_pool, 0)->report.accounts[i];
+        for (uint32_t at = 1; at < load->shared.spec.threads; at++)
+            slice_account_merge(&account,
+                                &thread_pool_worker(load->thread_pool, at)->report.accounts[i]);
+        outcomes[i] = slice_account_conclude(&account);
+    }
 }
 
 static struct slice_outcome load_run_slice(struct engine *engine, const struct slice *slice)
 {
-    struct load *load = (struct load *)engine;
-    struct drain_barrier barrier;
-    drain_barrier_reset(&barrier, load->shared.spec.threads);
-    struct slice_order order = {slice, !load->contacts[slice->arm].is_made, 0,
-                                time_after(clock_now_ns(), slice->time_left_ns), &barrier};
-    if (!order.is_unreached)
-        thread_pool_run(load->thread_pool, load_connect_task, &slice->arm);
-    order.start_ns = clock_now_ns() + START_LEAD_NS;
-    thread_pool_run(load->thread_pool, load_slice_task, &order);
+    struct slice_outcome outcome;
+    load_run_slices((struct load *)engine, slice, 1, &outcome);
+    return outcome;
+}
 
-    struct slice_account account = thread_pool_worker(load->thread_pool, 0)->report.account;
-    for (uint32_t i = 1; i < load->shared.spec.threads; i++)
-        slice_account_merge(&account, &thread_pool_worker(load->thread_pool, i)->report.account);
-    return slice_account_conclude(&account);
+static void load_run_together(struct engine *engine, const struct slice slices[ARMS_MAX],
+                              struct slice_outcome outcomes[ARMS_MAX])
+{
+    load_run_slices((struct load *)engine, slices, ARMS_MAX, outcomes);
 }
 
 /* ---- Collect ---- */
@@ -232,8 +244,8 @@ static void load_destroy(struct engine *engine)
 
 struct engine *load_create(const struct engine_spec *spec, struct error *error)
 {
-    static const struct engine_ops ops = {load_prepare, load_run_slice, load_collect,
-                                          load_disconnect, load_destroy};
+    static const struct engine_ops ops = {load_prepare, load_run_slice,  load_run_together,
+                                          load_collect, load_disconnect, load_destroy};
     uint64_t sockets = (uint64_t)spec->connections * spec->arms_at_once;
     struct load *load = memory_allocate(1, sizeof *load);
     load->engine.ops = &ops;

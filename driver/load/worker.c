@@ -216,28 +216,52 @@ static void worker_record_times(struct worker *worker, struct counts *counts,
     counts->driver_starved_ns += least(starved_ns, elapsed(cpu_ns, wall_ns));
 }
 
-/* Sleeps until the lane next has something to do. The last moments before a request is due are
+/* A slice under way. */
+struct running_slice {
+    struct lane *lane; /* NULL once it has ended */
+    struct slice_times times;
+    uint64_t abandon_ns;
+    bool was_cut_short;
+};
+
+/* When the lane next has something to do, other than to send a request that is not yet due. */
+static uint64_t slice_wake_ns(const struct running_slice *run, uint64_t now_ns)
+{
+    const struct lane *lane = run->lane;
+    uint64_t wake_ns = least(run->times.tick.wall_ns + TICK_NS, lane->expiry_ns);
+    wake_ns = least(wake_ns, lane->pool.retry_ns);
+    return pacer_end_ns(&lane->pacer) > now_ns ? least(wake_ns, pacer_end_ns(&lane->pacer))
+                                               : wake_ns;
+}
+
+/* Sleeps until a lane next has something to do. The last moments before a request is due are
  * spent polling, since waking takes longer than a request may be late. */
-static void worker_wait(struct worker *worker, struct lane *lane, struct slice_times *times)
+static void worker_wait(struct worker *worker, struct running_slice *runs, size_t count)
 {
     struct thread_context *context = &worker->context;
     uint64_t before_ns = context->now_ns;
-    uint64_t wake_ns = least(times->tick.wall_ns + TICK_NS, lane->expiry_ns);
-    wake_ns = least(wake_ns, lane->pool.retry_ns);
-    if (pacer_end_ns(&lane->pacer) > before_ns)
-        wake_ns = least(wake_ns, pacer_end_ns(&lane->pacer));
-    uint64_t due_ns = NEVER;
-    if (lane->unused.first && !lane->pacer.is_stopped)
-        due_ns = pacer_is_open_loop(&lane->pacer) ? pacer_due_ns(&lane->pacer) : before_ns;
+    uint64_t wake_ns = NEVER, due_ns = NEVER;
+    for (size_t i = 0; i < count; i++) {
+        struct lane *lane = runs[i].lane;
+        if (!lane)
+            continue;
+        wake_ns = least(wake_ns, slice_wake_ns(&runs[i], before_ns));
+        if (lane->unused.first && !lane->pacer.is_stopped)
+            due_ns = least(due_ns, pacer_is_open_loop(&lane->pacer) ? pacer_due_ns(&lane->pacer)
+                                                                    : before_ns);
+    }
     if (due_ns != NEVER)
         wake_ns =
             least(wake_ns, due_ns - (worker->shared->spec.may_spin ? worker->alarm.lead_ns : 0));
 
     uint64_t events = context->events;
-    lane->awake_ns = greatest(wake_ns, before_ns);
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].lane)
+            runs[i].lane->awake_ns = greatest(wake_ns, before_ns);
     worker_run_loop(worker, wake_ns);
     if (wake_ns <= before_ns && due_ns != NEVER && due_ns > before_ns && context->events == events)
-        times->spun_ns += least(context->now_ns, due_ns) - before_ns;
+        for (size_t i = 0; i < count; i++)
+            runs[i].times.spun_ns += least(context->now_ns, due_ns) - before_ns;
 }
 
 /* Fixed work has no time limit, so it also stops once the server has been out of reach for a whole
@@ -253,37 +277,65 @@ static bool worker_must_stop(const struct worker *worker, const struct lane *lan
     return worker->is_told_to_stop || now_ns >= deadline_ns || is_server_gone;
 }
 
-void worker_run_slice(struct worker *worker, const struct slice *slice, uint64_t start_ns,
-                      uint64_t deadline_ns, struct drain_barrier *barrier)
+/* Does what is due. Returns whether the slice is over. */
+static bool worker_advance(struct worker *worker, struct running_slice *run, uint64_t deadline_ns)
 {
-    struct lane *lane = worker->lanes[slice->arm];
     struct thread_context *context = &worker->context;
-    struct slice_times times = {.start = thread_read_times(worker->times_descriptor)};
-    times.tick = times.start;
-    context->now_ns = clock_now_ns();
-    bool shares_schedule = pacer_is_open_loop(&lane->pacer) && worker->shared->spec.threads > 1;
-    lane_start(lane, slice, shares_schedule ? start_ns : context->now_ns, barrier);
-
-    uint64_t abandon_ns = NEVER;
-    bool was_cut_short = lane->is_unreached;
-    for (lane_advance(lane); !lane_is_drained(lane); lane_advance(lane)) {
-        if (!lane->pacer.is_stopped && worker_must_stop(worker, lane, deadline_ns)) {
-            was_cut_short = true;
-            lane_stop(lane);
-        }
-        if (worker->is_told_to_stop)
-            abandon_ns = least(abandon_ns, context->now_ns + STOP_GRACE_NS);
-        if (context->now_ns >= abandon_ns) {
-            was_cut_short = true;
-            lane_abandon(lane);
-        }
-        if (!lane_is_drained(lane))
-            worker_wait(worker, lane, &times);
-        if (context->now_ns >= times.tick.wall_ns + TICK_NS)
-            worker_tick(worker, lane, &times);
+    struct lane *lane = run->lane;
+    if (context->now_ns >= run->times.tick.wall_ns + TICK_NS)
+        worker_tick(worker, lane, &run->times);
+    lane_advance(lane);
+    if (lane_is_drained(lane))
+        return true;
+    if (!lane->pacer.is_stopped && worker_must_stop(worker, lane, deadline_ns)) {
+        run->was_cut_short = true;
+        lane_stop(lane);
     }
-    worker->report.account = slice_account_make(&lane->recorder, &lane->pacer, context->now_ns);
-    worker->report.account.was_cut_short = was_cut_short;
-    worker_publish_progress(worker, lane, &times);
-    worker_record_times(worker, &lane->recorder.tally->counts, &times);
+    if (worker->is_told_to_stop)
+        run->abandon_ns = least(run->abandon_ns, context->now_ns + STOP_GRACE_NS);
+    if (context->now_ns >= run->abandon_ns) {
+        run->was_cut_short = true;
+        lane_abandon(lane);
+    }
+    return lane_is_drained(lane);
+}
+
+static struct slice_account worker_end_slice(struct worker *worker, struct running_slice *run)
+{
+    struct lane *lane = run->lane;
+    struct slice_account account =
+        slice_account_make(&lane->recorder, &lane->pacer, worker->context.now_ns);
+    account.was_cut_short = run->was_cut_short;
+    worker_publish_progress(worker, lane, &run->times);
+    worker_record_times(worker, &lane->recorder.tally->counts, &run->times);
+    run->lane = NULL;
+    return account;
+}
+
+void worker_run_slices(struct worker *worker, const struct slice_order *order)
+{
+    struct thread_context *context = &worker->context;
+    struct running_slice runs[ARMS_MAX];
+    struct thread_times start = thread_read_times(worker->times_descriptor);
+    context->now_ns = clock_now_ns();
+    for (size_t i = 0; i < order->count; i++) {
+        const struct slice *slice = &order->slices[i];
+        struct lane *lane = worker->lanes[slice->arm];
+        lane->is_unreached = order->is_unreached[slice->arm];
+        runs[i] = (struct running_slice){
+            lane, {.start = start, .tick = start}, NEVER, lane->is_unreached};
+        bool shares_schedule = pacer_is_open_loop(&lane->pacer) && worker->shared->spec.threads > 1;
+        lane_start(lane, slice, shares_schedule ? order->start_ns : context->now_ns,
+                   &order->barriers[i]);
+    }
+    for (size_t left = order->count;; worker_wait(worker, runs, order->count)) {
+        for (size_t i = 0; i < order->count; i++) {
+            if (runs[i].lane && worker_advance(worker, &runs[i], order->deadline_ns)) {
+                worker->report.accounts[i] = worker_end_slice(worker, &runs[i]);
+                left--;
+            }
+        }
+        if (left == 0)
+            return;
+    }
 }

@@ -31,7 +31,7 @@ struct worker {
     struct {
         bool has_contact;
         struct connection_failure failure;
-        struct slice_account account;
+        struct slice_account accounts[ARMS_MAX]; /* by the order of the slices */
     } report;
     struct thread_context context;
 };
@@ -57,6 +57,14 @@ void worker_end_phase(struct worker *worker, size_t arm);
 /* Tries once to open each missing connection, up to `limit` of them, and waits for them. */
 void worker_connect(struct worker *worker, size_t arm, uint32_t limit);
 
-/* An open loop starts at `start_ns`, so that the workers share one schedule. */
-void worker_run_slice(struct worker *worker, const struct slice *slice, uint64_t start_ns,
-                      uint64_t deadline_ns, struct drain_barrier *barrier);
+/* Slices of different arms, to be run at the same time. */
+struct slice_order {
+    const struct slice *slices;
+    size_t count;
+    uint64_t start_ns; /* of an open loop, so that the workers share one schedule */
+    uint64_t deadline_ns;
+    struct drain_barrier *barriers; /* one for each slice */
+    bool is_unreached[ARMS_MAX];    /* by arm */
+};
+
+void worker_run_slices(struct worker *worker, const struct slice_order *order);

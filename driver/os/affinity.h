@@ -12,3 +12,6 @@ bool affinity_add(pid_t pid, struct cpus *cpus);
 struct cpus affinity_own(void);
 
 bool affinity_set(pid_t pid, const struct cpus *cpus);
+
+/* Gives `to` to each thread of a process that has exactly `from`. Returns whether any had. */
+bool affinity_move_threads(pid_t pid, const struct cpus *from, const struct cpus *to);

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "driver/os/affinity.h"
 #include "driver/os/deadline.h"
 #include "driver/os/process.h"
 #include "driver/server/keeper_channel.h"
@@ -196,6 +197,18 @@ void server_resume(struct server *server)
 {
     tree_refresh(server);
     processes_signal(&server->tree, SIGCONT);
+}
+
+void server_move(struct server *server, const struct cpus *from, const struct cpus *to)
+{
+    /* A thread may make another just before it is moved. */
+    bool has_moved = true;
+    for (int pass = 0; pass < PAUSE_PASSES_MAX && has_moved; pass++) {
+        tree_refresh(server);
+        has_moved = false;
+        for (size_t i = 0; i < server->tree.count; i++)
+            has_moved |= affinity_move_threads(server->tree.items[i].pid, from, to);
+    }
 }
 
 void server_log_tail(const struct server *server, struct text *out)

@@ -49,6 +49,9 @@ char *server_expand(const struct server *server, const char *string, struct aren
 void server_pause(struct server *server);
 void server_resume(struct server *server);
 
+/* Gives the CPUs `to` to each thread of the tree that has exactly those `from`. */
+void server_move(struct server *server, const struct cpus *from, const struct cpus *to);
+
 /* Appends the last lines that the server wrote. */
 void server_log_tail(const struct server *server, struct text *out);
 

@@ -140,6 +140,21 @@ static struct slice_outcome simulated_run_slice(struct engine *base, const struc
     return slice_account_conclude(&account);
 }
 
+/* Each server has a core to itself, so their slices can be worked out one after the other. */
+static void simulated_run_together(struct engine *base, const struct slice slices[ARMS_MAX],
+                                   struct slice_outcome outcomes[ARMS_MAX])
+{
+    struct simulated_engine *engine = (struct simulated_engine *)base;
+    struct simulated_machine *machine = engine->machine;
+    uint64_t start_ns = machine->now_ns, end_ns = start_ns;
+    for (size_t i = 0; i < ARMS_MAX; i++) {
+        machine->now_ns = engine->driver_free_ns = start_ns;
+        outcomes[i] = simulated_run_slice(base, &slices[i]);
+        end_ns = greatest(end_ns, machine->now_ns);
+    }
+    machine->now_ns = end_ns;
+}
+
 static void simulated_collect(struct engine *base, size_t arm, struct tally *tally)
 {
     tally_merge(tally, ((struct simulated_engine *)base)->recorders[arm].tally);
@@ -164,8 +179,9 @@ static void simulated_destroy(struct engine *base)
 struct engine *simulated_engine_create(const struct engine_spec *spec,
                                        struct simulated_machine *machine)
 {
-    static const struct engine_ops ops = {simulated_prepare, simulated_run_slice, simulated_collect,
-                                          simulated_disconnect, simulated_destroy};
+    static const struct engine_ops ops = {simulated_prepare,      simulated_run_slice,
+                                          simulated_run_together, simulated_collect,
+                                          simulated_disconnect,   simulated_destroy};
     struct simulated_engine *engine = memory_allocate(1, sizeof *engine);
     engine->base.ops = &ops;
     engine->spec = *spec;

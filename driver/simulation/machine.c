@@ -31,7 +31,9 @@ double simulated_machine_slowdown(const struct simulated_machine *machine, size_
     uint64_t key =
         random_at(random_at(simulation->seed, ARMS_MAX), machine->now_ns / DRIFT_STEP_NS);
     return exp(simulation->drift * model_normal(key)) *
-           (1 + machine_idle_cores(machine, ARMS_MAX - 1 - arm));
+           (machine->servers[arm].has_own_core
+                ? 1
+                : 1 + machine_idle_cores(machine, ARMS_MAX - 1 - arm));
 }
 
 bool simulated_machine_is_stopped(const struct simulated_machine *machine, uint64_t now_ns)
@@ -107,6 +109,11 @@ static void machine_set_paused(struct server_host *host, size_t arm, bool is_pau
     machine_of(host)->servers[arm].is_paused = is_paused;
 }
 
+static void machine_lend_cpus(struct server_host *host, size_t arm, bool are_lent)
+{
+    machine_of(host)->servers[arm].has_own_core = are_lent;
+}
+
 static bool machine_refuses(struct server_host *host, size_t arm)
 {
     return simulated_machine_has_crashed(machine_of(host), arm, machine_of(host)->now_ns);
@@ -144,7 +151,9 @@ static struct usage machine_read_usage(struct server_host *host, size_t arm)
 {
     struct usage usage = usage_unknown();
     usage.cpu_ns = machine_peek_cpu_ns(host, arm);
-    usage.memory_bytes = usage.memory_peak_bytes = MEMORY_BYTES;
+    const struct model_server *run = &machine_of(host)->servers[arm].run;
+    usage.memory_bytes = usage.memory_peak_bytes =
+        MEMORY_BYTES + round(run->model->leak_bytes * (double)run->requests);
     return usage;
 }
 
@@ -192,6 +201,7 @@ void simulated_machine_init(struct simulated_machine *machine, const struct simu
         .connected = machine_connected,
         .stop = machine_stop,
         .set_paused = machine_set_paused,
+        .lend_cpus = machine_lend_cpus,
         .has_exited = machine_has_exited,
         .refuses = machine_refuses,
         .log_tail = machine_log_tail,

@@ -15,7 +15,7 @@ struct simulation {
 
 struct simulated_server {
     struct model_server run;
-    bool is_up, is_paused;
+    bool is_up, is_paused, has_own_core;
     double idle_cpu_ns;
     uint32_t starts;
 };

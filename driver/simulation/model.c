@@ -10,9 +10,25 @@ double model_normal(uint64_t key)
     return radius * cos(2 * M_PI * random_fraction(random_at(key, 1)));
 }
 
+/* With a mean of 0 and a deviation of 1. */
+static double model_draw_start(enum start_shape shape, uint64_t key)
+{
+    double first = random_fraction(random_at(key, 2)), second = random_fraction(random_at(key, 3));
+    switch (shape) {
+    case STARTS_SKEWED:
+        return -log(first) - 1;
+    case STARTS_HEAVY_TAILED:
+        return model_normal(key) / sqrt(-log(first * second));
+    case STARTS_TWO_SPEEDS:
+        return 0.96 * (first < 0.2 ? 2 : -0.5) + 0.28 * model_normal(key);
+    default:
+        return model_normal(key);
+    }
+}
+
 struct model_server model_start(const struct model *model, uint64_t key, uint64_t now_ns)
 {
-    double offset = model->start_noise * model_normal(random_at(key, 0));
+    double offset = model->start_noise * model_draw_start(model->start_shape, random_at(key, 0));
     return (struct model_server){.model = model,
                                  .key = random_at(key, 2),
                                  .speed_factor = exp(offset),

@@ -4,13 +4,24 @@
 #include "driver/os/clock.h"
 #include "scenarios/scenario.h"
 
+enum start_shape {
+    STARTS_NORMAL,
+    STARTS_SKEWED,       /* exponential, with the tail on the slow side */
+    STARTS_HEAVY_TAILED, /* Student's t with 4 degrees of freedom */
+    STARTS_TWO_SPEEDS,   /* one in five is slow, and the rest nearly alike */
+    STARTS_SHAPE_COUNT
+};
+
 /* What it is like. A member that is zero has no effect. */
 struct model {
     double service_ns; /* CPU time for a request */
     uint64_t delay_ns; /* a wait after that, in which it serves others */
     double noise;      /* each request's time is off by up to this share, either way */
 
-    double start_noise; /* each start has a speed of its own: log-normal, with this deviation */
+    /* Each start has a speed of its own. The logarithm of its cost has a mean of zero, and this
+     * deviation and shape. */
+    double start_noise;
+    enum start_shape start_shape;
     uint64_t startup_ns;
     /* Service starts `cold_factor` times as dear, and falls to normal over `cold_ns` of work. */
     double cold_factor, cold_ns;
@@ -18,6 +29,7 @@ struct model {
     uint64_t stall_ns, stall_every_ns; /* it does nothing in the last part of each period */
     double bucket_rate, bucket_size;   /* a reply takes a token, and tokens gather at rest too */
     double idle_cores;                 /* what it burns whenever it is not paused */
+    double leak_bytes;                 /* for each request */
     double error_share;                /* of requests, which get a 503 at no cost */
 
     /* By the simulation's clock, whatever its starts. */

@@ -79,6 +79,45 @@ static void arrivals_check(struct builder *builder, struct load_settings *load)
     load->arrivals = ARRIVALS_UNIFORM;
 }
 
+/* A soak sets how long each round is, and keeps both servers up. Between it and a setting that says
+ * otherwise, the later layer counts. */
+static void soak_apply(struct builder *builder, struct scenario *scenario)
+{
+    struct experiment_settings *experiment = &scenario->experiment;
+    struct load_settings *load = &scenario->load;
+    const struct {
+        const void *field;
+        bool is_against;
+    } others[] = {{&load->duration_ns, load->duration_ns != TIME_AUTO},
+                  {&load->requests, load->requests > 0},
+                  {&load->ramp, load->ramp.count > 0},
+                  {&experiment->restart, experiment->restart == RESTART_ROUND},
+                  {&experiment->exclusive, experiment->exclusive}};
+    enum layer layer = field_layer(builder, &experiment->soak_ns);
+    for (size_t i = 0; i < COUNT_OF(others) && experiment->soak_ns; i++) {
+        const struct assignment *other = builder_assignment(builder, others[i].field);
+        if (other && others[i].is_against && other->layer >= layer)
+            problems_add(builder->problems, other->place,
+                         "a soak keeps both servers under load for its whole time, so it cannot "
+                         "have %s",
+                         other->option->key);
+    }
+    if (!experiment->soak_ns)
+        return;
+    load->duration_ns = TIME_AUTO;
+    load->requests = 0;
+    load->ramp = (struct ramp){0};
+    experiment->restart = RESTART_NEVER;
+    experiment->exclusive = false;
+    if (experiment->max_time_ns <= experiment->soak_ns &&
+        field_layer(builder, &experiment->max_time_ns) >= layer)
+        problems_add(builder->problems,
+                     builder_place(builder, &experiment->max_time_ns, &experiment->soak_ns),
+                     "max_time must be longer than the soak");
+    else if (field_layer(builder, &experiment->max_time_ns) < layer)
+        experiment->max_time_ns += experiment->soak_ns + experiment->soak_ns / 2;
+}
+
 static void auto_refuse(struct builder *builder, const void *field, const char *name)
 {
     problems_add(builder->problems, builder_place(builder, field, NULL),
@@ -89,6 +128,7 @@ static void finish_plain_load(struct builder *builder)
 {
     struct scenario *scenario = builder->scenario;
     struct load_settings *load = &scenario->load;
+    soak_apply(builder, scenario);
     stages_apply(builder, load);
     amount_choose(builder, load);
     concurrency_check(builder, load);
@@ -129,6 +169,7 @@ static void finish_capacity_load(struct builder *builder)
     load->rate_mode = RATE_FIXED;
     load->ramp = (struct ramp){0};
     load->requests = 0;
+    experiment->soak_ns = 0;
     finish_plain_load(builder);
     /* Each trial puts its own rate here. */
     load->rate = 1;

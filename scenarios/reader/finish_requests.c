@@ -51,6 +51,20 @@ static void name_choose(struct builder *builder, size_t index)
     request->name = name;
 }
 
+static void rules_gather(struct builder *builder, size_t index)
+{
+    const struct request *request = &builder->scenario->requests[index];
+    struct rules *rules = &builder->scenario->rules;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (request->gates[metric].origin == GATE_OFF && !limit_is_set(&request->limits[metric]))
+            continue;
+        rules->named =
+            arena_extend(builder->arena, rules->named, rules->named_count, sizeof *rules->named);
+        rules->named[rules->named_count++] = (struct metric_rule){
+            metric, (uint32_t)index + 1, request->gates[metric], request->limits[metric]};
+    }
+}
+
 void finish_requests(struct builder *builder)
 {
     for (size_t i = 0; i < builder->scenario->request_count; i++) {
@@ -61,6 +75,7 @@ void finish_requests(struct builder *builder)
             problems_add(builder->problems, builder_place(builder, &request->expected_body, NULL),
                          "a reply to HEAD has no body to expect");
         content_length_drop(builder, request);
+        rules_gather(builder, i);
     }
 }
 

@@ -49,7 +49,9 @@ static const struct option *option_named_like(const char *name)
 {
     const struct option *option = NULL;
     for (size_t i = 0; (option = option_at(i)); i++) {
-        if (!option->key)
+        /* A request's own rules have the names of the scenario's, which are the likelier. */
+        if (!option->key || (option->scope == SCOPE_REQUEST &&
+                             (option->type == TYPE_GATES || option->type == TYPE_LIMITS)))
             continue;
         const char *dot = strchr(option->key, '.');
         if (key_starts_with(option->key, name) || strcmp(option->key, name) == 0 ||
@@ -119,7 +121,7 @@ static void entry_read(struct section section, const struct entry *entry)
         if (strchr(rest, '.')) {
             section.prefix = arena_format(builder->arena, "%s%s.", section.prefix, entry->key);
             section_read(section, entry);
-        } else if (section.scope == SCOPE_SCENARIO && !option_applies(option, builder->kind)) {
+        } else if (section.scope != SCOPE_ARM && !option_applies(option, builder->kind)) {
             problems_add(builder->problems, entry->place,
                          "%s needs a baseline and a candidate to compare%s", option->key,
                          option->type == TYPE_GATES ? "; for one server, use limits" : "");

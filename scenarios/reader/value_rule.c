@@ -27,11 +27,24 @@ bool metric_refuse(const char *typed, struct arena *arena, struct error *error)
     return name_refuse(typed, "metric", names, METRIC_COUNT, arena, error);
 }
 
+/* The metric that a gate or a limit is for. */
+static bool value_metric(const struct value *value, enum metric *metric, struct error *error)
+{
+    *metric = metric_named(value->key);
+    if (*metric == METRIC_COUNT)
+        return metric_refuse(value->key, value->builder->arena, error);
+    return value->option->scope != SCOPE_REQUEST || metric_is_per_request(*metric) ||
+           error_set(error,
+                     "%s is measured for all requests together, so put it at the top level; one "
+                     "request has its own error_rate and latencies",
+                     value->key);
+}
+
 bool value_gate(const struct value *value, struct error *error)
 {
-    enum metric metric = metric_named(value->key);
-    if (metric == METRIC_COUNT)
-        return metric_refuse(value->key, value->builder->arena, error);
+    enum metric metric;
+    if (!value_metric(value, &metric, error))
+        return false;
     struct gate *gate = (struct gate *)value->field + metric;
     const char *text = value->text + strspn(value->text, " ");
     if (strcasecmp(text, "off") == 0 || strcasecmp(text, "false") == 0) {
@@ -67,9 +80,9 @@ bool bound_parse(enum metric_unit unit, const char *text, double *bound, struct 
 
 bool value_limit(const struct value *value, struct error *error)
 {
-    enum metric metric = metric_named(value->key);
-    if (metric == METRIC_COUNT)
-        return metric_refuse(value->key, value->builder->arena, error);
+    enum metric metric;
+    if (!value_metric(value, &metric, error))
+        return false;
     const char *text = value->text;
     const char *side = value->subkey;
     if (!side && (*text == '<' || *text == '>')) {

@@ -14,7 +14,7 @@ from harness.servers import fixture_command
 
 METRICS = {"throughput", "error_rate", "cpu_per_request", "cpu_total", "latency_p50", "latency_p90",
            "latency_p95", "latency_p99", "latency_p999", "memory_peak", "memory_growth",
-           "startup_time", "startup_cpu"}
+           "startup_time", "startup_cpu", "latency_mean", "latency_max", "memory_per_request"}
 ERRORS = {"status", "check", "timeout", "connect", "tls", "reset", "protocol"}
 ALPHA = 0.05
 DEFAULT_GATES = 3

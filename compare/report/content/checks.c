@@ -28,9 +28,9 @@ static void check_add(const struct case_suite *own, const char *kind, const char
                      (struct check){own->source->name, name, message, .outcome = outcome});
 }
 
-static void gate_describe(const struct metric_judgement *judged, enum metric metric,
-                          struct text *out)
+static void gate_describe(const struct metric_judgement *judged, struct text *out)
 {
+    enum metric metric = judged->metric;
     text_format(out, "%s: ", metric_verdict_name(judged->verdict));
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         text_format(out, "%s %s%s, ", arm == ARM_BASELINE ? "baseline" : "candidate",
@@ -57,39 +57,35 @@ static void gate_describe(const struct metric_judgement *judged, enum metric met
 }
 
 /* Nothing passes or fails in an invalid case, whose own check carries the error. */
-static void rule_add(const struct case_suite *own, const char *kind, enum metric metric,
+static void rule_add(const struct case_suite *own, const char *kind, const char *key,
                      enum check_outcome outcome, struct text *message)
 {
     if (own->judgement->verdict == VERDICT_INVALID) {
         outcome = CHECK_SKIPPED;
         text_add(message, "; the case is invalid");
     }
-    check_add(own, kind, metric_info(metric)->name, outcome,
-              block_keep(&own->report->answer, message));
+    check_add(own, kind, key, outcome, block_keep(&own->report->answer, message));
 }
 
-static void gate_add(const struct case_suite *own, enum metric metric)
+static void gate_add(const struct case_suite *own, const struct metric_judgement *judged)
 {
-    const struct metric_judgement *judged = &own->judgement->metrics[metric];
     enum check_outcome outcome = metric_fails_gate(judged) ? CHECK_FAILURE : CHECK_PASSED;
     if (metric_is_open(judged) || judged->target_met == TARGET_NONE)
         outcome = CHECK_SKIPPED;
     struct text message = {0};
-    gate_describe(judged, metric, &message);
-    rule_add(own, "gate", metric, outcome, &message);
+    gate_describe(judged, &message);
+    rule_add(own, "gate", judged->key, outcome, &message);
 }
 
-static void limit_add(const struct case_suite *own, enum metric metric)
+static void limit_add(const struct case_suite *own, const struct metric_judgement *judged)
 {
     static const enum check_outcome outcomes[] = {[TARGET_NONE] = CHECK_SKIPPED,
                                                   [TARGET_MET] = CHECK_PASSED,
                                                   [TARGET_MISSED] = CHECK_FAILURE};
-    const struct metric_judgement *judged = &own->judgement->metrics[metric];
     struct text message = {0};
-    describe_limit(&own->source->rules.limits[metric], metric, &message);
-    text_format(&message, ": %s",
-                words_limit_outcome(judged, metric, "broken", &own->report->arena));
-    rule_add(own, "limit", metric, outcomes[judged->limit_met], &message);
+    describe_limit(&judged->limit, judged->metric, &message);
+    text_format(&message, ": %s", words_limit_outcome(judged, "broken", &own->report->arena));
+    rule_add(own, "limit", judged->key, outcomes[judged->limit_met], &message);
 }
 
 static struct strings output_make(const struct judgement *judgement, bool is_rejudged,
@@ -116,11 +112,11 @@ static void case_add(struct report *report, const struct assessment *assessment,
     const struct judgement *judgement = &assessment->cases[index];
     struct case_suite own = {report, report_add_suite(report, source->name, source->elapsed_ns),
                              source, judgement};
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        if (judgement->metrics[metric].is_gated)
-            gate_add(&own, metric);
-        if (judgement->metrics[metric].has_limit)
-            limit_add(&own, metric);
+    for (EACH_METRIC(judged, judgement)) {
+        if (judged->is_gated)
+            gate_add(&own, judged);
+        if (judged->has_limit)
+            limit_add(&own, judged);
     }
     /* The case is a check of its own where no gate or limit shows its verdict, as after a crash. */
     enum check_outcome outcome = verdict_outcomes[judgement->verdict];

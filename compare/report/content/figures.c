@@ -6,11 +6,11 @@
 #include "compare/report/content/sections.h"
 #include "compare/report/content/words.h"
 
-static bool metric_is_shown(const struct metric_judgement *judged, enum metric metric)
+static bool metric_is_shown(const struct metric_judgement *judged)
 {
-    enum metric_shown shown = metric_info(metric)->shown;
+    enum metric_shown shown = metric_info(judged->metric)->shown;
     bool has_moved = judged->verdict == METRIC_REGRESSION || judged->verdict == METRIC_IMPROVEMENT;
-    return metric_is_central(judged, metric) || (shown == SHOWN_IF_CHANGED && has_moved) ||
+    return metric_is_central(judged) || (shown == SHOWN_IF_CHANGED && has_moved) ||
            (shown == SHOWN_IF_MEASURED && !isnan(judged->arms[0].value));
 }
 
@@ -42,20 +42,19 @@ static const char *interval_spell(enum metric metric, double low, double high, s
                         isfinite(low) ? "more" : "less");
 }
 
-static void change_add(struct block *table, const struct judgement *judgement, enum metric metric)
+static void change_add(struct block *table, const struct metric_judgement *judged)
 {
-    const struct metric_judgement *judged = &judgement->metrics[metric];
+    enum metric metric = judged->metric;
     const struct metric_info *info = metric_info(metric);
     struct row *row = TABLE_ADD(
-        table, info->label, words_arm_figure(judgement, metric, ARM_BASELINE).text,
-        words_arm_figure(judgement, metric, ARM_CANDIDATE).text,
-        figure_change(metric, judged->change).text,
+        table, judged->label, words_arm_figure(judged, ARM_BASELINE).text,
+        words_arm_figure(judged, ARM_CANDIDATE).text, figure_change(metric, judged->change).text,
         words_interval(metric, judged->low, judged->high, table->arena),
         isfinite(judged->change) ? interval_spell(metric, judged->low, judged->high, table->arena)
                                  : "",
         judged->is_gated ? figure_margin(metric, judged->margin).text : "", NULL);
     row->cells[table->table.column_count - 1] = verdict_cell(judged);
-    row->interval = (struct interval){.key = info->name,
+    row->interval = (struct interval){.key = judged->key,
                                       .change = judged->change,
                                       .low = judged->low,
                                       .high = judged->high,
@@ -67,25 +66,25 @@ static void change_add(struct block *table, const struct judgement *judgement, e
 /* One note for each reason, naming the first metric that has it and all the gated ones. */
 static void reasons_add(struct block *table, const struct judgement *judgement)
 {
-    bool is_told[METRIC_COUNT] = {0};
-    for (enum metric first = 0; first < METRIC_COUNT; first++) {
+    bool *is_told = arena_allocate(table->arena, judgement->metric_count, sizeof *is_told);
+    for (size_t first = 0; first < judgement->metric_count; first++) {
         const char *reason = judgement->metrics[first].reason;
         struct text labels = {0};
-        for (enum metric metric = first; reason && metric < METRIC_COUNT; metric++) {
-            const struct metric_judgement *judged = &judgement->metrics[metric];
-            if (is_told[metric] || !metric_is_shown(judged, metric) || !judged->reason ||
+        for (size_t i = first; reason && i < judgement->metric_count; i++) {
+            const struct metric_judgement *judged = &judgement->metrics[i];
+            if (is_told[i] || !metric_is_shown(judged) || !judged->reason ||
                 strcmp(judged->reason, reason) != 0)
                 continue;
-            is_told[metric] = true;
+            is_told[i] = true;
             if (labels.length == 0 || judged->is_gated)
-                text_format(&labels, "%s%s", labels.length ? ", " : "", metric_info(metric)->label);
+                text_format(&labels, "%s%s", labels.length ? ", " : "", judged->label);
         }
         if (labels.length)
             block_add(table, BLOCK_NOTE, block_keep(table, &labels), reason);
     }
-    const char *scope = judgement->metrics[METRIC_ERROR_RATE].scope;
-    if (scope)
-        block_add_note(table, "error rate", "%s, the worse of the two phases", scope);
+    for (EACH_METRIC(judged, judgement))
+        if (judged->scope)
+            block_add_note(table, judged->label, "%s, the worse of the two phases", judged->scope);
 }
 
 void section_add_changes(struct block *answer, const struct case_view *view)
@@ -107,9 +106,9 @@ void section_add_changes(struct block *answer, const struct case_view *view)
         "its own scale. A gate fails when the whole bar lies in the shaded part.");
     section->is_key = true;
     struct block *table = block_add_table(section, TABLE_CHANGES, columns, COUNT_OF(columns));
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (metric_is_shown(&view->judgement->metrics[metric], metric))
-            change_add(table, view->judgement, metric);
+    for (EACH_METRIC(judged, view->judgement))
+        if (metric_is_shown(judged))
+            change_add(table, judged);
     reasons_add(table, view->judgement);
     block_add(table, BLOCK_NOTE, NULL, "Rows without a margin have no gate, and only describe.")
         ->only = MEDIUM_DOCUMENT;
@@ -143,13 +142,13 @@ void section_add_run(struct block *answer, const struct case_view *view)
     requests_add(tiles, summary);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_judgement *judged = &view->judgement->metrics[metric];
-        if (!metric_is_shown(judged, metric))
+        if (!metric_is_shown(judged))
             continue;
         bool has_rate = metric == METRIC_THROUGHPUT && summary->throughput > 0;
         bool is_measured = judged->verdict == METRIC_MEASURED || has_rate;
-        struct row *row = TABLE_ADD(tiles, metric_info(metric)->label,
-                                    is_measured ? words_arm_figure(view->judgement, metric, 0).text
-                                                : "not measured");
+        struct row *row =
+            TABLE_ADD(tiles, metric_info(metric)->label,
+                      is_measured ? words_arm_figure(judged, 0).text : "not measured");
         if (has_rate)
             row->cells[1].aside =
                 arena_format(answer->arena, "with %s/s of bodies",
@@ -157,7 +156,7 @@ void section_add_run(struct block *answer, const struct case_view *view)
                                         summary->throughput)
                                  .text);
         /* A terminal has the latencies in the next table, and a page no tile without a figure. */
-        if (metric_info(metric)->quantile > 0 || (metric == METRIC_THROUGHPUT && !has_rate))
+        if (metric_info(metric)->is_latency || (metric == METRIC_THROUGHPUT && !has_rate))
             row->only = is_measured ? MEDIUM_DOCUMENT : MEDIUM_LOG;
         else if (!is_measured)
             row->only = MEDIUM_TERMINAL | MEDIUM_LOG;

@@ -4,22 +4,24 @@
 #include "compare/report/content/sections.h"
 #include "compare/report/content/words.h"
 
-static bool metric_is_zero_errors(const struct metric_judgement *judged, enum metric metric)
+static bool metric_is_zero_errors(const struct metric_judgement *judged)
 {
-    return metric == METRIC_ERROR_RATE && !(judged->arms[0].max > 0 || judged->arms[1].max > 0);
+    return judged->metric == METRIC_ERROR_RATE &&
+           !(judged->arms[0].max > 0 || judged->arms[1].max > 0);
 }
 
-static void rounds_chart(struct block *section, const struct case_view *view, enum metric metric)
+static void rounds_chart(struct block *section, const struct case_view *view,
+                         const struct metric_judgement *judged)
 {
-    const struct metric_judgement *judged = &view->judgement->metrics[metric];
-    struct block *block = arms_chart_add(section, view->source, metric_info(metric)->label,
+    enum metric metric = judged->metric;
+    struct block *block = arms_chart_add(section, view->source, judged->label,
                                          (struct chart_axis){AXIS_ORDINAL, .title = "round"},
                                          (struct chart_axis){.unit = axis_unit_of_value(metric)});
+    struct evidence own = evidence_of_request(&view->evidence, judged->request);
     block->chart.has_marks = block->chart.is_paired = true;
     for (size_t arm = 0; arm < view->source->arm_count; arm++) {
         for (size_t i = 0; i < view->evidence.count; i++)
-            chart_add(&block->chart, arm, (double)i + 1,
-                      evidence_read(&view->evidence, i, arm, metric).value);
+            chart_add(&block->chart, arm, (double)i + 1, evidence_read(&own, i, arm, metric).value);
         if (judged->arms[arm].is_lower_bound)
             block->text = "Some of these figures are only lower bounds.";
     }
@@ -29,14 +31,15 @@ static void rounds_chart(struct block *section, const struct case_view *view, en
                                    judged->scope);
 }
 
-static void spread_add(struct block *table, const struct case_view *view, enum metric metric)
+static void spread_add(struct block *table, const struct case_view *view,
+                       const struct metric_judgement *judged)
 {
-    const struct metric_judgement *judged = &view->judgement->metrics[metric];
+    enum metric metric = judged->metric;
     const struct metric_arm *arms = judged->arms;
     if (isnan(arms[0].median) && isnan(arms[view->source->arm_count - 1].median))
         return;
-    struct row *row = TABLE_ADD(table, metric_info(metric)->label);
-    if (metric_info(metric)->shown != SHOWN_ALWAYS || metric_is_zero_errors(judged, metric))
+    struct row *row = TABLE_ADD(table, judged->label);
+    if (metric_info(metric)->shown != SHOWN_ALWAYS || metric_is_zero_errors(judged))
         row->only = MEDIUM_DOCUMENT;
     for (size_t arm = 0; arm < view->source->arm_count; arm++)
         TABLE_ADD(table, words_figure(metric, arms[arm].min, false).text,
@@ -64,15 +67,13 @@ void section_add_rounds(struct block *answer, const struct case_view *view)
               "drift that both arms share. The axes need not start at zero."
             : "The axes need not start at zero.");
     section->only = rounds > 1 ? 0 : MEDIUM_LOG;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &view->judgement->metrics[metric];
-        if (metric_is_central(judged, metric) && judged->verdict != METRIC_NOT_MEASURED &&
-            !metric_is_zero_errors(judged, metric))
-            rounds_chart(section, view, metric);
-    }
+    for (EACH_METRIC(judged, view->judgement))
+        if (metric_is_central(judged) && judged->verdict != METRIC_NOT_MEASURED &&
+            !metric_is_zero_errors(judged))
+            rounds_chart(section, view, judged);
     struct block *table =
         block_add_table(section, TABLE_GRID, columns, 1 + 3 * view->source->arm_count);
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (metric_is_central(&view->judgement->metrics[metric], metric))
-            spread_add(table, view, metric);
+    for (EACH_METRIC(judged, view->judgement))
+        if (metric_is_central(judged))
+            spread_add(table, view, judged);
 }

@@ -45,12 +45,13 @@ static void arms_add(struct report *report, const struct result_case *source,
 }
 
 static void metric_add(struct report *report, const struct result_case *source,
-                       const struct metric_judgement *judged, enum metric metric)
+                       const struct metric_judgement *judged)
 {
+    enum metric metric = judged->metric;
     static const char *const targets[] = {
         [TARGET_NONE] = "", [TARGET_MET] = "true", [TARGET_MISSED] = "false"};
-    const struct limit *limit = &source->rules.limits[metric];
-    keyword_add(report, metric_info(metric)->name);
+    const struct limit *limit = &judged->limit;
+    report_add_field(report, judged->key, false);
     keyword_add(report, export_unit(metric));
     arms_add(report, source, judged, metric);
     number_add(report, (double)judged->rounds);
@@ -77,12 +78,12 @@ static void cases_add(struct report *report, const struct assessment *assessment
     for (size_t i = 0; i < result->case_count; i++) {
         const struct result_case *source = &result->cases[i];
         const char *design = source->diff.is_unpaired ? "unpaired" : "paired";
-        for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        for (EACH_METRIC(judged, &assessment->cases[i])) {
             report_add_field(report, source->name, false);
             keyword_add(report, verdict_name(assessment->cases[i].verdict));
             keyword_add(report, source->arm_count == 1 ? "single" : design);
             keyword_add(report, result->is_rejudged ? "true" : "false");
-            metric_add(report, source, &assessment->cases[i].metrics[metric], metric);
+            metric_add(report, source, judged);
         }
     }
 }

@@ -31,15 +31,14 @@ void section_add_limits(struct block *answer, const struct case_view *view)
         [TARGET_NONE] = TONE_INVALID, [TARGET_MET] = TONE_GOOD, [TARGET_MISSED] = TONE_BAD};
     struct block *section = block_add_section(answer, "Limits", "Limits", NULL);
     section->is_key = true;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &view->judgement->metrics[metric];
+    for (EACH_METRIC(judged, view->judgement)) {
         if (!judged->has_limit)
             continue;
         struct text terms = {0};
-        text_format(&terms, "%s ", metric_info(metric)->label);
-        describe_limit(&view->source->rules.limits[metric], metric, &terms);
+        text_format(&terms, "%s ", judged->label);
+        describe_limit(&judged->limit, judged->metric, &terms);
         block_add(section, BLOCK_NOTE, block_keep(section, &terms),
-                  words_limit_outcome(judged, metric, "BROKEN", section->arena))
+                  words_limit_outcome(judged, "BROKEN", section->arena))
             ->tone = tones[judged->limit_met];
     }
 }

@@ -78,8 +78,9 @@ static void case_add(struct block *table, const struct assessment *assessment, s
     cells[1].link = index + 1;
     for (size_t i = 0; i < count; i++) {
         const struct metric_judgement *judged = &judgement->metrics[metrics[i]];
-        TABLE_ADD(table, source->arm_count > 1 ? figure_change(metrics[i], judged->change).text
-                                               : words_arm_figure(judgement, metrics[i], 0).text);
+        TABLE_ADD(table, source->arm_count > 1
+                             ? figure_change(metrics[i], judged->change).text
+                             : words_arm_figure(&judgement->metrics[metrics[i]], 0).text);
         if (metric_fails_gate(judged) || judged->limit_met == TARGET_MISSED)
             cells[2 + i].tone = TONE_BAD;
     }
@@ -157,7 +158,7 @@ static void values_chart(struct block *section, const struct assessment *assessm
 {
     const struct result *result = assessment->result;
     const struct metric_info *info = metric_info(metric);
-    struct chart_axis y = {axis_unit_of_value(metric), .is_log = info->quantile > 0,
+    struct chart_axis y = {axis_unit_of_value(metric), .is_log = info->is_latency,
                            .has_zero = true};
     struct block *block = arms_chart_add(section, result->cases, info->label, x, y);
     struct chart *chart = &block->chart;

@@ -39,9 +39,10 @@ struct cell words_case_verdict(const struct judgement *judgement)
                          .tone = words_verdict_tone(judgement->verdict)};
 }
 
-bool metric_is_central(const struct metric_judgement *judged, enum metric metric)
+bool metric_is_central(const struct metric_judgement *judged)
 {
-    return judged->is_gated || judged->has_limit || metric_info(metric)->shown == SHOWN_ALWAYS;
+    return judged->is_gated || judged->has_limit ||
+           metric_info(judged->metric)->shown == SHOWN_ALWAYS;
 }
 
 struct quantity words_figure(enum metric metric, double value, bool is_lower_bound)
@@ -53,10 +54,10 @@ struct quantity words_figure(enum metric metric, double value, bool is_lower_bou
     return figure;
 }
 
-struct quantity words_arm_figure(const struct judgement *judgement, enum metric metric, size_t arm)
+struct quantity words_arm_figure(const struct metric_judgement *judged, size_t arm)
 {
-    const struct metric_arm *figures = &judgement->metrics[metric].arms[arm];
-    return words_figure(metric, figures->value, figures->is_lower_bound);
+    const struct metric_arm *figures = &judged->arms[arm];
+    return words_figure(judged->metric, figures->value, figures->is_lower_bound);
 }
 
 struct quantity words_quantile(const struct distribution *times, uint64_t timeouts, double quantile)
@@ -72,15 +73,15 @@ const char *words_interval(enum metric metric, double low, double high, struct a
                                      figure_change(metric, high).text);
 }
 
-const char *words_limit_outcome(const struct metric_judgement *judged, enum metric metric,
-                                const char *broken, struct arena *arena)
+const char *words_limit_outcome(const struct metric_judgement *judged, const char *broken,
+                                struct arena *arena)
 {
     const char *const words[] = {
         [TARGET_NONE] = "not measured", [TARGET_MET] = "met", [TARGET_MISSED] = broken};
     return arena_format(arena, "%s (%s)", words[judged->limit_met],
                         judged->limit_met == TARGET_NONE && judged->reason
                             ? judged->reason
-                            : figure_value(metric, judged->limit_value).text);
+                            : figure_value(judged->metric, judged->limit_value).text);
 }
 
 const char *words_statuses(const struct arm_summary *summary, struct arena *arena)

@@ -17,11 +17,11 @@ bool case_needs_attention(const struct judgement *judgement);
 struct cell words_case_verdict(const struct judgement *judgement);
 
 /* Whether it is always shown, or has a gate or a limit. */
-bool metric_is_central(const struct metric_judgement *judged, enum metric metric);
+bool metric_is_central(const struct metric_judgement *judged);
 
 /* After ">=" if it is only a lower bound. */
 struct quantity words_figure(enum metric metric, double value, bool is_lower_bound);
-struct quantity words_arm_figure(const struct judgement *judgement, enum metric metric, size_t arm);
+struct quantity words_arm_figure(const struct metric_judgement *judged, size_t arm);
 
 /* After ">=" if it falls among the `timeouts`. */
 struct quantity words_quantile(const struct distribution *times, uint64_t timeouts,
@@ -31,8 +31,8 @@ struct quantity words_quantile(const struct distribution *times, uint64_t timeou
 const char *words_interval(enum metric metric, double low, double high, struct arena *arena);
 
 /* "met (12.0 ms)". `broken` is the word for a limit that was not met. */
-const char *words_limit_outcome(const struct metric_judgement *judged, enum metric metric,
-                                const char *broken, struct arena *arena);
+const char *words_limit_outcome(const struct metric_judgement *judged, const char *broken,
+                                struct arena *arena);
 
 /* "200 x 9,500, 503 x 500" */
 const char *words_statuses(const struct arm_summary *summary, struct arena *arena);

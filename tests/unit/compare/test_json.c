@@ -37,7 +37,11 @@ static struct result result_make(size_t arm_count, uint32_t rounds, uint64_t req
     *made = (struct result_case){
         .name = "caf\xe9",
         .scenario = "caf\xe9",
-        .plan = {.connections = 64, .streams = 1, .threads = 1, .rounds = rounds},
+        .plan = {.method = METHOD_LATEST,
+                 .connections = 64,
+                 .streams = 1,
+                 .threads = 1,
+                 .rounds = rounds},
         .arms = {{.name = arm_count == 1 ? "target" : "baseline"}, {.name = "candidate"}},
         .arm_count = arm_count,
         .ending = ENDING_DECIDED};

@@ -101,6 +101,8 @@ static void every_option_that_is_held_fixed_is_listed(void **state)
     files_write();
     text_add(&lines, held_lines(*state, WORDS("run", "s.yaml")));
     text_add(&lines, held_lines(*state, WORDS(URL, "-n", "5")));
+    text_add(&lines,
+             held_lines(*state, WORDS("compare", URL, URL, "--soak", "9s", "--keep-awake", "on")));
     const struct option *option = NULL;
     for (size_t i = 0; (option = option_at(i)); i++)
         if (option->held > HELD_NEVER && option->type != TYPE_BODY_FILE)

@@ -37,6 +37,8 @@ static inline struct result_case *synthetic_begin(struct result *result, size_t 
     made->arms[0] = (struct identity){.name = arm_count > 1 ? "baseline" : "target", .start = "a"};
     made->arms[1] = (struct identity){.name = "candidate", .start = "b"};
     made->plan = (struct plan){
+        .method = METHOD_LATEST,
+        .pass_rounds = ROUNDS_TO_PASS,
         .connections = 64,
         .streams = 1,
         .threads = 1,

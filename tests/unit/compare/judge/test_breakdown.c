@@ -199,10 +199,11 @@ static void no_interval_falls_by_more_than_everything(void **state)
     assert_true(row.contrast.low == -1 && row.contrast.high > 1);
 
     struct estimate wide = {.mean = {0, 2, 8}};
-    struct metric_judgement judged = {.is_gated = true};
-    interval_judge(&wide, METRIC_STARTUP_CPU, 0.05, (struct alphas){0.025, 0.025}, &judged);
+    struct metric_judgement judged = {.metric = METRIC_STARTUP_CPU, .is_gated = true};
+    interval_judge(&wide, 0.05, (struct alphas){.regression = 0.025, .pass = 0.025}, &judged);
     assert_true(judged.low == -1 && judged.verdict == METRIC_INCONCLUSIVE);
-    interval_judge(&wide, METRIC_MEMORY_GROWTH, 0.05, (struct alphas){0.025, 0.025}, &judged);
+    judged.metric = METRIC_MEMORY_GROWTH;
+    interval_judge(&wide, 0.05, (struct alphas){.regression = 0.025, .pass = 0.025}, &judged);
     assert_true(judged.low < -1);
 }
 

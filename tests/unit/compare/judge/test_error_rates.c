@@ -1,4 +1,6 @@
 /* The whole sequential procedure on seeded noise: how often is its verdict wrong? */
+#include "compare/judge/interval.h"
+#include "compare/judge/look.h"
 #include "tests/unit/compare/judge/bench.h"
 #include "tests/unit/compare/judge/dice.h"
 
@@ -125,18 +127,26 @@ static double one_bad_start_in_five(struct dice *dice)
     return 0.01 * normal(dice) + 0.1 * ((uniform(dice) < 0.2) - 0.2);
 }
 
+/* One gate alone, which is quick enough for thousands. Other gates could only take passes away. */
 static bool passes_at_the_margin(struct bench *bench, skewed_noise *noise, uint64_t seed)
 {
     struct dice dice = {seed, 0};
-    struct result_case *made = bench_begin(bench, 2);
-    do {
-        struct behaviour candidate = healthy;
-        candidate.cpu_ns *= 1.0501 * exp(noise(&dice));
-        synthetic_round(&bench->result, healthy, candidate);
-        /* Only the looks can decide, so the rounds between them need no judging. */
-    } while (made->round_count % LOOK_FIRST_ROUNDS || !verdict_is_reached(&bench->result, 0));
-    made->ending = ENDING_DECIDED;
-    return verdict_of(&bench->result) == VERDICT_PASS;
+    const struct result_case *made = bench_begin(bench, 2);
+    double differences[ROUNDS_MAX];
+    for (size_t rounds = 1; rounds <= ROUNDS_MAX; rounds++) {
+        differences[rounds - 1] = log(1.0501) + noise(&dice);
+        struct look look = look_after(made, rounds);
+        struct estimate estimate = {
+            .mean = mean_of(differences, rounds), .differences = differences, .is_log = true};
+        struct metric_judgement judged = {.metric = METRIC_CPU_PER_REQUEST, .is_gated = true};
+        if (look.may_pass)
+            interval_judge(&estimate, 0.05,
+                           (struct alphas){.regression = 1e-9, .pass = 0.05 * look.weight},
+                           &judged);
+        if (judged.verdict == METRIC_WITHIN_MARGIN)
+            return true;
+    }
+    return false;
 }
 
 static void skewed_noise_seldom_passes_a_change_past_the_margin(void **state)

@@ -144,7 +144,6 @@ static void serve_less(struct sample *sample)
 static void a_fast_server_is_judged_by_its_cpu_at_saturation(void **state)
 {
     struct bench *bench = *state;
-    const struct metric_judgement *throughput = &bench->judgement.metrics[METRIC_THROUGHPUT];
     bench_compare(bench, healthy, healthy);
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         bench_alter(bench, arm, PHASE_SATURATION, saturate_driver);
@@ -158,9 +157,9 @@ static void a_fast_server_is_judged_by_its_cpu_at_saturation(void **state)
 
     bench_alter(bench, ARM_CANDIDATE, PHASE_SATURATION, cost_more);
     assert_string_equal(bench_rule(bench), "gate_regressed");
-    assert_true(throughput->is_by_cpu);
-    assert_near(throughput->change, 1 / 1.08 - 1, 1e-4);
-    assert_near(throughput->arms[ARM_BASELINE].value, 20000, 1e-6);
+    assert_true(bench->judgement.metrics[METRIC_THROUGHPUT].is_by_cpu);
+    assert_near(bench->judgement.metrics[METRIC_THROUGHPUT].change, 1 / 1.08 - 1, 1e-4);
+    assert_near(bench->judgement.metrics[METRIC_THROUGHPUT].arms[ARM_BASELINE].value, 20000, 1e-6);
 }
 
 static void take_turns_with_driver(struct sample *sample)
@@ -184,12 +183,11 @@ static void a_server_that_takes_turns_with_the_driver_is_judged_so_too(void **st
 static void a_driver_bound_baseline_can_show_the_candidate_slower(void **state)
 {
     struct bench *bench = *state;
-    const struct metric_judgement *throughput = &bench->judgement.metrics[METRIC_THROUGHPUT];
     bench_compare(bench, healthy, healthy);
     bench_alter(bench, ARM_BASELINE, PHASE_SATURATION, saturate_driver);
     bench_alter(bench, ARM_CANDIDATE, PHASE_SATURATION, serve_less);
     assert_string_equal(bench_rule(bench), "gate_regressed");
-    assert_false(throughput->is_by_cpu);
+    assert_false(bench->judgement.metrics[METRIC_THROUGHPUT].is_by_cpu);
 
     /* With a wide interval the gate stays open, even where no CPU is measured. */
     for (size_t i = 0; i < 16; i++)

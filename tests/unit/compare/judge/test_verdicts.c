@@ -12,9 +12,46 @@ static size_t rounds_until_reached(struct bench *bench, struct behaviour candida
     return rounds;
 }
 
-static void looks_spend_their_weights(void **state)
+static void every_round_from_the_third_is_a_look(void **state)
 {
     struct result_case *made = bench_begin(*state, 2);
+    for (size_t rounds = 1; rounds <= ROUNDS_MAX; rounds++) {
+        struct look look = look_after(made, rounds);
+        assert_int_equal(look.is_due, rounds >= 3);
+        assert_int_equal(look.may_pass, rounds >= 16);
+        assert_near(look.weight, 0.1, 0);
+    }
+}
+
+static void a_pass_before_the_sixteenth_round_needs_half_the_margin(void **state)
+{
+    struct bench *bench = *state;
+    bench_begin(bench, 2)->plan.pass_rounds = 8;
+    assert_int_equal(rounds_until_reached(bench, healthy, 0.005), 8);
+    assert_int_equal(bench_judge(bench), VERDICT_PASS);
+    bench_begin(bench, 2)->plan.pass_rounds = 8;
+    assert_int_equal(rounds_until_reached(bench, costlier(healthy, 1.03), 0.005), 16);
+    assert_int_equal(bench_judge(bench), VERDICT_PASS);
+}
+
+static void the_margin_that_an_open_gate_names_is_the_least_that_passes(void **state)
+{
+    struct bench *bench = *state;
+    struct result_case *made = bench_begin(bench, 2);
+    made->rules.gates[METRIC_THROUGHPUT].origin = GATE_OFF;
+    rounds_until_reached(bench, costlier(healthy, 1.03), 0.1);
+    assert_int_equal(bench_judge(bench), VERDICT_INCONCLUSIVE);
+    assert_contains(bench->judgement.next_step, "CPU per request is no more than 6.6% worse");
+    made->rules.gates[METRIC_CPU_PER_REQUEST].margin = 0.066;
+    assert_int_equal(bench_judge(bench), VERDICT_PASS);
+    made->rules.gates[METRIC_CPU_PER_REQUEST].margin = 0.064;
+    assert_int_equal(bench_judge(bench), VERDICT_INCONCLUSIVE);
+}
+
+static void stored_looks_spend_their_weights(void **state)
+{
+    struct result_case *made = bench_begin(*state, 2);
+    made->plan.method = METHOD_FOUR_LOOKS;
     assert_near(look_after(made, 8).weight, 0.1, 1e-12);
     assert_near(look_after(made, 16).weight, 0.2, 1e-12);
     assert_near(look_after(made, 32).weight, 0.3, 1e-12);
@@ -37,7 +74,7 @@ static void it_stops_at_the_first_look_that_decides(void **state)
                         "same throughput, same CPU per request, no errors");
 
     bench_begin(bench, 2);
-    assert_int_equal(rounds_until_reached(bench, costlier(healthy, 1.12), 0.005), 8);
+    assert_int_equal(rounds_until_reached(bench, costlier(healthy, 1.12), 0.001), 3);
     assert_int_equal(bench_judge(bench), VERDICT_REGRESSION);
     assert_string_equal(bench->judgement.headline,
                         "11% less throughput, 12% more CPU per request, no errors");
@@ -45,7 +82,14 @@ static void it_stops_at_the_first_look_that_decides(void **state)
     bench_begin(bench, 2);
     assert_int_equal(rounds_until_reached(bench, costlier(healthy, 1.03), 0.1), 64);
     assert_int_equal(bench_judge(bench), VERDICT_INCONCLUSIVE);
-    assert_in_range(bench->judgement.metrics[METRIC_CPU_PER_REQUEST].rounds_needed, 110, 135);
+    assert_in_range(bench->judgement.metrics[METRIC_CPU_PER_REQUEST].rounds_needed, 250, 1000);
+
+    struct behaviour dearer = costlier(healthy, 1.06);
+    dearer.cpu_ns *= 2;
+    bench_begin(bench, 2)->plan.round_estimate_ns = NS_PER_S;
+    assert_int_equal(rounds_until_reached(bench, dearer, 0.02), 8);
+    bench_begin(bench, 2)->plan.round_estimate_ns = 20 * NS_PER_S;
+    assert_int_equal(rounds_until_reached(bench, dearer, 0.02), 3);
 
     bench_begin(bench, 2)->plan.rounds = 10;
     assert_int_equal(rounds_until_reached(bench, costlier(healthy, 1.5), 0.005), 10);
@@ -131,17 +175,16 @@ static void a_clean_phase_does_not_dilute_errors(void **state)
 static void no_errors_prove_little_in_few_requests(void **state)
 {
     struct bench *bench = *state;
-    const struct metric_judgement *errors = &bench->judgement.metrics[METRIC_ERROR_RATE];
     bench_compare(bench, healthy, healthy);
     bench_judge(bench);
-    assert_near(errors->high, log(1 / 0.01) / 480000, 1e-9);
+    assert_near(bench->judgement.metrics[METRIC_ERROR_RATE].high, log(1 / 0.005) / 480000, 1e-9);
 
     struct behaviour slow = {50, 2e7, 2 * NS_PER_MS, {0, 0}, 0};
     struct result_case *made = bench_begin(bench, 2);
     made->plan.rate = 25;
     synthetic_rounds(&bench->result, 16, slow, slow, 0);
     assert_int_equal(bench_judge(bench), VERDICT_PASS);
-    assert_int_equal(errors->verdict, METRIC_NOT_MEASURED);
+    assert_int_equal(bench->judgement.metrics[METRIC_ERROR_RATE].verdict, METRIC_NOT_MEASURED);
     made->rules.gates[METRIC_ERROR_RATE].origin = GATE_USER;
     assert_int_equal(bench_judge(bench), VERDICT_INCONCLUSIVE);
 }
@@ -269,7 +312,10 @@ static void a_run_is_judged_by_its_limits(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        bench_test(looks_spend_their_weights),
+        bench_test(every_round_from_the_third_is_a_look),
+        bench_test(a_pass_before_the_sixteenth_round_needs_half_the_margin),
+        bench_test(the_margin_that_an_open_gate_names_is_the_least_that_passes),
+        bench_test(stored_looks_spend_their_weights),
         bench_test(it_stops_at_the_first_look_that_decides),
         bench_test(real_changes_are_named),
         bench_test(an_interruption_never_passes),

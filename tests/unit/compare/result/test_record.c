@@ -94,6 +94,7 @@ static struct result result_invent(uint64_t seed)
                                  .ending = (enum ending)below(dice, ENDING_FAILED + 1)};
     pairs_add(&result.labels, &result.arena, "key\xff", "value");
     made->plan.protocol = (enum protocol)below(dice, PROTOCOL_H2C_UPGRADE + 1);
+    made->plan.method = METHOD_LATEST;
     made->plan.rate = some_figure(dice);
     made->plan.max_time_ns = TIME_AUTO;
     cpus_add(&made->plan.server_cpus, (unsigned)below(dice, CPUS_MAX));

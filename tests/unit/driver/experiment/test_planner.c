@@ -1,8 +1,6 @@
 #include "tests/unit/unit.h"
 
 #include "driver/experiment/planner.h"
-#include "driver/experiment/steady.h"
-#include "scenarios/base/random.h"
 #include "scenarios/base/units.h"
 
 static struct scenario scenario_of_two(void)
@@ -23,7 +21,10 @@ static struct plan plan_for(const struct scenario *scenario, double throughput, 
     plan.had_pilot = true;
     plan.pilot[0] = (struct pilot_arm){throughput, 64e9 / throughput, 0, 0, 1, false};
     plan.pilot[1] = (struct pilot_arm){throughput * 2, 32e9 / throughput, warmup_ns, 0, 1, false};
-    planner_finish(&plan, scenario, &(struct pilot_extras){1e5, resolution_ns, 0});
+    struct pilot_extras extras = planner_no_extras();
+    extras.paced_latency_ns = 1e5;
+    extras.resolution_ns = resolution_ns;
+    planner_finish(&plan, scenario, &extras);
     return plan;
 }
 
@@ -33,7 +34,7 @@ static void the_slower_arm_sets_rate_and_slice_and_the_colder_the_warm_up(void *
     struct scenario scenario = scenario_of_two();
     struct plan plan = plan_for(&scenario, 20000, 2e9, 1000);
     assert_near(plan.rate, 10000, 0);
-    assert_int_equal(plan.warmup_ns, 3 * NS_PER_S);
+    assert_int_equal(plan.warmup_ns, 2500 * NS_PER_MS);
     assert_int_equal(plan.phases[PHASE_SATURATION].slice_ns, 20 * NS_PER_MS);
     plan = plan_for(&scenario, 320, 0, 1000);
     assert_int_equal(plan.phases[PHASE_SATURATION].slice_ns, 800 * NS_PER_MS);
@@ -43,14 +44,15 @@ static void a_case_that_never_ran_has_no_rate_but_the_users(void **state)
 {
     (void)state;
     struct scenario scenario = scenario_of_two();
+    struct pilot_extras none = planner_no_extras();
     struct plan plan = planner_draft(&scenario, &(struct pinning){.threads = 1}, 1);
-    planner_give_up(&plan, &scenario, &(struct pilot_extras){NAN, NAN, 0});
+    planner_give_up(&plan, &scenario, &none);
     assert_true(isnan(plan.rate));
     assert_true(plan.warmup_ns != TIME_AUTO);
     scenario.load.rate_mode = RATE_FIXED;
     scenario.load.rate = 250;
     plan = planner_draft(&scenario, &(struct pinning){.threads = 1}, 1);
-    planner_give_up(&plan, &scenario, &(struct pilot_extras){NAN, NAN, 0});
+    planner_give_up(&plan, &scenario, &none);
     assert_near(plan.rate, 250, 0);
 }
 
@@ -78,7 +80,7 @@ static void a_coarse_meter_gets_only_the_time_that_there_is(void **state)
     assert_in_range(plan.phases[PHASE_EQUAL_LOAD].duration_ns, 5 * NS_PER_S, 20 * NS_PER_S);
     assert_true(16 * plan.round_estimate_ns < plan.max_time_ns);
     plan = plan_for(&scenario, 20000, 0, 1e9);
-    assert_int_equal(plan.phases[PHASE_EQUAL_LOAD].duration_ns, 160 * NS_PER_MS);
+    assert_int_equal(plan.phases[PHASE_EQUAL_LOAD].duration_ns, 120 * NS_PER_MS);
     scenario.experiment.max_time_ns = 4 * 3600 * NS_PER_S;
     plan = plan_for(&scenario, 20000, 0, 1e9);
     assert_int_equal(plan.phases[PHASE_EQUAL_LOAD].duration_ns, 200 * NS_PER_S);
@@ -97,30 +99,60 @@ static void what_the_scenario_says_stands(void **state)
     assert_int_equal(plan.phases[PHASE_EQUAL_LOAD].duration_ns, 5);
 }
 
-/* Watches a server whose latency falls from `factor` times its last level, linearly over
- * `cold_s`, with one slice in five slowed by noise. Returns the warm-up that was found. */
-static double warmup_found_s(double factor, double cold_s, uint64_t seed)
+static struct plan plan_after(const struct scenario *scenario, struct pilot_extras extras)
 {
-    struct curve curve = {0};
-    do {
-        double time_s = (double)curve.count * 0.025;
-        double latency = 1 + (factor - 1) * fmax(0, 1 - time_s / cold_s);
-        double draw = random_fraction(random_at(seed, curve.count));
-        curve_add(&curve, 25 * NS_PER_MS, latency * (draw < 0.2 ? 1 + draw * 5 : 1));
-    } while (!curve_is_steady(&curve));
-    double found_s = (double)curve_warmup_ns(&curve) / 1e9;
-    curve_free(&curve);
-    return found_s;
+    struct plan plan = planner_draft(scenario, &(struct pinning){.threads = 1}, 1);
+    plan.pilot[0] = plan.pilot[1] = (struct pilot_arm){20000, 3.2e6, 0, 0, 1, false};
+    planner_finish(&plan, scenario, &extras);
+    return plan;
 }
 
-static void a_warm_up_is_found_through_noise(void **state)
+static void noise_lengthens_only_the_phase_that_it_blurs(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 20; seed++) {
-        assert_near(warmup_found_s(1, 1, seed), 0, 0.11);
-        assert_near(warmup_found_s(4, 3, seed), 3, 0.3);
-        assert_near(warmup_found_s(7, 10, seed), 10, 1);
-    }
+    struct scenario scenario = scenario_of_two();
+    scenario.rules.gates[METRIC_THROUGHPUT] = (struct gate){GATE_USER, 0.02};
+    scenario.rules.gates[METRIC_CPU_PER_REQUEST] = (struct gate){GATE_USER, 0.02};
+    struct pilot_extras extras = planner_no_extras();
+    /* A second of this spreads by 2.5%. */
+    extras.latency = (struct ratio){0, 0.025 * 0.025 * 0.99e9};
+    extras.cpu = (struct ratio){0, 1000};
+    struct plan plan = plan_after(&scenario, extras);
+    assert_int_equal(plan.phases[PHASE_SATURATION].duration_ns, NS_PER_S);
+    assert_int_equal(plan.phases[PHASE_EQUAL_LOAD].duration_ns, 128 * NS_PER_MS);
+    extras.latency.level = 0.4;
+    assert_int_equal(plan_after(&scenario, extras).phases[PHASE_SATURATION].duration_ns,
+                     120 * NS_PER_MS);
+    extras.latency = (struct ratio){0, 1e9};
+    assert_true(64 * plan_after(&scenario, extras).round_estimate_ns < plan.max_time_ns);
+}
+
+static void a_rare_request_with_a_gate_gets_enough_samples(void **state)
+{
+    (void)state;
+    struct scenario scenario = scenario_of_two();
+    struct request requests[] = {{.weight = 99}, {.weight = 1}};
+    struct metric_rule rule = {METRIC_LATENCY_P50, 2, {GATE_USER, 0.1}, {0}};
+    scenario.requests = requests;
+    scenario.request_count = 2;
+    scenario.rules = (struct rules){.named = &rule, .named_count = 1};
+    struct plan plan = plan_for(&scenario, 20000, 0, 1000);
+    assert_near((double)plan.phases[PHASE_EQUAL_LOAD].duration_ns / 1e9 * plan.rate / 100, 200, 2);
+    rule.metric = METRIC_LATENCY_P999;
+    plan = plan_for(&scenario, 20000, 0, 1000);
+    assert_true(16 * plan.round_estimate_ns < plan.max_time_ns);
+}
+
+static void dear_starts_get_longer_phases_and_may_pass_sooner(void **state)
+{
+    (void)state;
+    struct scenario scenario = scenario_of_two();
+    struct pilot_extras extras = planner_no_extras();
+    assert_int_equal(plan_after(&scenario, extras).pass_rounds, 16);
+    extras.startup_ns = 23 * NS_PER_S;
+    struct plan plan = plan_after(&scenario, extras);
+    assert_near((double)plan.phases[PHASE_SATURATION].duration_ns, 23e9 / 12, 30e6);
+    assert_int_equal(plan.pass_rounds, 8);
 }
 
 int main(void)
@@ -131,7 +163,9 @@ int main(void)
         cmocka_unit_test(a_phase_is_long_enough_for_its_figures),
         cmocka_unit_test(a_coarse_meter_gets_only_the_time_that_there_is),
         cmocka_unit_test(what_the_scenario_says_stands),
-        cmocka_unit_test(a_warm_up_is_found_through_noise),
+        cmocka_unit_test(noise_lengthens_only_the_phase_that_it_blurs),
+        cmocka_unit_test(a_rare_request_with_a_gate_gets_enough_samples),
+        cmocka_unit_test(dear_starts_get_longer_phases_and_may_pass_sooner),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

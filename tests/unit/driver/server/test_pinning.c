@@ -92,6 +92,38 @@ static void test_wishes_are_honoured(void **state)
     assert_plan(two, (struct wish){.server = "0", .starts_nothing = true}, "1|0|1");
 }
 
+static unsigned count_awake(struct scenario scenario, double quota_cpus)
+{
+    struct topology topology = {.usable = pin_parse("0-3").cpus, .quota_cpus = quota_cpus};
+    for (uint16_t cpu = 0; cpu < 4; cpu++)
+        topology.core[cpu] = cpu;
+    struct pinning pinning;
+    struct error error;
+    scenario.load.connections = 64;
+    assert_true(pinning_plan(&pinning, &scenario, &topology, &error));
+    return cpus_count(&pinning.awake);
+}
+
+static void test_cores_are_kept_awake_only_where_that_helps(void **state)
+{
+    (void)state;
+    struct scenario pair = {.arms = {{.start = "a"}, {.start = "b"}}, .arm_count = 2};
+    struct scenario lone = {.arms = {{.start = "a"}}, .arm_count = 1};
+    assert_int_equal(count_awake(pair, INFINITY), 4);
+    assert_int_equal(count_awake(pair, 4), 0);
+    assert_int_equal(count_awake(lone, INFINITY), 0);
+    lone.experiment.keep_awake = KEEP_AWAKE_ON;
+    assert_int_equal(count_awake(lone, INFINITY), 4);
+    struct scenario other = pair;
+    other.pin_server.mode = PIN_OFF;
+    assert_int_equal(count_awake(other, INFINITY), 0);
+    other = pair;
+    other.arms[1].cgroup = "container";
+    assert_int_equal(count_awake(other, INFINITY), 0);
+    pair.experiment.keep_awake = KEEP_AWAKE_OFF;
+    assert_int_equal(count_awake(pair, INFINITY), 0);
+}
+
 static void test_this_machine_can_be_read(void **state)
 {
     (void)state;
@@ -113,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_automatic_pinning_fits_the_machine),
         cmocka_unit_test(test_wishes_are_honoured),
+        cmocka_unit_test(test_cores_are_kept_awake_only_where_that_helps),
         cmocka_unit_test(test_this_machine_can_be_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

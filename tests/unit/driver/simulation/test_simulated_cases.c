@@ -86,7 +86,7 @@ static void the_printed_plan_is_the_load_that_both_arms_get(void **state)
         }
     }
     assert_string_equal(played->rule, "gate_regressed");
-    assert_int_equal(played->judgement.rounds, 8);
+    assert_int_equal(played->judgement.rounds, 3);
     assert_near(played->cpu_change, 0.3, 0.015);
     assert_near(played->throughput_change, 1 / 1.3 - 1, 0.015);
 }
@@ -132,6 +132,97 @@ static void the_warm_up_outlasts_a_cold_start(void **state)
     played = play(state, simulation, "compare", STARTED, "-c", "8");
     assert_in_range(played->plan->warmup_ns, NS_PER_S / 2, 2 * NS_PER_S);
     assert_near(played->throughput_change, 0, 0.02);
+}
+
+static bool has_finding(const struct played *played, const char *code)
+{
+    for (size_t i = 0; i < played->judgement.finding_count; i++)
+        if (strcmp(played->judgement.findings[i].code, code) == 0)
+            return true;
+    return false;
+}
+
+static void a_candidate_that_is_slow_only_while_young_is_named(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_CANDIDATE].cold_factor = 3;
+    simulation.models[ARM_CANDIDATE].cold_ns = 3e9;
+    const struct played *played = play(state, simulation, "compare", STARTED, "-c", "8");
+    assert_string_equal(played->rule, "gates_hold");
+    assert_near(played->cpu_change, 0, 0.01);
+    assert_true(has_finding(played, "changes_with_age"));
+    assert_contains(played->judgement.headline, "but throughput -6");
+    assert_contains(played->judgement.headline, " in the first ");
+}
+
+static void arms_that_start_cold_alike_warm_up_at_once(void **state)
+{
+    struct model cold = steady;
+    cold.cold_factor = 4;
+    cold.cold_ns = 2e9;
+    struct simulation simulation = both(cold);
+    const struct played *played = play(state, simulation, "compare", STARTED, "-c", "8");
+    assert_string_equal(played->rule, "gates_hold");
+    assert_false(has_finding(played, "changes_with_age"));
+    assert_near(played->judgement.arms[ARM_BASELINE].cpu_per_request_ns, 500e3, 5e3);
+    const struct round *rounds = played->result.cases->rounds;
+    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+        assert_int_equal(rounds->arms[arm].unmeasured.ok, played->plan->warmup_requests);
+    uint64_t round_ns = rounds[1].arms->phases->start_ns - rounds[0].arms->phases->start_ns;
+    assert_true(round_ns < 2 * played->plan->warmup_ns);
+}
+
+static void the_plans_estimate_is_how_long_a_round_takes(void **state)
+{
+    struct model slow = steady;
+    slow.startup_ns = 700 * NS_PER_MS;
+    struct simulation simulation = both(slow);
+    const struct played *played = play(state, simulation, "compare", STARTED);
+    const struct round *rounds = played->result.cases->rounds;
+    double round_ns = (double)(rounds[1].arms->phases->start_ns - rounds[0].arms->phases->start_ns);
+    assert_near((double)played->plan->round_estimate_ns / round_ns, 1, 0.05);
+}
+
+static void a_soak_names_a_leak_and_a_stall(void **state)
+{
+    struct simulation simulation = both(steady);
+    const struct played *played = play(state, simulation, "compare", STARTED, "--soak", "1m");
+    assert_int_equal(played->judgement.caution, CAUTION_NONE);
+    assert_int_equal(played->machine.servers[ARM_CANDIDATE].starts, 1);
+    assert_near((double)played->result.cases->elapsed_ns, 65e9, 5e9);
+
+    simulation.models[ARM_CANDIDATE].leak_bytes = 64;
+    simulation.models[ARM_CANDIDATE].stall_ns = 100 * NS_PER_MS;
+    simulation.models[ARM_CANDIDATE].stall_every_ns = 5 * NS_PER_S;
+    played =
+        play(state, simulation, "compare", STARTED, "--soak", "1m", "--gate", "throughput=20%");
+    assert_contains(played->judgement.headline,
+                    "but a leak of 64 B per request, a stall of about ");
+    assert_near((double)played->judgement.aging.stall_ns, 100e6, 30e6);
+    assert_true(has_finding(played, "ungated_change"));
+    assert_near(played->judgement.metrics[METRIC_MEMORY_PER_REQUEST].arms[ARM_CANDIDATE].value, 64,
+                0.1);
+
+    simulation.models[ARM_CANDIDATE].service_ns *= 1.5;
+    played = play(state, simulation, "compare", STARTED, "--soak", "1m");
+    assert_string_equal(played->rule, "gate_regressed");
+    assert_contains(played->judgement.headline, "; also a leak of 64 B per request");
+
+    simulation.models[ARM_BASELINE] = simulation.models[ARM_CANDIDATE];
+    played = play(state, simulation, "compare", STARTED, "--soak", "1m");
+    assert_true(played->judgement.aging.leak_bytes == 0 && played->judgement.aging.stalls == 0);
+}
+
+static void a_soak_names_a_candidate_that_slows_with_age(void **state)
+{
+    struct simulation simulation = both(steady);
+    simulation.models[ARM_CANDIDATE].cold_factor = 0.85;
+    simulation.models[ARM_CANDIDATE].cold_ns = 40e9;
+    simulation.models[ARM_CANDIDATE].service_ns *= 1.1;
+    const struct played *played = play(state, simulation, "compare", STARTED, "--soak", "2m");
+    assert_true(has_finding(played, "changes_with_age"));
+    assert_contains(played->judgement.headline, "CPU per request -");
+    assert_near(played->judgement.aging.young.steady, 0.09, 0.025);
 }
 
 static void replies_that_outlast_a_slice_give_the_true_throughput(void **state)
@@ -372,6 +463,11 @@ int main(void)
         played_test(the_same_seed_gives_the_same_result),
         played_test(slices_cancel_the_machines_drift),
         played_test(the_warm_up_outlasts_a_cold_start),
+        played_test(a_candidate_that_is_slow_only_while_young_is_named),
+        played_test(arms_that_start_cold_alike_warm_up_at_once),
+        played_test(the_plans_estimate_is_how_long_a_round_takes),
+        played_test(a_soak_names_a_leak_and_a_stall),
+        played_test(a_soak_names_a_candidate_that_slows_with_age),
         played_test(replies_that_outlast_a_slice_give_the_true_throughput),
         played_test(a_server_that_polls_is_paused_while_it_rests),
         played_test(a_server_that_refills_at_rest_gets_whole_turns),
