@@ -7,3 +7,6 @@ install(TARGETS abload-fixture)
 
 add_executable(abload-floor floor/main.c)
 target_link_libraries(abload-floor PRIVATE abload_flags)
+
+add_executable(abload-simulate simulate/main.c)
+target_link_libraries(abload-simulate PRIVATE abload_driver abload_flags)

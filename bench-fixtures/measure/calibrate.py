@@ -8,53 +8,29 @@ import shlex
 import statistics
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import applications
 import rig
+import simulated
 from rig import Json
+from trials import METRICS, Row, Trials, count, seconds, starts, target_row, verdicts
 
 TARGET_CPU_US = 70
 EXTRA_CPU = 0.05
+SLIGHT_CPU = 0.01
 NGINX_EXTRA_CPU = 0.08
-METRICS = ("throughput", "cpu_per_request")
 TIGHT_GATES = ("--gate", "throughput=2%", "--gate", "cpu_per_request=2%")
+FINE_GATES = ("--gate", "throughput=0.5%", "--gate", "cpu_per_request=0.5%")
 READ_OWN_COUNT = ('[ $ABLOAD_PHASE != equal_load ] || curl -sSw "\\n" --noproxy "*" '
                   'http://127.0.0.1:$PORT/__stats >>$ABLOAD_ARM.readings')
 
 
-@dataclass(frozen=True)
-class Row:
-    title: str
-    measured: str
-    target: str
-    is_met: bool
-
-
 def fixture(work: float) -> str:
     return shlex.join([rig.FIXTURE, "--work", f"{work:.2f}"])
-
-
-def starts(baseline: str, candidate: str) -> tuple[str, ...]:
-    return "--baseline-start", baseline, "--candidate-start", candidate
-
-
-def seconds(cases: Sequence[Json]) -> float:
-    return float(statistics.median(case["elapsed_ns"] for case in cases) / 1e9)
-
-
-def count(cases: Sequence[Json], verdict: str) -> int:
-    return sum(case["verdict"] == verdict for case in cases)
-
-
-def verdicts(cases: Sequence[Json]) -> str:
-    tally = Counter(case["verdict"] for case in cases)
-    listed = ", ".join(f"{number} `{verdict}`" for verdict, number in tally.most_common())
-    return f"{listed}; median {seconds(cases):.0f} s"
 
 
 def holds_zero(case: Json, metric: str) -> bool:
@@ -110,29 +86,7 @@ def nginx_rules_needed(folder: str) -> int:
     return rules
 
 
-class Calibration:
-    def __init__(self, share: float, keep: Path | None) -> None:
-        self.share = share
-        self.keep = keep
-
-    def repeats(self, full: int) -> range:
-        return range(max(2, round(full * self.share)))
-
-    def compare(self, name: str, index: int, *arguments: object) -> Json:
-        result = rig.abload("compare", *arguments)
-        if self.keep:
-            self.keep.mkdir(parents=True, exist_ok=True)
-            (self.keep / f"{name}-{index + 1}.json").write_text(json.dumps(result))
-        case: Json = result["cases"][0]
-        changes = (case["metrics"][metric]["change"] for metric in METRICS)
-        rig.say(f"{name} {index + 1}: {case['verdict']} after {case['rounds_credited']} rounds, "
-                f"{seconds([case]):.0f} s; throughput and CPU "
-                + " ".join("-" if change is None else f"{change:+.2%}" for change in changes))
-        return case
-
-    def repeat(self, name: str, full: int, *arguments: object) -> list[Json]:
-        return [self.compare(name, index, *arguments) for index in self.repeats(full)]
-
+class Calibration(Trials):
     @cached_property
     def works(self) -> tuple[float, float]:
         """The work that costs about 70 us a request on this machine, and the work for 5% more."""
@@ -158,9 +112,9 @@ class Calibration:
             f"identical servers, {len(cases)} comparisons",
             f"{verdicts(cases)}; the interval holds zero in {holding[0]} (throughput) and "
             f"{holding[1]} (CPU)",
-            "no `regression`; 95% `pass`; zero held in 90%",
+            "95% `pass`, in a median of 15 s; zero held in 90%",
             count(cases, "regression") == 0 and count(cases, "pass") >= 0.95 * len(cases)
-            and min(holding) >= 0.9 * len(cases))
+            and seconds(cases) <= 15 and min(holding) >= 0.9 * len(cases))
 
     def costlier(self) -> Row:
         cases, truths, lifetimes = [], [], []
@@ -195,10 +149,15 @@ class Calibration:
             for cpu in rig.CPUS:
                 command = [sys.executable, Path(__file__).with_name("bursts.py"), cpu]
                 neighbours.enter_context(rig.running(rig.pinned(cpu, command)))
-            cases = self.repeat("bursts", 20, *twins)
-        return Row(f"identical servers beside a process that takes each core in random bursts, "
-                   f"{len(cases)} comparisons", verdicts(cases), "no `regression`",
-                   count(cases, "regression") == 0)
+            cases = self.repeat("bursts", 10, *twins)
+        return target_row("identical servers beside a process that takes each core in random "
+                          "bursts", cases, "pass", 0.95, 15)
+
+    def slight(self) -> Row:
+        work, costlier = self.works
+        arms = starts(fixture(work), fixture(work + (costlier - work) * SLIGHT_CPU / EXTRA_CPU))
+        cases = self.repeat("slight", 10, *arms, *FINE_GATES)
+        return target_row("1% more CPU, 0.5% margins", cases, "regression", 0.9, 60)
 
     def real(self, name: str, arm: Json) -> Row:
         with tempfile.TemporaryDirectory() as folder:
@@ -259,8 +218,9 @@ class Calibration:
 
 ROWS: dict[str, Callable[[Calibration], Row]] = {
     row.__name__: row
-    for row in (Calibration.identical, Calibration.wrk, Calibration.costlier, Calibration.nginx,
-                Calibration.node, Calibration.gunicorn, Calibration.bursts)}
+    for row in (Calibration.identical, Calibration.wrk, Calibration.costlier, Calibration.slight,
+                Calibration.bursts, Calibration.nginx, Calibration.node, Calibration.gunicorn,
+                *applications.ROWS, *simulated.ROWS)}
 
 
 def main() -> int:
