@@ -23,8 +23,9 @@ static void ruled_out_describe(const struct judgement *judgement, struct text *o
     for (EACH_METRIC(judged, judgement)) {
         double margin = doubt_margin(judged);
         if (!isnan(margin))
-            text_format(out, "%s%s is no more than %s worse", named++ ? ", and " : " So far, ",
-                        judged->label, figure_margin(judged->metric, margin).text);
+            text_format(out, "%s%s is no more than %s worse",
+                        named++ ? ", and " : " It is safe to say that ", judged->label,
+                        figure_margin(judged->metric, margin).text);
     }
     if (named)
         text_format(out, ", so %s would have held.",

@@ -1,5 +1,7 @@
 #include "driver/experiment/pilot.h"
 
+#include <math.h>
+
 #include "driver/experiment/blame.h"
 #include "driver/experiment/hooks.h"
 #include "driver/experiment/pilot_checks.h"
@@ -11,8 +13,11 @@ static bool pilot_run_group(struct testbed *testbed, const struct arm_group *gro
         return false;
     uint64_t coming_ns = testbed_now_ns(testbed);
     bool goes_on = hooks_run(testbed, group, HOOK_BEFORE_ROUND, PHASE_COUNT);
-    goes_on = goes_on && testbed_enter(testbed, group);
     extras->startup_ns += testbed_now_ns(testbed) - coming_ns;
+    goes_on = goes_on && testbed_enter(testbed, group);
+    /* The first start also pays for what is found out only once. */
+    for (size_t i = 0; i < group->count; i++)
+        extras->startup_ns += (uint64_t)fmax(testbed->round->arms[group->arms[i]].startup_ns, 0);
     goes_on = goes_on && pilot_check_group(testbed, group, extras);
     uint64_t leaving_ns = testbed_now_ns(testbed);
     goes_on &= testbed_leave(testbed, group);

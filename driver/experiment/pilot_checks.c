@@ -108,19 +108,20 @@ static bool pilot_try_refill(struct pilot_load *load, size_t arm, uint64_t slice
 {
     struct pilot_arm *seen = &load->testbed->plan.pilot[arm];
     struct pilot_account *account = &load->accounts[arm];
-    double sliced_ns = seen->latency_ns;
+    double sliced_ns =
+        load->schedule.rate > 0 ? seen->latency_ns : (double)NS_PER_S / seen->throughput;
     for (int tries = 0; tries < TRIES; tries++) {
         if (tries > 0) {
             if (!pilot_load_alternate(load, slice_ns, MEASURE_NS))
                 return false;
-            sliced_ns = pilot_load_latency_ns(account);
+            sliced_ns = pilot_load_cost_ns(load, arm);
         }
         if (!pilot_load_slice(load, arm, CONTINUOUS_NS / 2))
             return false;
         *account = (struct pilot_account){0};
         if (!pilot_load_slice(load, arm, CONTINUOUS_NS / 2))
             return false;
-        seen->refill = fmin(seen->refill, pilot_load_latency_ns(account) / sliced_ns);
+        seen->refill = fmin(seen->refill, pilot_load_cost_ns(load, arm) / sliced_ns);
         if (!(seen->refill > threshold))
             break;
     }

@@ -97,6 +97,14 @@ double pilot_load_latency_ns(const struct pilot_account *account)
     return account->ok ? (double)account->latency_sum_ns / (double)account->ended : NAN;
 }
 
+double pilot_load_cost_ns(const struct pilot_load *load, size_t arm)
+{
+    const struct pilot_account *account = &load->accounts[arm];
+    return load->schedule.rate > 0 || account->ok == 0
+               ? pilot_load_latency_ns(account)
+               : (double)account->measured_ns / (double)account->ended;
+}
+
 double pilot_load_worst_latency_ns(const struct pilot_load *load)
 {
     return fmax(pilot_load_latency_ns(&load->accounts[0]),

@@ -30,7 +30,11 @@ MUST_CHECK bool pilot_load_alternate(struct pilot_load *load, uint64_t slice_ns,
 /* The mean, over all requests that ended; NaN if none succeeded. */
 double pilot_load_latency_ns(const struct pilot_account *account);
 
-/* The slower arm's. */
+/* What a request costs: in an open loop that latency, and in a closed one the time between replies,
+ * which unlike the latency does not depend on how long the slices are. */
+double pilot_load_cost_ns(const struct pilot_load *load, size_t arm);
+
+/* The slower arm's latency. */
 double pilot_load_worst_latency_ns(const struct pilot_load *load);
 
 /* A slice that is long enough for several replies on each connection, or several paced requests. */

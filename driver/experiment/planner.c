@@ -308,7 +308,7 @@ static double planner_soak_length_ns(const struct plan *plan)
 {
     double phases = plan->phases[PHASE_SATURATION].is_run + plan->phases[PHASE_EQUAL_LOAD].is_run;
     double arm_ns = (double)plan->soak_ns / plan->rounds / ARMS_MAX - (double)plan->warmup_ns;
-    return fmax(arm_ns / phases, 1);
+    return fmax(arm_ns / phases, (double)greatest(plan->warmup_ns, SLICE_MIN_NS));
 }
 
 static void planner_finish_phase(struct plan *plan, enum phase phase,
@@ -376,7 +376,8 @@ void planner_finish(struct plan *plan, const struct scenario *scenario,
                     const struct pilot_extras *extras)
 {
     planner_choose_rate(plan);
-    if (plan->warmup_ns == TIME_AUTO)
+    /* A soak's servers have had the warm-up that was asked for, in the pilot. */
+    if (plan->warmup_ns == TIME_AUTO || (plan->soak_ns && plan->warmup_ns > 0))
         planner_finish_warmup(plan, extras);
     if (plan->soak_ns && !plan->rounds)
         plan->rounds =

@@ -11,6 +11,9 @@
  * arms' ratio is free of that. Both are differences of logarithms. */
 #define NEAR_LATEST 0.22
 #define SAME_RATIO 0.1
+/* While both arms are cold, this part of their distance from warm may be the luck of two compilers.
+ */
+#define LUCK 0.3
 #define WINDOW_MIN_NS (100 * NS_PER_MS)
 #define STANDARD_ERRORS 3
 
@@ -137,26 +140,29 @@ static bool window_is_falling(const struct curve *curve, struct window window, s
 }
 
 /* Makes `change` that of this ratio, if it took longer to become what it is now. */
-static void curve_find_change(const struct curve *curve, enum series series,
+static void curve_find_change(const struct curve *curve, struct window grown, enum series series,
                               const double latest[ARMS_MAX], struct age_change *change)
 {
-    struct mean steady = window_level(curve, curve_latest(curve), series);
+    struct mean steady = window_level(curve, grown, series);
     double deviation = steady.error * sqrt((double)steady.count);
-    double furthest = 0;
+    double apart_ns = 0, cold_ns = 0; /* summed over time */
+    double young = 0;
     uint64_t until_ns = 0;
     bool is_closing = false;
     for (EACH_WINDOW(window, curve)) {
         struct mean level = window_level(curve, window, series);
         double apart = level.value - steady.value;
-        /* While both are far from warm, their ratio is the luck of two compilers. */
-        double luck = fmax(0, fmin(window_level(curve, window, 0).value - latest[0],
-                                   window_level(curve, window, 1).value - latest[1]));
+        double age_ns = (double)curve_age_ns(curve, window.until);
+        double length_ns = age_ns - (double)curve_age_ns(curve, window.from);
+        apart_ns += isnan(apart) ? 0 : apart * length_ns;
+        cold_ns += length_ns * fmax(0, fmin(window_level(curve, window, 0).value - latest[0],
+                                            window_level(curve, window, 1).value - latest[1]));
         double chance = STANDARD_ERRORS * deviation / sqrt((double)level.count);
-        bool is_apart = fabs(apart) > SAME_RATIO + luck + chance;
-        if (is_apart && fabs(apart) > fabs(furthest))
-            furthest = apart;
+        bool is_apart = apart * copysign(1, apart_ns) > SAME_RATIO + chance &&
+                        fabs(apart_ns) > SAME_RATIO * age_ns + LUCK * cold_ns;
+        young = is_apart ? apart_ns / age_ns : young;
         /* Once seen, a difference is followed until hardly any is left. */
-        is_closing = is_apart || (is_closing && apart * copysign(1, furthest) > SAME_RATIO / 4);
+        is_closing = is_apart || (is_closing && apart * copysign(1, young) > SAME_RATIO / 4);
         if (is_closing)
             until_ns = curve_age_ns(curve, window.until);
     }
@@ -164,7 +170,7 @@ static void curve_find_change(const struct curve *curve, enum series series,
     if (until_ns > change->until_ns)
         *change = (struct age_change){
             until_ns, series == SERIES_CPU_RATIO ? METRIC_CPU_PER_REQUEST : METRIC_THROUGHPUT,
-            expm1(sign * (steady.value + furthest)), expm1(sign * steady.value)};
+            expm1(sign * (steady.value + young)), expm1(sign * steady.value)};
 }
 
 static struct ratio ratio_of(struct mean level, double time_ns)
@@ -183,8 +189,11 @@ struct curve_reading curve_read(const struct curve *curve)
         reading.warmup_ns[arm] = isnan(latest[arm]) ? NAN : (double)own_ns;
         warm_ns = greatest(warm_ns, own_ns);
     }
+    struct window grown = curve_latest(curve);
+    while (curve_age_ns(curve, grown.from) < warm_ns)
+        grown.from++;
     for (enum series series = SERIES_LATENCY_RATIO; series <= SERIES_CPU_RATIO; series++) {
-        curve_find_change(curve, series, latest, &reading.age_change);
+        curve_find_change(curve, grown, series, latest, &reading.age_change);
         struct mean now = window_level(curve, curve_latest(curve), series);
         reading.arms_differ |= fabs(now.value) > fmax(SAME_RATIO, STANDARD_ERRORS * now.error);
     }

@@ -7,7 +7,7 @@
 struct curve_point {
     uint64_t age_ns;             /* each arm's time under load, at the end of the slice */
     uint64_t requests;           /* so far, of the arm that has had more */
-    double latency_ns[ARMS_MAX]; /* in a closed loop, the time between replies */
+    double latency_ns[ARMS_MAX]; /* see pilot_load_cost_ns() */
     double cpu_ns[ARMS_MAX];     /* with what it used during the other's slice */
     double rest_cores;           /* the most that either used during the other's slice */
 };

@@ -32,9 +32,7 @@ static bool warmup_step(struct pilot_load *load, struct curve *curve, uint64_t *
                                 .requests = greatest(load->made[0], load->made[1])};
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
         const struct pilot_account *account = &load->accounts[arm];
-        point.latency_ns[arm] = load->schedule.rate > 0 || account->ok == 0
-                                    ? pilot_load_latency_ns(account)
-                                    : (double)account->measured_ns / (double)account->ended;
+        point.latency_ns[arm] = pilot_load_cost_ns(load, arm);
         point.cpu_ns[arm] = (account->busy_cpu_ns + account->rest_cpu_ns) / (double)account->ok;
         point.rest_cores = fmax(point.rest_cores, account->rest_cpu_ns / account->rest_ns);
     }

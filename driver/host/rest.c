@@ -72,6 +72,7 @@ static void reading_note(struct rest_arm *arm, double cpu_ns, bool is_in_phase)
 {
     arm->read_at_ns = clock_now_ns();
     arm->cpu_ns = cpu_ns;
+    arm->watched_from_ns = 0;
     arm->is_in_phase = is_in_phase;
 }
 
@@ -109,6 +110,24 @@ static bool late_work_is_expected(const struct rest_wait *wait)
            (wait->terms.round <= late_round + 1 && (late_round > 0 || !would_refill));
 }
 
+void rest_watch_other(const struct rest_wait *wait, double cpu_ns)
+{
+    struct rest_arm *other = &wait->history->arms[ARMS_MAX - 1 - wait->arm];
+    const struct plan *plan = wait->terms.plan;
+    bool is_next = plan->turns == TURNS_SLICED && !plan->pause_resting &&
+                   other->is_in_phase == arm_of(wait)->is_in_phase;
+    other->watched_from_ns = is_next ? clock_now_ns() : 0;
+    other->watched_cpu_ns = cpu_ns;
+}
+
+/* Whether it was at rest for that long while the other arm was waited for. */
+static bool was_quiet(const struct rest_wait *wait, double quiet_ns)
+{
+    const struct rest_arm *arm = arm_of(wait);
+    return arm->watched_from_ns && (double)(clock_now_ns() - arm->watched_from_ns) >= quiet_ns &&
+           meter_read_cpu_ns(wait->meter) - arm->watched_cpu_ns <= REST_CORES_MAX / 2 * quiet_ns;
+}
+
 static struct wait_outcome wait_for_timers(const struct rest_wait *wait, uint64_t limit_ns)
 {
     struct rest_arm *arm = arm_of(wait);
@@ -117,7 +136,11 @@ static struct wait_outcome wait_for_timers(const struct rest_wait *wait, uint64_
     double quiet_ns = fmin(work_ns / LATE_SHARE, QUIET_TIMERS_NS);
     if (!(work_ns > 0 && quiet_ns > QUIET_THREADS_NS))
         return (struct wait_outcome){.is_at_rest = true};
-    struct wait_outcome outcome = wait_for_rest(wait, (uint64_t)quiet_ns, limit_ns);
+    struct wait_outcome outcome = {.is_at_rest = true};
+    if (was_quiet(wait, quiet_ns))
+        outcome.cpu_ns = meter_read_cpu_ns(wait->meter) - arm->watched_cpu_ns;
+    else
+        outcome = wait_for_rest(wait, (uint64_t)quiet_ns, limit_ns);
     if (outcome.cpu_ns > LATE_SHARE * work_ns + 2 * meter_step_ns(wait->meter))
         wait->history->late_work_round = wait->terms.round;
     arm->comes_to_rest |= outcome.is_at_rest && quiet_ns == QUIET_TIMERS_NS && arm->idle_cores == 0;

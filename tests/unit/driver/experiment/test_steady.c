@@ -89,6 +89,9 @@ static void a_difference_that_passes_is_timed(void **state)
         assert_int_equal(change.metric, METRIC_THROUGHPUT);
         assert_near(change.young, -2.0 / 3, 0.08);
         assert_near(change.steady, 0, 0.02);
+        struct runtime slower = {7, 1.5, 2.2, false}, later = {4, 7, 8, true};
+        assert_near(watch(script, slower, 6, seed).age_change.young, 3.0 / 7 - 1, 0.08);
+        assert_int_equal(watch(jit, later, 18, seed).age_change.until_ns, 0);
     }
 }
 

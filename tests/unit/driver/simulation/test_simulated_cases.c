@@ -110,9 +110,10 @@ static void slices_cancel_the_machines_drift(void **state)
 {
     struct simulation simulation = both(steady);
     simulation.drift = 0.15;
-    double sliced = interval_width(play(state, simulation, "compare", STARTED, "--rounds", "16"));
-    double whole = interval_width(
-        play(state, simulation, "compare", STARTED, "--rounds", "16", "--slice", "off"));
+    double sliced = interval_width(
+        play(state, simulation, "compare", STARTED, "--rounds", "16", "-d", "1s", "-c", "8"));
+    double whole = interval_width(play(state, simulation, "compare", STARTED, "--rounds", "16",
+                                       "-d", "1s", "-c", "8", "--slice", "off"));
     assert_true(sliced * 4 < whole);
 }
 
@@ -151,7 +152,7 @@ static void a_candidate_that_is_slow_only_while_young_is_named(void **state)
     assert_string_equal(played->rule, "gates_hold");
     assert_near(played->cpu_change, 0, 0.01);
     assert_true(has_finding(played, "changes_with_age"));
-    assert_contains(played->judgement.headline, "but throughput -6");
+    assert_contains(played->judgement.headline, "but throughput -5");
     assert_contains(played->judgement.headline, " in the first ");
 }
 
@@ -259,6 +260,16 @@ static void a_server_that_refills_at_rest_gets_whole_turns(void **state)
     const struct played *played = play(state, simulation, "compare", STARTED, "-c", "8");
     assert_int_equal(played->plan->turns, TURNS_REFILLS);
     assert_near(played->judgement.arms[ARM_CANDIDATE].throughput, 1000, 10);
+}
+
+/* A short slice has a lower mean latency, since it starts with an empty queue. */
+static void a_queue_that_starts_empty_is_no_refill(void **state)
+{
+    for (int service_us = 50; service_us < 300; service_us += 20) {
+        struct simulation simulation = both((struct model){.service_ns = service_us * 1e3});
+        const struct played *played = play(state, simulation, "compare", STARTED, "--rounds", "1");
+        assert_near(played->plan->pilot[ARM_BASELINE].refill, 1, 0.02);
+    }
 }
 
 static void slices_do_not_hide_a_stall_on_a_clock(void **state)
@@ -471,6 +482,7 @@ int main(void)
         played_test(replies_that_outlast_a_slice_give_the_true_throughput),
         played_test(a_server_that_polls_is_paused_while_it_rests),
         played_test(a_server_that_refills_at_rest_gets_whole_turns),
+        played_test(a_queue_that_starts_empty_is_no_refill),
         played_test(slices_do_not_hide_a_stall_on_a_clock),
         played_test(a_rate_beyond_a_servers_capacity_is_not_sustained),
         played_test(a_ramp_names_the_stage_that_passes_capacity_late),
