@@ -226,13 +226,14 @@ ROWS: dict[str, Callable[[Calibration], Row]] = {
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev calibrate", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)}; default all")
-    parser.add_argument("--sample", action="store_true", help="a tenth of the comparisons")
+    parser.add_argument("--sample", type=float, default=1, const=0.1, nargs="?", metavar="PART",
+                        help="this part of the comparisons; a tenth if none is named")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save each result there")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
     rig.prepare()
-    calibration = Calibration(0.1 if options.sample else 1, options.keep)
+    calibration = Calibration(options.sample, options.keep)
     print(rig.machine())
     rig.table_head("trial", "measured", "target", "met")
     all_met = True

@@ -44,7 +44,8 @@ static void low_points_find(const struct evidence *evidence, size_t arm,
 }
 
 /* A heap grows in a few leaps, and a leak all the time. So the candidate has to keep more than the
- * baseline from nearly every block to the next, and as a rule twice as much. */
+ * baseline from nearly every block to the next, and as a rule twice as much. NaN if that is not
+ * known. */
 static double leak_find(const struct evidence *evidence)
 {
     double kept[ARMS_MAX][STEPS], more[STEPS];
@@ -58,7 +59,7 @@ static double leak_find(const struct evidence *evidence)
     for (size_t i = 0; i < STEPS; i++) {
         more[i] = kept[ARM_CANDIDATE][i] - kept[ARM_BASELINE][i];
         if (!isfinite(more[i]))
-            return 0;
+            return NAN;
     }
     double leak = median_sort(more, STEPS);
     double usual = fmax(median_sort(kept[ARM_BASELINE], STEPS), 0);
@@ -141,9 +142,15 @@ struct aging aging_find(const struct evidence *evidence)
 {
     const struct plan *plan = &evidence->source->plan;
     struct aging aging = {.young = plan->age_change};
-    if (!plan->soak_ns || evidence->source->arm_count < ARMS_MAX || evidence->count < BLOCKS)
+    if (!plan->soak_ns || evidence->source->arm_count < ARMS_MAX)
         return aging;
+    if (evidence->count < BLOCKS) {
+        aging.unseen = "leaks and stalls (too few rounds)";
+        return aging;
+    }
     aging.leak_bytes = leak_find(evidence);
+    if (isnan(aging.leak_bytes))
+        aging.unseen = "leaks (memory could not be read)";
     stalls_find(evidence, &aging);
     change_find(evidence, METRIC_THROUGHPUT, &aging);
     change_find(evidence, METRIC_CPU_PER_REQUEST, &aging);

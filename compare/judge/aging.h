@@ -10,6 +10,7 @@ struct aging {
     double leak_bytes;       /* kept for each request, beyond what the baseline keeps */
     uint64_t stall_ns;       /* `stalls` phases each had a reply that took this long */
     size_t stalls;
+    const char *unseen; /* what a soak could not look for, and why; or NULL */
 };
 
 struct aging aging_find(const struct evidence *evidence);

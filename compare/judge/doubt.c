@@ -45,7 +45,8 @@ static void repeat_describe(const struct evidence *evidence, uint32_t rounds, st
         evidence_sample(evidence, evidence->count - 1, 0, evidence->cost_phase);
     if (first && last && last->start_ns > first->start_ns)
         round_ns = (double)(last->start_ns - first->start_ns) / (double)(evidence->count - 1);
-    double time_ns = (double)source->elapsed_ns + round_ns * (double)(rounds - evidence->count);
+    double time_ns =
+        (double)source->elapsed_ns + round_ns * ((double)rounds - (double)evidence->count);
     text_format(out,
                 "About %u rounds (%s) should settle it: repeat with --rounds %u --max-time %.0fm.",
                 rounds, units_time(time_ns).text, rounds,
@@ -74,7 +75,9 @@ static void settling_describe(const struct judgement *judgement, const struct ev
                         judged->label, figure_margin(judged->metric, judged->margin).text);
             return;
         }
-        rounds = (uint32_t)greatest(rounds, judged->rounds_needed);
+        /* A rare request may give a figure in only some of the rounds. */
+        rounds =
+            (uint32_t)greatest(rounds, judged->rounds_needed * evidence->count / judged->rounds);
     }
     if (rounds > 0)
         repeat_describe(evidence, rounds, out);

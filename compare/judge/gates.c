@@ -74,6 +74,8 @@ static void bounds_apply(struct metric_judgement *judged, enum metric metric)
     bool hides_gain = judged->arms[more_is_better ? ARM_CANDIDATE : ARM_BASELINE].is_lower_bound;
     bool stands = hides_loss ? !hides_gain && !metric_holds(judged)
                              : !hides_gain || judged->verdict == METRIC_IMPROVEMENT;
+    if (hides_loss)
+        judged->least_margin = NAN;
     if (!stands)
         metric_withhold(judged, more_is_better ? GAP_DRIVER_BOUND : GAP_AMONG_TIMEOUTS);
 }
@@ -113,6 +115,7 @@ static void throughput_judge_by_cpu(struct metric_judgement *judged,
     struct estimate estimate = change_estimate(&per_cpu, METRIC_THROUGHPUT);
     judged->is_lost |= estimate.has_lost_rounds;
     if (missing_meter(judgement, evidence, METRIC_CPU_PER_REQUEST) || isnan(estimate.mean.value)) {
+        judged->least_margin = is_bound ? NAN : judged->least_margin;
         if (is_bound && metric_holds(judged))
             metric_withhold(judged, GAP_DRIVER_BOUND);
         return;
@@ -201,7 +204,8 @@ static void unfinished_apply(struct metric_judgement *judged, const struct judge
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         estimate.arms[arm].is_lower_bound |= judged->arms[arm].is_lower_bound;
     metric_compare(&with_all, judgement, &all, &estimate, alphas);
-    judged->least_margin = fmax(judged->least_margin, with_all.least_margin);
+    if (with_all.least_margin > judged->least_margin)
+        judged->least_margin = with_all.least_margin;
     if (judged->verdict == METRIC_INCONCLUSIVE)
         return;
     judged->is_lost |= estimate.has_lost_rounds || with_all.is_lost;

@@ -386,6 +386,8 @@ const char *headline_write(const struct judgement *judgement, const struct evide
             aging_describe(&judgement->aging, &evidence->source->plan, &aging))
             text_format(&reason, "; also %s", aging.bytes);
         text_free(&aging);
+        if (judgement->aging.unseen && evidence->count > 0)
+            text_format(&reason, "; not looked for: %s", judgement->aging.unseen);
     }
     const char *headline =
         arena_format(evidence->arena, "%s%s", text_string(&out), text_string(&reason));

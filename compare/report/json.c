@@ -261,6 +261,7 @@ static json_t *soak_json(const struct aging *aging)
     put_figure(json, "leak_bytes_per_request", aging->leak_bytes > 0 ? aging->leak_bytes : NAN);
     put_value(json, "stall_us", METRIC_LATENCY_MAX, aging->stalls ? (double)aging->stall_ns : NAN);
     put_count(json, "stalls", aging->stalls);
+    put_string(json, "not_looked_for", aging->unseen);
     return json;
 }
 

@@ -144,6 +144,12 @@ void report_plan(const struct result *result, size_t index, struct text *out)
         layout_line(out, 2, "Plan for the %s", source->arm_count > 1 ? "comparison" : "run");
     setup_write_load(&source->plan, out);
     setup_write_rounds(&source->plan, source->arm_count, out);
+    /* A name may hold a secret, which is masked only once the result is complete. */
+    struct arena arena = {0};
+    struct strings numbers = {0};
+    for (size_t i = 0; i < source->request_names.count; i++)
+        strings_add(&numbers, &arena, arena_format(&arena, "request %zu", i + 1));
     if (index == 0)
-        setup_write_rules(&source->rules, &source->request_names, source->arm_count, out);
+        setup_write_rules(&source->rules, &numbers, source->arm_count, out);
+    arena_free(&arena);
 }

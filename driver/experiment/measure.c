@@ -159,8 +159,7 @@ static void measure_rounds(struct testbed *testbed, struct result *result, uint6
         if (!round_run(testbed, result_add_round(record, testbed->arena)))
             return;
         /* A soak goes by the clock, and its rounds may be longer than was planned. */
-        if (testbed->plan.soak_ns && !testbed->scenario->experiment.rounds &&
-            testbed->round_number >= ROUNDS_FOR_SHAPE &&
+        if (testbed->plan.soak_ns && testbed->round_number >= ROUNDS_FOR_SHAPE &&
             testbed_now_ns(testbed) - first_ns >= testbed->plan.soak_ns)
             testbed->plan.rounds = testbed->round_number;
         measure_update_record(testbed, record);

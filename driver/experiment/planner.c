@@ -96,7 +96,7 @@ struct plan planner_draft(const struct scenario *scenario, const struct pinning 
 
 struct pilot_extras planner_no_extras(void)
 {
-    return (struct pilot_extras){NAN, NAN, 0, {NAN, NAN}, {NAN, NAN}, 0, 0};
+    return (struct pilot_extras){NAN, NAN, NAN, 0, {NAN, NAN}, {NAN, NAN}, 0, 0};
 }
 
 bool planner_needs_pilot(const struct scenario *scenario)
@@ -317,6 +317,9 @@ static void planner_finish_phase(struct plan *plan, enum phase phase,
     struct phase_plan *own = &plan->phases[phase];
     bool is_paced = phase == PHASE_EQUAL_LOAD;
     double latency_ns = fmax(plan->pilot[0].latency_ns, plan->pilot[1].latency_ns);
+    /* One slow moment of the pilot's must not make every slice long. */
+    if (!is_paced)
+        latency_ns = fmin(latency_ns, extras->usual_latency_ns);
     if (is_paced && !isnan(extras->paced_latency_ns))
         latency_ns = extras->paced_latency_ns;
     double length_ns = plan->soak_ns ? planner_soak_length_ns(plan)
@@ -379,7 +382,7 @@ void planner_finish(struct plan *plan, const struct scenario *scenario,
     /* A soak's servers have had the warm-up that was asked for, in the pilot. */
     if (plan->warmup_ns == TIME_AUTO || (plan->soak_ns && plan->warmup_ns > 0))
         planner_finish_warmup(plan, extras);
-    if (plan->soak_ns && !plan->rounds)
+    if (plan->soak_ns)
         plan->rounds =
             (uint32_t)least(greatest(plan->soak_ns / NS_PER_S, ROUNDS_FOR_SHAPE), SOAK_ROUNDS);
     double round_ns = planner_overhead_ns(plan, scenario, extras);

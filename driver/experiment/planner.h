@@ -20,6 +20,7 @@ enum {
 /* What the pilot saw besides `plan.pilot`. */
 struct pilot_extras {
     double paced_latency_ns; /* the slower arm's mean, at the equal-load rate; or NaN */
+    double usual_latency_ns; /* the same at saturation, in a typical slice; or NaN */
     double resolution_ns;    /* of the coarser CPU meter; or NaN */
     uint64_t startup_ns;     /* to bring all arms up and down once */
     struct ratio latency, cpu;

@@ -189,6 +189,7 @@ struct curve_reading curve_read(const struct curve *curve)
         reading.warmup_ns[arm] = isnan(latest[arm]) ? NAN : (double)own_ns;
         warm_ns = greatest(warm_ns, own_ns);
     }
+    reading.cost_ns = exp(fmax(latest[0], latest[1]));
     struct window grown = curve_latest(curve);
     while (curve_age_ns(curve, grown.from) < warm_ns)
         grown.from++;

@@ -28,6 +28,7 @@ struct ratio {
 };
 
 struct curve_reading {
+    double cost_ns; /* the slower arm's usual latency_ns of late */
     double
         warmup_ns[ARMS_MAX]; /* until each was as fast as it is now; NaN if it has had no success */
     double rest_cores;       /* the points' mean until then */

@@ -92,6 +92,9 @@ bool warmup_run(struct pilot_load *load, struct pilot_extras *extras)
     extras->warmup_requests = curve_requests_at(
         &curve, WARMUP_ALLOWANCE * fmax(reading.warmup_ns[0], reading.warmup_ns[1]));
     curve_free(&curve);
+    if (load->schedule.rate == 0)
+        extras->usual_latency_ns =
+            fmax(extras->usual_latency_ns, reading.cost_ns * plan->connections * plan->streams);
     extras->latency = reading.latency;
     extras->cpu = reading.cpu;
     extras->warming_rest_cores = reading.rest_cores;

@@ -88,7 +88,9 @@ static struct start_outcome machine_start(struct server_host *host, size_t arm, 
     *server = (struct simulated_server){.run = model_start(model, key, machine->now_ns),
                                         .is_up = true,
                                         .starts = server->starts + 1};
-    return (struct start_outcome){.startup_ns = (double)model->startup_ns, .startup_cpu_ns = NAN};
+    return (struct start_outcome){.startup_ns = (double)model->startup_ns,
+                                  .startup_cpu_ns =
+                                      model->startup_cpu_ns > 0 ? model->startup_cpu_ns : NAN};
 }
 
 static void machine_connected(struct server_host *host, size_t arm, const struct address *address)

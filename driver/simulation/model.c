@@ -32,6 +32,7 @@ struct model_server model_start(const struct model *model, uint64_t key, uint64_
     return (struct model_server){.model = model,
                                  .key = random_at(key, 2),
                                  .speed_factor = exp(offset),
+                                 .grown_ns = now_ns + model->young_ns,
                                  .free_ns = now_ns,
                                  .token_time_ns = -INFINITY};
 }
@@ -73,5 +74,7 @@ struct model_reply model_serve(struct model_server *server, uint64_t arrival_ns,
         work_ns *= 1 + (model->cold_factor - 1) * (1 - server->work_ns / model->cold_ns);
     server->work_ns += work_ns;
     server->free_ns = model_take_token(server, server->free_ns + (uint64_t)work_ns);
-    return (struct model_reply){server->free_ns + model->delay_ns, 200};
+    /* Replies keep their order, so the longer delay fades instead of ending. */
+    uint64_t young_ns = least(model->young_delay_ns, elapsed(server->free_ns, server->grown_ns));
+    return (struct model_reply){server->free_ns + model->delay_ns + young_ns, 200};
 }

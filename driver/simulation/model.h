@@ -23,6 +23,9 @@ struct model {
     double start_noise;
     enum start_shape start_shape;
     uint64_t startup_ns;
+    double startup_cpu_ns;
+    uint64_t young_ns,
+        young_delay_ns; /* for that long after its start, the delay is this much more */
     /* Service starts `cold_factor` times as dear, and falls to normal over `cold_ns` of work. */
     double cold_factor, cold_ns;
 
@@ -44,6 +47,7 @@ struct model_server {
     uint64_t key;
     double speed_factor;
     uint64_t requests;
+    uint64_t grown_ns;    /* when it is no longer young */
     uint64_t free_ns;     /* when it will have done all that it was sent */
     double work_ns;       /* on requests, so far */
     double token_time_ns; /* when the bucket was, or would have been, empty */

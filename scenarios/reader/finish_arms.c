@@ -130,6 +130,9 @@ static void exclusive_decide(struct builder *builder)
     if (collide && !experiment->exclusive && builder_assignment(builder, &experiment->exclusive))
         problems_add(builder->problems, place,
                      "both arms listen in one place, so exclusive cannot be off; use ${PORT}");
+    if (collide && experiment->soak_ns)
+        problems_add(builder->problems, builder_place(builder, &experiment->soak_ns, NULL),
+                     "a soak keeps both servers up, but they listen in one place; use ${PORT}");
     experiment->exclusive |= collide;
     if (experiment->exclusive && !both_start)
         problems_add(builder->problems, place, "exclusive needs a `start` command for both arms");

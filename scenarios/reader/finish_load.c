@@ -92,6 +92,7 @@ static void soak_apply(struct builder *builder, struct scenario *scenario)
                   {&load->requests, load->requests > 0},
                   {&load->ramp, load->ramp.count > 0},
                   {&experiment->restart, experiment->restart == RESTART_ROUND},
+                  {&experiment->rounds, experiment->rounds > 0},
                   {&experiment->exclusive, experiment->exclusive}};
     enum layer layer = field_layer(builder, &experiment->soak_ns);
     for (size_t i = 0; i < COUNT_OF(others) && experiment->soak_ns; i++) {
@@ -109,6 +110,7 @@ static void soak_apply(struct builder *builder, struct scenario *scenario)
     load->ramp = (struct ramp){0};
     experiment->restart = RESTART_NEVER;
     experiment->exclusive = false;
+    experiment->rounds = 0;
     if (experiment->max_time_ns <= experiment->soak_ns &&
         field_layer(builder, &experiment->max_time_ns) >= layer)
         problems_add(builder->problems,

@@ -76,3 +76,12 @@ def test_a_rule_that_cannot_hold_for_one_request_is_refused(abload, rules, cause
     scenario = abload.scenario(f"target: http://127.0.0.1:1/\nrequests:\n- path: /\n  {rules}\n")
     message = abload("check", scenario, status=USAGE).stderr
     assert "scenario.yaml:4" in message and cause in message
+
+
+def test_a_secret_in_a_requests_name_reaches_no_output(abload, monkeypatch):
+    monkeypatch.setenv("HOOK", "s3cr3tvalue")
+    scenario = abload.scenario(target={"start": fixture_command()}, requests=[
+        {"name": "hook ${env:HOOK}", "limits": {"latency_p50": {"max": "1us"}}}])
+    outcome = abload.run(scenario, "-n", 2, "-c", 1, status=REGRESSION)
+    assert "latency p50 of hook (secret)" in outcome.case["headline"]
+    assert "s3cr3t" not in f"{outcome}{outcome.result}{abload('check', scenario)}"

@@ -38,6 +38,7 @@ def test_the_mean_and_the_longest_latency_can_be_limited(abload):
 @pytest.mark.parametrize("flags, cause", [
     (("-d", "1s"), "cannot have load.duration"), (("-n", 5), "cannot have load.requests"),
     (("--exclusive",), "cannot have experiment.exclusive"),
+    (("--rounds", 5), "cannot have experiment.rounds"),
     (("--restart", "round"), "cannot have experiment.restart"),
     (("--max-time", "1m"), "longer than the soak"), (("--soak", "0.5s"), "1")])
 def test_what_contradicts_a_soak_is_refused(abload, flags, cause):
@@ -51,3 +52,10 @@ def test_the_flag_overrides_a_files_duration_and_time_limit(abload):
                                load={"duration": "7s"}, experiment={"max_time": "1m"})
     plan = abload("check", scenario, "--soak", "2h").stdout
     assert "soak" in plan and "7.00 s" not in plan
+
+
+def test_servers_that_listen_in_one_place_cannot_soak(abload):
+    arm = {"start": PLAIN, "url": "http://localhost/", "unix_socket": "server.sock"}
+    outcome = abload("check", abload.scenario(baseline=arm, candidate=dict(arm)), "--soak", "1m",
+                     status=USAGE)
+    assert "listen in one place" in outcome.stderr

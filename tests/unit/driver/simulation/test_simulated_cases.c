@@ -168,9 +168,25 @@ static void arms_that_start_cold_alike_warm_up_at_once(void **state)
     assert_near(played->judgement.arms[ARM_BASELINE].cpu_per_request_ns, 500e3, 5e3);
     const struct round *rounds = played->result.cases->rounds;
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
-        assert_int_equal(rounds->arms[arm].unmeasured.ok, played->plan->warmup_requests);
+        assert_in_range(rounds->arms[arm].unmeasured.ok - played->plan->warmup_requests, 0, 100);
     uint64_t round_ns = rounds[1].arms->phases->start_ns - rounds[0].arms->phases->start_ns;
     assert_true(round_ns < 2 * played->plan->warmup_ns);
+}
+
+static void arms_that_are_slow_by_the_clock_are_not_measured_young(void **state)
+{
+    struct model waiting = {.service_ns = 10e3,
+                            .delay_ns = 10 * NS_PER_MS,
+                            .young_ns = 3 * NS_PER_S,
+                            .young_delay_ns = 5 * NS_PER_MS};
+    struct simulation simulation = both(waiting);
+    simulation.models[ARM_CANDIDATE].delay_ns += 700 * NS_PER_US;
+    /* The pilot watches for longer than the servers are young, as it does after a dear start. */
+    simulation.models[0].startup_cpu_ns = 0.3e9;
+    const struct played *played =
+        play(state, simulation, "compare", STARTED, "-c", "8", "-R", "max");
+    assert_true(played->plan->warmup_requests > 0);
+    assert_near(played->throughput_change, 10 / 10.7 - 1, 0.002);
 }
 
 static void the_plans_estimate_is_how_long_a_round_takes(void **state)
@@ -212,6 +228,10 @@ static void a_soak_names_a_leak_and_a_stall(void **state)
     simulation.models[ARM_BASELINE] = simulation.models[ARM_CANDIDATE];
     played = play(state, simulation, "compare", STARTED, "--soak", "1m");
     assert_true(played->judgement.aging.leak_bytes == 0 && played->judgement.aging.stalls == 0);
+
+    simulation.interrupt_ns = 14 * NS_PER_S;
+    played = play(state, simulation, "compare", STARTED, "--soak", "1m");
+    assert_contains(played->judgement.headline, "not looked for: leaks and stalls");
 }
 
 static void a_soak_names_a_candidate_that_slows_with_age(void **state)
@@ -476,6 +496,7 @@ int main(void)
         played_test(the_warm_up_outlasts_a_cold_start),
         played_test(a_candidate_that_is_slow_only_while_young_is_named),
         played_test(arms_that_start_cold_alike_warm_up_at_once),
+        played_test(arms_that_are_slow_by_the_clock_are_not_measured_young),
         played_test(the_plans_estimate_is_how_long_a_round_takes),
         played_test(a_soak_names_a_leak_and_a_stall),
         played_test(a_soak_names_a_candidate_that_slows_with_age),
