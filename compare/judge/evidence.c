@@ -21,7 +21,7 @@ struct evidence evidence_gather(const struct result_case *result_case, struct ar
         .arena = arena,
         .rounds = arena_allocate(arena, result_case->round_count + 1, sizeof *evidence.rounds),
         .throughput_phase = phases[PHASE_SATURATION].is_run ? PHASE_SATURATION : PHASE_EQUAL_LOAD,
-        .cost_phase = phases[PHASE_EQUAL_LOAD].is_run ? PHASE_EQUAL_LOAD : PHASE_SATURATION,
+        .cost_phase = plan_cost_phase(&result_case->plan),
     };
     for (size_t i = 0; i < result_case->round_count; i++) {
         const struct round *round = &result_case->rounds[i];

@@ -100,3 +100,6 @@ struct plan {
 
 /* Whether the pilot found either arm using CPU with no requests. */
 bool plan_burns_at_rest(const struct plan *plan);
+
+/* The phase that gives CPU per request, latency and memory. */
+enum phase plan_cost_phase(const struct plan *plan);

@@ -3,18 +3,13 @@
 #include <math.h>
 
 #include "compare/judge/verdict.h"
+#include "driver/experiment/phase_length.h"
 #include "scenarios/base/random.h"
 
 #define SLICE_MIN_NS (20 * NS_PER_MS)
-#define PHASE_MIN_NS (120 * NS_PER_MS)
-/* Work that is still put off when a phase ends is missing from its throughput. */
-#define PHASE_MIN_DEFERRING_NS (640 * NS_PER_MS)
 #define WARMUP_MIN_NS (40 * NS_PER_MS)
 /* Two warm-ups at once take as long as one with cores to spare, and as two with none. */
 #define WARMUPS_TOGETHER 1.5
-/* Rounds that spread this much, against the distance that they must resolve, decide after some 25,
- * and nearly always by the last look. */
-#define NOISE_PER_DISTANCE 1.25
 /* Where the usual rounds of a pass would take longer, fewer may do. */
 #define PATIENCE_NS (120 * NS_PER_S)
 /* To use up the credit that a server has saved at rest, as a rate limiter does. */
@@ -22,21 +17,12 @@
 /* Short slices overstate stalls that come on a clock, and those decide a tail. */
 #define TAIL_SLICE_NS NS_PER_S
 #define TAIL_QUANTILE 0.9
-/* How many errors a phase would hold, if a candidate failed just as often as its gate allows. */
-#define ERRORS_AT_MARGIN 0.2
 /* Each schedule has its own block of ${seq}. Powers of ten show in a log which block a request is
  * from, and all values stay below 2^53. */
 #define SEQ_BLOCK UINT64_C(10000000000)
 #define SEQ_PILOT (100000 * SEQ_BLOCK)
 
 enum {
-    PHASE_MIN_REQUESTS = 200,
-    PHASE_METER_STEPS = 200,
-    /* With fewer, the meter's rounding alone is wider than any usual margin. */
-    PHASE_METER_STEPS_MIN = 50,
-    SAMPLES_BEYOND_QUANTILE = 100,
-    /* A round that spends seconds on starting and warming up should not measure for an instant. */
-    OVERHEAD_PER_PHASE = 12,
     SOAK_ROUNDS = 32, /* or one a second, if that is fewer */
 };
 
@@ -190,83 +176,9 @@ static bool planner_judges_tail(const struct rules *rules)
     return false;
 }
 
-/* How many requests a phase needs, so that the rounds of a pass can show that no request of the mix
- * fails more than a gate that the user set allows. */
-static double planner_requests_for_errors(const struct scenario *scenario)
-{
-    double most = 0;
-    for (size_t i = 0; i < rules_count(&scenario->rules); i++) {
-        struct metric_rule rule = rules_at(&scenario->rules, i);
-        if (rule.metric == METRIC_ERROR_RATE && rule.gate.origin == GATE_USER &&
-            rule.gate.margin > 0)
-            most = fmax(most, ERRORS_AT_MARGIN / rule.gate.margin /
-                                  scenario_request_share(scenario, rule.request));
-    }
-    return most;
-}
-
 static uint64_t planner_round_up(double time_ns, uint64_t step_ns)
 {
     return (uint64_t)ceil(fmin(time_ns, 0x1p60) / (double)step_ns) * step_ns;
-}
-
-/* Whether CPU per request and latency are taken from this phase. */
-static bool planner_gives_costs(const struct plan *plan, enum phase phase)
-{
-    return phase == (plan->phases[PHASE_EQUAL_LOAD].is_run ? PHASE_EQUAL_LOAD : PHASE_SATURATION);
-}
-
-/* At saturation a server is twice as busy as at equal load, so its CPU meter takes as many steps in
- * half the time. */
-static double planner_phase_share(const struct plan *plan, enum phase phase)
-{
-    if (!plan->phases[phase].is_run)
-        return 0;
-    return phase == PHASE_SATURATION && plan->phases[PHASE_EQUAL_LOAD].is_run ? 0.5 : 1;
-}
-
-/* The longest phase with which `max_time` still holds the rounds that a verdict takes. */
-static double planner_affordable_ns(const struct plan *plan, const struct scenario *scenario,
-                                    const struct pilot_extras *extras)
-{
-    double arms = (double)scenario->arm_count;
-    double rounds = plan->rounds ? plan->rounds : arms > 1 ? ROUNDS_TO_PASS : 1;
-    /* A quarter is left for the pilot, and for the waits between phases. */
-    double round_ns = 0.75 * (double)plan->max_time_ns / rounds;
-    double arm_ns = (round_ns - (double)extras->startup_ns) / arms - (double)plan->warmup_ns;
-    return arm_ns / (planner_phase_share(plan, PHASE_SATURATION) +
-                     planner_phase_share(plan, PHASE_EQUAL_LOAD));
-}
-
-/* The length that the CPU meter asks for. Zero if what can be afforded would be of no use. */
-static double planner_metered_ns(const struct pilot_extras *extras, double affordable_ns)
-{
-    return affordable_ns >= PHASE_METER_STEPS_MIN * extras->resolution_ns
-               ? PHASE_METER_STEPS * extras->resolution_ns
-               : 0;
-}
-
-/* The length at which the noise within a round is small beside the distance between the change and
- * the gate's margin. */
-static double planner_resolving_ns(struct gate gate, struct ratio ratio)
-{
-    double distance = fmax(gate.margin, fabs(ratio.level - gate.margin)) * NOISE_PER_DISTANCE;
-    return gate.origin != GATE_OFF && ratio.noise_ns > 0 ? ratio.noise_ns / (distance * distance)
-                                                         : 0;
-}
-
-/* If starts differ by more than that noise, longer phases would not help, and the looks add rounds.
- * Phases never take so long that the last look is out of reach. */
-double planner_quiet_ns(const struct plan *plan, enum phase phase, const struct rules *rules,
-                        const struct pilot_extras *extras)
-{
-    double length_ns = 0;
-    if (phase == PHASE_SATURATION && plan->phases[phase].is_run)
-        length_ns = planner_resolving_ns(rules->gates[METRIC_THROUGHPUT], extras->latency);
-    if (planner_gives_costs(plan, phase))
-        length_ns = fmax(length_ns,
-                         planner_resolving_ns(rules->gates[METRIC_CPU_PER_REQUEST], extras->cpu));
-    return fmin(length_ns, (double)plan->max_time_ns / ROUNDS_MAX / ARMS_MAX / PHASE_COUNT);
 }
 
 /* What a round spends on other things than its phases. */
@@ -281,26 +193,6 @@ static double planner_gap_ns(const struct plan *plan, enum phase phase)
 {
     return (double)NS_PER_S /
            (phase == PHASE_EQUAL_LOAD ? plan->rate : planner_slowest_throughput(plan));
-}
-
-/* The longest of what the servers need in any case, and of what the gates and the meter ask for. */
-static double planner_length_ns(const struct plan *plan, enum phase phase,
-                                const struct scenario *scenario, const struct pilot_extras *extras)
-{
-    double gap_ns = planner_gap_ns(plan, phase);
-    uint64_t shortest_ns = plan_burns_at_rest(plan) ? PHASE_MIN_DEFERRING_NS : PHASE_MIN_NS;
-    double length_ns = fmax(PHASE_MIN_REQUESTS * gap_ns, (double)shortest_ns);
-    length_ns = fmax(length_ns, planner_overhead_ns(plan, scenario, extras) / OVERHEAD_PER_PHASE);
-    length_ns = fmax(length_ns, planner_quiet_ns(plan, phase, &scenario->rules, extras));
-
-    double share = planner_phase_share(plan, phase);
-    double affordable_ns = planner_affordable_ns(plan, scenario, extras);
-    double asked_ns = fmax(share * planner_metered_ns(extras, affordable_ns),
-                           planner_requests_for_errors(scenario) * gap_ns);
-    if (planner_gives_costs(plan, phase))
-        asked_ns =
-            fmax(asked_ns, SAMPLES_BEYOND_QUANTILE * scenario_requests_per_tail(scenario) * gap_ns);
-    return fmax(length_ns, fmin(asked_ns, share * affordable_ns));
 }
 
 /* The phases share a soak equally. */
@@ -322,11 +214,15 @@ static void planner_finish_phase(struct plan *plan, enum phase phase,
         latency_ns = fmin(latency_ns, extras->usual_latency_ns);
     if (is_paced && !isnan(extras->paced_latency_ns))
         latency_ns = extras->paced_latency_ns;
-    double length_ns = plan->soak_ns ? planner_soak_length_ns(plan)
-                                     : planner_length_ns(plan, phase, scenario, extras);
+    double length_ns =
+        plan->soak_ns
+            ? planner_soak_length_ns(plan)
+            : phase_length_ns(plan, phase, scenario, extras,
+                              (struct round_costs){planner_gap_ns(plan, phase),
+                                                   planner_overhead_ns(plan, scenario, extras)});
 
     uint64_t slice_ns = planner_slice_ns(phase, latency_ns);
-    if (planner_gives_costs(plan, phase) && planner_judges_tail(&scenario->rules))
+    if (phase == plan_cost_phase(plan) && planner_judges_tail(&scenario->rules))
         slice_ns = greatest(slice_ns, plan->soak_ns ? least(TAIL_SLICE_NS, (uint64_t)length_ns)
                                                     : TAIL_SLICE_NS);
     if (plan->turns != TURNS_SLICED)

@@ -3,7 +3,7 @@
 
 #include "compare/result/plan.h"
 #include "driver/engine/schedule.h"
-#include "driver/experiment/steady.h"
+#include "driver/experiment/extras.h"
 #include "driver/server/pinning.h"
 
 /* The independent streams of randomness under a round's key. The phases take the first numbers. */
@@ -12,20 +12,6 @@ enum {
     STREAM_LAUNCH,  /* which server starts first */
     STREAM_CONNECT, /* which is connected to first */
     STREAM_ORDER    /* under a phase's key: which arm goes first in each pair of slices */
-};
-
-/* The pilot times the way to near full speed; this covers the rest. */
-#define WARMUP_ALLOWANCE 1.25
-
-/* What the pilot saw besides `plan.pilot`. */
-struct pilot_extras {
-    double paced_latency_ns; /* the slower arm's mean, at the equal-load rate; or NaN */
-    double usual_latency_ns; /* the same at saturation, in a typical slice; or NaN */
-    double resolution_ns;    /* of the coarser CPU meter; or NaN */
-    uint64_t startup_ns;     /* to bring all arms up and down once */
-    struct ratio latency, cpu;
-    uint64_t warmup_requests;  /* that took the arms to full speed */
-    double warming_rest_cores; /* what an arm used at rest, while it warmed up */
 };
 
 /* Of a pilot that has seen nothing. */
@@ -39,10 +25,6 @@ bool planner_needs_pilot(const struct scenario *scenario);
 
 /* Half of what the slower arm managed, unless the scenario gives the rate. */
 void planner_choose_rate(struct plan *plan);
-
-/* The length of phase that the pilot's noise asks for; 0 if it has nothing to say. */
-double planner_quiet_ns(const struct plan *plan, enum phase phase, const struct rules *rules,
-                        const struct pilot_extras *extras);
 
 /* Decides everything that is still open. */
 void planner_finish(struct plan *plan, const struct scenario *scenario,

@@ -4,12 +4,8 @@
 #include "driver/experiment/hooks.h"
 #include "driver/experiment/planner.h"
 #include "driver/experiment/slicer.h"
+#include "driver/experiment/together.h"
 #include "scenarios/base/random.h"
-
-enum {
-    WARMUP_STEPS = 16,
-    WARMUP_OVERRUN = 4
-};
 
 /* A server's totals, once it has finished the work that it put off. */
 static struct usage round_read_usage(struct testbed *testbed, size_t arm)
@@ -96,50 +92,6 @@ static bool round_measure(struct testbed *testbed, const struct arm_group *group
     return testbed_may_go_on(testbed) && is_complete;
 }
 
-/* Servers may be slow until a time on the clock, which came later in the pilot, where they took
- * turns. So they take turns again until they are as fast as they were there, or as old. */
-static bool round_warm_by_turns(struct testbed *testbed, uint64_t end_ns)
-{
-    const struct plan *plan = &testbed->plan;
-    struct stretch stretch = {0, plan->phases[PHASE_SATURATION].slice_ns, NEVER};
-    for (bool is_warm = false; !is_warm && testbed_now_ns(testbed) < end_ns;) {
-        is_warm = true;
-        for (size_t arm = 0; arm < ARMS_MAX; arm++) {
-            struct slice_outcome outcome;
-            if (!testbed_run_slice(testbed, (struct slice){.arm = arm, .stretch = stretch},
-                                   &outcome))
-                return false;
-            double throughput =
-                (double)outcome.ended * (double)NS_PER_S / (double)outcome.measured_ns;
-            is_warm &= !(WARMUP_ALLOWANCE * throughput < plan->pilot[arm].throughput);
-        }
-    }
-    return true;
-}
-
-/* A count of requests takes longer wherever a start is slower to warm up than the pilot's was, as
- * it is on cores that the arms have to share. But it may not take without end. */
-static bool round_warm_together(struct testbed *testbed)
-{
-    const struct plan *plan = &testbed->plan;
-    uint64_t start_ns = testbed_now_ns(testbed);
-    uint64_t end_ns = start_ns + WARMUP_OVERRUN * plan->warmup_ns;
-    uint64_t rest_ns = (uint64_t)(plan->warmup_rest * (double)plan->warmup_ns / WARMUP_STEPS);
-    bool goes_on = true;
-    for (uint64_t step = 0; goes_on && step <= WARMUP_STEPS && testbed_now_ns(testbed) < end_ns;
-         step++) {
-        /* Failures up to a server's first success are excused, so the first step is short. */
-        uint64_t requests =
-            greatest(plan->warmup_requests * step / WARMUP_STEPS, plan->connections);
-        struct stretch stretch = {0, elapsed(testbed_now_ns(testbed), end_ns), requests};
-        struct slice slices[ARMS_MAX] = {{.arm = 0, .stretch = stretch},
-                                         {.arm = 1, .stretch = stretch}};
-        struct slice_outcome outcomes[ARMS_MAX];
-        goes_on = testbed_run_together(testbed, slices, rest_ns, outcomes);
-    }
-    return goes_on && round_warm_by_turns(testbed, start_ns + ARMS_MAX * plan->warmup_ns);
-}
-
 /* The warm-up is the coming phase's kind of load, with requests of its own. */
 static bool round_warm_up(struct testbed *testbed, const struct arm_group *group, enum phase phase)
 {
@@ -158,7 +110,7 @@ static bool round_warm_up(struct testbed *testbed, const struct arm_group *group
                 &(struct phase_plan){true, plan->warmup_ns, plan->phases[phase].slice_ns});
     testbed->is_warming = true;
     bool goes_on =
-        plan->warmup_requests ? round_warm_together(testbed) : round_run_slices(testbed, &slicer);
+        plan->warmup_requests ? together_warm_up(testbed) : round_run_slices(testbed, &slicer);
     testbed->is_warming = false;
     return goes_on;
 }

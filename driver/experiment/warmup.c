@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "driver/experiment/steady.h"
+#include "driver/experiment/phase_length.h"
 
 /* How long each arm is watched under load: at least; if the arms differ or are noisy, which may not
  * last; and at most. */
@@ -48,8 +48,8 @@ static bool warmup_noise_is_unsure(const struct testbed *testbed,
     struct pilot_extras seen = {.latency = reading->latency, .cpu = reading->cpu};
     double asked_ns = 0;
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-        asked_ns = fmax(asked_ns,
-                        planner_quiet_ns(&testbed->plan, phase, &testbed->scenario->rules, &seen));
+        asked_ns =
+            fmax(asked_ns, phase_quiet_ns(&testbed->plan, phase, &testbed->scenario->rules, &seen));
     return testbed->scenario->load.duration_ns == TIME_AUTO && !testbed->plan.soak_ns &&
            reading->ratios_ns < WATCH_PER_PHASE * asked_ns;
 }
