@@ -16,7 +16,8 @@
 
 enum {
     BLOCKS = ROUNDS_FOR_SHAPE,
-    STEPS = BLOCKS - 1
+    STEPS = BLOCKS - 1,
+    FACTOR_STEPS = 30 /* of a tenth each, in which F is tried */
 };
 
 /* ---- A leak ---- */
@@ -93,7 +94,8 @@ static void stalls_find(const struct evidence *evidence, struct aging *aging)
             longest[phase][arm] = longest_sort(evidence, arm, phase);
     double *stalls = arena_allocate(evidence->arena, PHASE_COUNT * count, sizeof *stalls);
     double best_odds = log(STALL_ODDS);
-    for (double factor = MUCH_WORSE; factor < STALL_ODDS; factor *= 1.1) {
+    for (int step = 0; step < FACTOR_STEPS; step++) {
+        double factor = MUCH_WORSE * pow(1.1, step);
         for (size_t forgiven = 1; forgiven <= count / 4; forgiven++) {
             size_t found = 0;
             for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {

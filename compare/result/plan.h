@@ -70,15 +70,15 @@ struct plan {
     uint64_t timeout_ns;
 
     uint64_t warmup_ns;
-    bool warmup_gave_up; /* an automatic warm-up met its limit before the arms were steady */
     /* If not 0, both arms warm up at once, on the CPUs of servers and driver, with this many
      * requests each. `warmup_ns` is then how long one took for them alone. */
     uint64_t warmup_requests;
     double warmup_rest; /* then the rests between them, for a compiler, as a part of that time */
     struct phase_plan phases[PHASE_COUNT];
-    double rate;      /* of the equal-load phase */
-    struct ramp ramp; /* if it has stages, `rate` is their mean */
-    bool rate_from_pilot;
+    double rate;         /* of the equal-load phase */
+    struct ramp ramp;    /* if it has stages, `rate` is their mean */
+    bool warmup_gave_up; /* an automatic warm-up met its limit before the arms were steady */
+    bool had_pilot, rate_from_pilot;
     enum arrivals arrivals;
     uint64_t requests; /* fixed work per arm, phase and round; or 0 */
     enum turns turns;
@@ -93,7 +93,6 @@ struct plan {
     uint64_t max_time_ns;
     uint64_t round_estimate_ns; /* or 0 */
 
-    bool had_pilot;
     struct pilot_arm pilot[ARMS_MAX];
     struct age_change age_change;
 };

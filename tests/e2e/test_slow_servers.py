@@ -66,8 +66,9 @@ def test_one_stall_is_one_sample(abload, serve, transport):
     arm = abload.run(*server.target(), "-d", "600ms", "-c", 1, *NO_WARMUP).target
     assert arm["latency_us"]["count"] == arm["requests"]["ok"] == len(server.requests)
     assert arm["latency_us"]["max"] >= 299_000
-    # Little's law: one request is under way at all times.
-    assert arm["throughput"] * arm["latency_us"]["mean"] / 1e6 == pytest.approx(1, rel=0.02)
+    # Little's law: one request is under way at all times. The first counts at the mean of the rest.
+    under_way = arm["throughput"] * arm["latency_us"]["mean"] / 1e6
+    assert 0.999 - 1 / arm["latency_us"]["count"] < under_way < 1.001
 
 
 @each_wire

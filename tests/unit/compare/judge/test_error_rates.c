@@ -4,8 +4,13 @@
 #include "tests/unit/compare/judge/bench.h"
 #include "tests/unit/compare/judge/dice.h"
 
+/* The release build counts the errors. A sanitizer needs only to see every path. */
 enum {
+#ifdef __SANITIZE_ADDRESS__
+    TRIALS = 40,
+#else
     TRIALS = 200,
+#endif
     WRONG_MAX = TRIALS / 20 /* the promised 5% */
 };
 
@@ -152,7 +157,7 @@ static bool passes_at_the_margin(struct bench *bench, skewed_noise *noise, uint6
 static void skewed_noise_seldom_passes_a_change_past_the_margin(void **state)
 {
     static skewed_noise *const noises[] = {exponential, log_normal, one_bad_start_in_five};
-    const unsigned trials = 10 * TRIALS;
+    const unsigned trials = 2000;
     for (size_t i = 0; i < COUNT_OF(noises); i++) {
         unsigned passes = 0;
         for (uint64_t seed = 0; seed < trials; seed++)

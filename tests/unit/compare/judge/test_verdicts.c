@@ -152,7 +152,7 @@ static void a_failing_candidate_is_neither_faster_nor_slower(void **state)
     bench_begin(bench, 2);
     assert_int_equal(rounds_until_reached(bench, failing, 0), 3);
     assert_int_equal(bench_judge(bench), VERDICT_REGRESSION);
-    assert_int_equal(metrics[METRIC_ERROR_RATE].verdict, METRIC_REGRESSION);
+    assert_int_equal(bench->judgement.metrics[METRIC_ERROR_RATE].verdict, METRIC_REGRESSION);
 
     bench_begin(bench, 2);
     synthetic_round(&bench->result, failing, healthy);
