@@ -11,6 +11,8 @@
 /* Rounds that spread this much, against the distance that they must resolve, decide after some 25,
  * and nearly always by the last look. */
 #define NOISE_PER_DISTANCE 1.25
+/* A short pilot misses the rare pauses that make even a quiet machine's shortest phase 1% off. */
+#define NOISE_MIN_NS (0.01 * 0.01 * PHASE_MIN_NS)
 /* How many errors a phase would hold, if a candidate failed just as often as its gate allows. */
 #define ERRORS_AT_MARGIN 0.2
 
@@ -71,9 +73,12 @@ static double phase_metered_ns(const struct pilot_extras *extras, double afforda
  * the gate's margin. */
 static double phase_resolving_ns(struct gate gate, struct ratio ratio)
 {
-    double distance = fmax(gate.margin, fabs(ratio.level - gate.margin)) * NOISE_PER_DISTANCE;
-    return gate.origin != GATE_OFF && ratio.noise_ns > 0 ? ratio.noise_ns / (distance * distance)
-                                                         : 0;
+    if (gate.origin == GATE_OFF || !(ratio.noise_ns > 0))
+        return 0;
+    double distance = fmax(gate.margin, fabs(ratio.level - gate.margin));
+    return fmax(ratio.noise_ns / (distance * distance),
+                NOISE_MIN_NS / (gate.margin * gate.margin)) /
+           (NOISE_PER_DISTANCE * NOISE_PER_DISTANCE);
 }
 
 /* If starts differ by more than that noise, longer phases would not help, and the looks add rounds.

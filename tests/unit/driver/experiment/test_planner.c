@@ -123,6 +123,9 @@ static void noise_lengthens_only_the_phase_that_it_blurs(void **state)
     extras.latency.level = 0.4;
     assert_int_equal(plan_after(&scenario, extras).phases[PHASE_SATURATION].duration_ns,
                      120 * NS_PER_MS);
+    scenario.rules.gates[METRIC_CPU_PER_REQUEST].margin = 0.005;
+    assert_int_equal(plan_after(&scenario, extras).phases[PHASE_EQUAL_LOAD].duration_ns,
+                     320 * NS_PER_MS);
     extras.latency = (struct ratio){0, 1e9};
     assert_true(64 * plan_after(&scenario, extras).round_estimate_ns < plan.max_time_ns);
 }
