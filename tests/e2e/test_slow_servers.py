@@ -3,8 +3,6 @@
 import asyncio
 import time
 
-import pytest
-
 from harness.program import INVALID
 from harness.scripted import Scripted, each_wire, ends
 from harness.transports import each_transport
