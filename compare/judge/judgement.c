@@ -13,16 +13,11 @@ const char *metric_verdict_name(enum metric_verdict verdict)
     return names[verdict];
 }
 
-double metric_rule_margin(struct metric_rule rule)
-{
-    if (rule.gate.origin != GATE_OFF)
-        return rule.gate.margin;
-    return rule.metric == METRIC_ERROR_RATE ? NOMINAL_ERROR_MARGIN : NOMINAL_MARGIN;
-}
-
 double metric_margin(const struct rules *rules, enum metric metric)
 {
-    return metric_rule_margin(rules_at(rules, metric));
+    if (rules->gates[metric].origin != GATE_OFF)
+        return rules->gates[metric].margin;
+    return metric == METRIC_ERROR_RATE ? NOMINAL_ERROR_MARGIN : NOMINAL_MARGIN;
 }
 
 double metric_worst_change(const struct metric_judgement *judged)

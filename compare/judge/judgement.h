@@ -91,7 +91,6 @@ bool metric_is_open(const struct metric_judgement *judged);
 
 /* Its gate's margin, or the one that a metric without a gate is described against. */
 double metric_margin(const struct rules *rules, enum metric metric);
-double metric_rule_margin(struct metric_rule rule);
 
 struct finding {
     const char *code; /* "driver_saturated" */
