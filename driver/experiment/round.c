@@ -7,14 +7,17 @@
 #include "driver/experiment/together.h"
 #include "scenarios/base/random.h"
 
+static struct rest_terms round_rest_terms(const struct testbed *testbed)
+{
+    uint64_t deadline_ns = testbed->end.ending == ENDING_NONE ? testbed->deadline_ns : 0;
+    return (struct rest_terms){&testbed->plan, testbed->round_number, deadline_ns};
+}
+
 /* A server's totals, once it has finished the work that it put off. */
 static struct usage round_read_usage(struct testbed *testbed, size_t arm)
 {
-    uint64_t deadline_ns = testbed->end.ending == ENDING_NONE ? testbed->deadline_ns : 0;
     testbed_wake(testbed, arm);
-    return testbed->host->ops->read_at_rest(
-        testbed->host, arm,
-        (struct rest_terms){&testbed->plan, testbed->round_number, deadline_ns});
+    return testbed->host->ops->read_at_rest(testbed->host, arm, round_rest_terms(testbed));
 }
 
 static struct machine_time machine_time_since(struct server_host *host, struct machine_time before)
@@ -33,6 +36,8 @@ static bool round_run_slices(struct testbed *testbed, struct slicer *slicer)
         struct slice_outcome outcome;
         goes_on = testbed_run_slice(testbed, slice, &outcome);
         slicer_note(slicer, slice.arm, &outcome);
+        if (goes_on && slicer_has_finished(slicer, slice.arm))
+            testbed->host->ops->load_ended(testbed->host, slice.arm, round_rest_terms(testbed));
     }
     return goes_on;
 }

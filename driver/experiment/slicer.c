@@ -33,6 +33,11 @@ static struct stretch slicer_stretch(const struct slicer *slicer, size_t arm, ui
                             slicer_share(slicer, schedule->duration_ns, pair + 1), NEVER};
 }
 
+static bool slicer_has_no_work(const struct slicer *slicer, size_t arm)
+{
+    return slicer->arms[arm].is_spent && slicer->schedule.requests != NEVER;
+}
+
 bool slicer_next(struct slicer *slicer, struct slice *slice)
 {
     const struct arm_group *group = &slicer->group;
@@ -43,8 +48,7 @@ bool slicer_next(struct slicer *slicer, struct slice *slice)
         size_t arm = group->arms[(first + slicer->turn++) % group->count];
         *slice =
             (struct slice){arm, slicer_stretch(slicer, arm, pair), slicer->pair_count == 1, NEVER};
-        bool has_no_work = slicer->arms[arm].is_spent && slicer->schedule.requests != NEVER;
-        if (!has_no_work && slice->stretch.from_ns < slice->stretch.until_ns)
+        if (!slicer_has_no_work(slicer, arm) && slice->stretch.from_ns < slice->stretch.until_ns)
             return true;
     }
     return false;
@@ -60,4 +64,10 @@ void slicer_note(struct slicer *slicer, size_t arm, const struct slice_outcome *
     account->slices++;
     account->ok[half] += outcome->ok;
     account->measured_ns[half] += outcome->measured_ns;
+}
+
+bool slicer_has_finished(const struct slicer *slicer, size_t arm)
+{
+    uint64_t pair = (slicer->turn - 1) / slicer->group.count;
+    return pair + 1 == slicer->pair_count || slicer_has_no_work(slicer, arm);
 }

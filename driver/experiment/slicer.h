@@ -27,3 +27,6 @@ bool slicer_next(struct slicer *slicer, struct slice *slice);
 
 /* Call after each slice. */
 void slicer_note(struct slicer *slicer, size_t arm, const struct slice_outcome *outcome);
+
+/* Whether the slice that was just noted was the arm's last. */
+bool slicer_has_finished(const struct slicer *slicer, size_t arm);

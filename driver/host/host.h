@@ -85,6 +85,8 @@ struct host_ops {
      * and again after it. If the CPU time cannot be trusted it is NaN, and the identity says why.
      */
     struct usage (*read_at_rest)(struct server_host *host, size_t arm, struct rest_terms terms);
+    /* Tells that it has had the last slice before such a reading: what it does now was put off. */
+    void (*load_ended)(struct server_host *host, size_t arm, struct rest_terms terms);
     /* Whether it comes to use next to no CPU when it is left alone for a second. */
     bool (*comes_to_rest)(struct server_host *host, size_t arm, uint64_t deadline_ns);
     /* The CPUs that it may run on; false if that is not known. */

@@ -94,10 +94,16 @@ struct usage metering_read(struct server_host *host, size_t index)
     return meter_read(local_of(host)->servers[index].meter);
 }
 
+void metering_load_ended(struct server_host *host, size_t index, struct rest_terms terms)
+{
+    struct rest_wait wait = metering_wait(local_of(host), index, terms);
+    if (wait.meter)
+        rest_note_load_end(&wait);
+}
+
 struct usage metering_read_at_rest(struct server_host *host, size_t index, struct rest_terms terms)
 {
     struct rest_wait wait = metering_wait(local_of(host), index, terms);
-    rest_watch_other(&wait, metering_peek_cpu_ns(host, ARMS_MAX - 1 - index));
     return wait.meter
                ? rest_and_read(&wait, &host->identities[index].cpu_missing, local_of(host)->arena)
                : usage_unknown();

@@ -13,6 +13,7 @@ pid_t metering_find_serving(struct local_host *local, size_t index);
 void metering_connected(struct server_host *host, size_t index, const struct address *address);
 double metering_peek_cpu_ns(struct server_host *host, size_t index);
 struct usage metering_read(struct server_host *host, size_t index);
+void metering_load_ended(struct server_host *host, size_t index, struct rest_terms terms);
 struct usage metering_read_at_rest(struct server_host *host, size_t index, struct rest_terms terms);
 bool metering_comes_to_rest(struct server_host *host, size_t index, uint64_t deadline_ns);
 bool metering_find_cpus(struct server_host *host, size_t index, struct cpus *cpus);

@@ -72,7 +72,7 @@ static void reading_note(struct rest_arm *arm, double cpu_ns, bool is_in_phase)
 {
     arm->read_at_ns = clock_now_ns();
     arm->cpu_ns = cpu_ns;
-    arm->watched_from_ns = 0;
+    arm->load_end_ns = 0;
     arm->is_in_phase = is_in_phase;
 }
 
@@ -110,38 +110,33 @@ static bool late_work_is_expected(const struct rest_wait *wait)
            (wait->terms.round <= late_round + 1 && (late_round > 0 || !would_refill));
 }
 
-void rest_watch_other(const struct rest_wait *wait, double cpu_ns)
+void rest_note_load_end(const struct rest_wait *wait)
 {
-    struct rest_arm *other = &wait->history->arms[ARMS_MAX - 1 - wait->arm];
-    const struct plan *plan = wait->terms.plan;
-    bool is_next = plan->turns == TURNS_SLICED && !plan->pause_resting &&
-                   other->is_in_phase == arm_of(wait)->is_in_phase;
-    other->watched_from_ns = is_next ? clock_now_ns() : 0;
-    other->watched_cpu_ns = cpu_ns;
+    if (!late_work_is_expected(wait))
+        return;
+    arm_of(wait)->load_end_cpu_ns = meter_read_cpu_ns(wait->meter);
+    arm_of(wait)->load_end_ns = clock_now_ns();
 }
 
-/* Whether it was at rest for that long while the other arm was waited for. */
-static bool was_quiet(const struct rest_wait *wait, double quiet_ns)
-{
-    const struct rest_arm *arm = arm_of(wait);
-    return arm->watched_from_ns && (double)(clock_now_ns() - arm->watched_from_ns) >= quiet_ns &&
-           meter_read_cpu_ns(wait->meter) - arm->watched_cpu_ns <= REST_CORES_MAX / 2 * quiet_ns;
-}
-
+/* All that the server did since its load ended counts as late: a timer may have run out while the
+ * other arm had its turn, or was waited for. If it did nothing for long enough, the wait is over.
+ */
 static struct wait_outcome wait_for_timers(const struct rest_wait *wait, uint64_t limit_ns)
 {
     struct rest_arm *arm = arm_of(wait);
-    double work_ns = late_work_is_expected(wait) ? meter_read_cpu_ns(wait->meter) - arm->cpu_ns : 0;
+    double cpu_ns = late_work_is_expected(wait) ? meter_read_cpu_ns(wait->meter) : NAN;
+    double work_ns = cpu_ns - arm->cpu_ns;
     /* The less work there was, the less can have been put off. */
     double quiet_ns = fmin(work_ns / LATE_SHARE, QUIET_TIMERS_NS);
     if (!(work_ns > 0 && quiet_ns > QUIET_THREADS_NS))
         return (struct wait_outcome){.is_at_rest = true};
-    struct wait_outcome outcome = {.is_at_rest = true};
-    if (was_quiet(wait, quiet_ns))
-        outcome.cpu_ns = meter_read_cpu_ns(wait->meter) - arm->watched_cpu_ns;
-    else
-        outcome = wait_for_rest(wait, (uint64_t)quiet_ns, limit_ns);
-    if (outcome.cpu_ns > LATE_SHARE * work_ns + 2 * meter_step_ns(wait->meter))
+    double late_ns = arm->load_end_ns ? cpu_ns - arm->load_end_cpu_ns : 0;
+    bool was_quiet = arm->load_end_ns && !wait->terms.plan->pause_resting &&
+                     (double)(clock_now_ns() - arm->load_end_ns) >= quiet_ns &&
+                     late_ns <= REST_CORES_MAX / 2 * quiet_ns;
+    struct wait_outcome outcome = was_quiet ? (struct wait_outcome){.is_at_rest = true}
+                                            : wait_for_rest(wait, (uint64_t)quiet_ns, limit_ns);
+    if (late_ns + outcome.cpu_ns > LATE_SHARE * work_ns + 2 * meter_step_ns(wait->meter))
         wait->history->late_work_round = wait->terms.round;
     arm->comes_to_rest |= outcome.is_at_rest && quiet_ns == QUIET_TIMERS_NS && arm->idle_cores == 0;
     return outcome;

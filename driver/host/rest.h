@@ -14,8 +14,8 @@ struct rest_arm {
     uint64_t read_at_ns;
     double cpu_ns;
     bool is_in_phase;
-    uint64_t watched_from_ns; /* since when it has had no load, if that is known; or 0 */
-    double watched_cpu_ns;    /* its CPU time then */
+    uint64_t load_end_ns;   /* when the load after that reading ended, if that is known; or 0 */
+    double load_end_cpu_ns; /* its CPU time then */
 };
 
 /* What the waits of one case share. Zero it at the start. */
@@ -45,6 +45,5 @@ bool rest_is_reached(const struct rest_wait *wait);
 struct usage rest_and_read(const struct rest_wait *wait, const char **cpu_missing,
                            struct arena *arena);
 
-/* Call before rest_and_read(), with the other arm's CPU time. If that arm is read next, the time
- * that this one waits counts for it too. */
-void rest_watch_other(const struct rest_wait *wait, double cpu_ns);
+/* Call it when the arm has had the last slice of a warm-up or a phase. */
+void rest_note_load_end(const struct rest_wait *wait);

@@ -160,6 +160,12 @@ static struct usage machine_read_usage(struct server_host *host, size_t arm)
 }
 
 /* A simulated server puts no work off. */
+/* A modelled server puts nothing off. */
+static void machine_load_ended(struct server_host *host, size_t arm, struct rest_terms terms)
+{
+    (void)host, (void)arm, (void)terms;
+}
+
 static struct usage machine_read_at_rest(struct server_host *host, size_t arm,
                                          struct rest_terms terms)
 {
@@ -210,6 +216,7 @@ void simulated_machine_init(struct simulated_machine *machine, const struct simu
         .run_hook = machine_run_hook,
         .peek_cpu_ns = machine_peek_cpu_ns,
         .read_usage = machine_read_usage,
+        .load_ended = machine_load_ended,
         .read_at_rest = machine_read_at_rest,
         .comes_to_rest = machine_comes_to_rest,
         .find_cpus = machine_find_cpus,

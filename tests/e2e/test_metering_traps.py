@@ -53,6 +53,15 @@ def test_a_comparison_bills_deferred_work(abload, way, turns):
 
 
 @pytest.mark.slow
+def test_a_timer_that_runs_out_in_the_other_arms_turn_is_remembered(abload):
+    outcome = abload.compare(
+        "--baseline-start", spender_command("--work", 15000), "--candidate-start",
+        spender_command("--work", 2000, "--defer", 6000, "--defer-to", "timer"), "--slice", "off",
+        "-R", "max", "-c", 2, "-n", 20, "--warmup", "20ms", "--rounds", 3, "--seed", 1, status=None)
+    assert [usage["cpu_ns"] >= 160e6 for usage in usages(outcome, "candidate")] == [True] * 3
+
+
+@pytest.mark.slow
 def test_a_timer_is_remembered_when_the_server_restarts(abload):
     outcome = abload.compare(
         "--baseline-start", spender_command("--work", 4000), "--candidate-start",
