@@ -33,6 +33,7 @@ pkg_check_modules(NGHTTP2 REQUIRED IMPORTED_TARGET libnghttp2>=1.50)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(URIPARSER REQUIRED IMPORTED_TARGET liburiparser)
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 # Without these, a body in their coding cannot be checked.
 pkg_check_modules(BROTLI IMPORTED_TARGET libbrotlidec)
 pkg_check_modules(ZSTD IMPORTED_TARGET libzstd>=1.4)
@@ -105,7 +106,8 @@ foreach(coding BROTLI ZSTD)
     target_compile_definitions(abload_protocols PUBLIC ABLOAD_${coding})
   endif()
 endforeach()
-abload_library(scenarios LINKS PkgConfig::YAML PkgConfig::URIPARSER PkgConfig::JANSSON m)
+abload_library(scenarios LINKS PkgConfig::YAML PkgConfig::URIPARSER PkgConfig::JANSSON
+               PkgConfig::PCRE2 OpenSSL::Crypto m)
 abload_library(compare LINKS abload_scenarios PkgConfig::JANSSON ZLIB::ZLIB OpenSSL::Crypto)
 abload_library(driver LINKS abload_protocols abload_compare PkgConfig::UV Threads::Threads)
 

@@ -52,3 +52,47 @@ double scenario_requests_per_tail(const struct scenario *scenario)
     }
     return most;
 }
+
+struct request *scenario_request_at(const struct scenario *scenario, size_t index)
+{
+    if (index < scenario->setup_count)
+        return &scenario->setup[index];
+    index -= scenario->setup_count;
+    return index < scenario->request_count ? &scenario->requests[index] : NULL;
+}
+
+uint32_t scenario_users(const struct scenario *scenario)
+{
+    if (scenario->journey_count == 0)
+        return 0;
+    return scenario->load.users ? scenario->load.users : scenario->load.connections;
+}
+
+double scenario_steps_per_journey(const struct scenario *scenario)
+{
+    double steps = 0, journeys = 0;
+    for (size_t i = 0; i < scenario->request_count; i++) {
+        steps += scenario->requests[i].weight;
+        journeys += scenario->requests[i].position == 0 ? scenario->requests[i].weight : 0;
+    }
+    return scenario->journey_count ? steps / journeys : 1;
+}
+
+double scenario_think_ns(const struct scenario *scenario)
+{
+    double sum_ns = 0, steps = 0;
+    for (size_t i = 0; i < scenario->request_count; i++) {
+        const struct request *step = &scenario->requests[i];
+        sum_ns += step->weight * (double)(step->think.min_ns + step->think.max_ns) / 2;
+        steps += step->weight;
+    }
+    return sum_ns > 0 ? sum_ns / steps * scenario_steps_per_journey(scenario) : 0;
+}
+
+bool request_reads_body(const struct request *request)
+{
+    for (size_t i = 0; i < request->captures.count; i++)
+        if (!request->captures.items[i].from.header && !request->captures.items[i].from.cookie)
+            return true;
+    return request->expected_json.count > 0;
+}

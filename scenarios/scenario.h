@@ -7,6 +7,7 @@
 #include "scenarios/base/memory.h"
 #include "scenarios/base/text.h"
 #include "scenarios/cpus.h"
+#include "scenarios/journey.h"
 #include "scenarios/metric.h"
 #include "scenarios/ramp.h"
 #include "scenarios/url.h"
@@ -17,7 +18,9 @@ enum {
     ARM_CANDIDATE = 1
 };
 enum {
-    STATUS_LIMIT = 1000
+    STATUS_LIMIT = 1000,
+    REQUESTS_MAX = 1000, /* in a mix, or as the steps of all journeys */
+    WEIGHT_MAX = 1000000
 };
 
 /* For a time that the pilot chooses. */
@@ -88,6 +91,13 @@ struct request {
     bool expected_statuses[STATUS_LIMIT];
     const char *expected_body; /* a substring that is not empty, or NULL */
     bool is_body_verbatim;     /* it came from a file */
+    struct expectations expected_headers, expected_json;
+    struct captures captures;
+    struct pause think;     /* before it */
+    uint32_t redirects_max; /* that it follows */
+    /* Of a step. Any other request is like the only step of its journey. */
+    uint32_t journey, position;
+    bool has_next;
     /* For this request alone, as they were written. The judge reads `rules.named`. */
     struct gate gates[METRIC_COUNT];
     struct limit limits[METRIC_COUNT];
@@ -98,9 +108,10 @@ struct request {
 
 struct load_settings {
     uint32_t connections, streams;
+    uint32_t users;   /* journeys at once in a closed loop; 0: one for each connection */
     uint32_t threads; /* 0: from the driver's CPUs; never more than the connections */
     enum rate_mode rate_mode;
-    double rate; /* requests per second in total, for RATE_FIXED */
+    double rate; /* requests or journeys per second in total, for RATE_FIXED */
     enum arrivals arrivals;
     uint64_t duration_ns; /* or TIME_AUTO, as it always is with `requests` */
     uint64_t requests;    /* fixed work, or 0 */
@@ -170,8 +181,14 @@ struct scenario {
     struct tls_settings tls;
     struct pin pin_driver, pin_server;
     struct experiment_settings experiment;
-    struct request *requests; /* at least one */
+    struct request *requests; /* at least one: the mix, or the steps of all journeys */
     size_t request_count;
+    struct journey *journeys;
+    size_t journey_count;
+    struct request *setup; /* sent once after each start of a server */
+    size_t setup_count;
+    struct pairs headers; /* for every request; each has them among its own */
+    struct variables variables;
     const char *data_path, *urls_path;
     const struct table *data, *urls; /* what those files hold; NULL where no request uses them */
     uint64_t data_hash;              /* of the columns in use */
@@ -194,6 +211,19 @@ const char *protocol_name(enum protocol protocol);
 
 /* Whether requests without a path of their own ask the two arms for different things. */
 bool scenario_paths_differ(const struct scenario *scenario);
+
+/* Those of the set-up, and then the others; NULL past the last. */
+struct request *scenario_request_at(const struct scenario *scenario, size_t index);
+
+/* The journeys that run at once in a closed loop; 0 without journeys. */
+uint32_t scenario_users(const struct scenario *scenario);
+
+/* Means over the mix of journeys. Without journeys they are 1 and 0. */
+double scenario_steps_per_journey(const struct scenario *scenario);
+double scenario_think_ns(const struct scenario *scenario);
+
+/* Whether a check or a capture needs the body of its reply. */
+bool request_reads_body(const struct request *request);
 
 /* The part of the mix that a request is; 1 for ALL_REQUESTS. */
 double scenario_request_share(const struct scenario *scenario, uint32_t request);

@@ -175,3 +175,42 @@ char *url_public(const struct url *url, struct arena *arena)
     return arena_format(arena, "%s://%s%s", url->is_tls ? "https" : "http",
                         url_authority(url, url->port, arena), url->path);
 }
+
+bool url_has_origin_of(const struct url *url, const struct url *other)
+{
+    return url->is_tls == other->is_tls && url->port == other->port &&
+           strcasecmp(url->host, other->host) == 0;
+}
+
+/* NULL if either is not valid. */
+static char *reference_resolve(const char *base, const char *reference, struct arena *arena)
+{
+    UriUriA uris[3] = {0};
+    int length = 0;
+    char *resolved = NULL;
+    if (uriParseSingleUriA(&uris[0], base, NULL) == URI_SUCCESS &&
+        uriParseSingleUriA(&uris[1], reference, NULL) == URI_SUCCESS &&
+        uriAddBaseUriA(&uris[2], &uris[1], &uris[0]) == URI_SUCCESS &&
+        uriToStringCharsRequiredA(&uris[2], &length) == URI_SUCCESS) {
+        resolved = arena_allocate(arena, (size_t)length + 1, 1);
+        uriToStringA(resolved, &uris[2], length + 1, NULL);
+    }
+    for (size_t i = 0; i < COUNT_OF(uris); i++)
+        uriFreeUriMembersA(&uris[i]);
+    return resolved;
+}
+
+/* Queries stay out of the resolving, since servers put brackets in them, which a URI cannot have.
+ */
+bool url_resolve(struct url *url, const struct url *from, const char *location, struct arena *arena)
+{
+    struct error error;
+    if (!url_encode_path(&location, location, arena, &error))
+        return false;
+    char *base = url_public(from, arena);
+    base[strcspn(base, "?")] = '\0';
+    size_t length = strcspn(location, "?");
+    const char *resolved = reference_resolve(base, arena_copy(arena, location, length), arena);
+    return resolved &&
+           url_parse(url, arena_format(arena, "%s%s", resolved, location + length), arena, &error);
+}

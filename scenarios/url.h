@@ -36,3 +36,10 @@ MUST_CHECK bool url_encode_template(const char **encoded, const char *path, stru
 
 /* An IPv4 or IPv6 address without its brackets, or NULL if `string` is not one. */
 const char *url_address(const char *string, struct arena *arena);
+
+/* Whether they have the same scheme, host and port. */
+bool url_has_origin_of(const struct url *url, const struct url *other);
+
+/* Where a redirect from `from` leads. `location` is the server's, and may be relative. */
+MUST_CHECK bool url_resolve(struct url *url, const struct url *from, const char *location,
+                            struct arena *arena);

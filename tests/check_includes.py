@@ -22,6 +22,7 @@ GROUPS = {
     "libyaml": ["yaml.h"],
     "uriparser": ["uriparser/*"],
     "jansson": ["jansson.h"],
+    "pcre2": ["pcre2.h"],
     "zlib": ["zlib.h"],
     "libuv": ["uv.h", "uv/*"],
     "sockets": ["sys/socket.h", "sys/un.h", "netdb.h", "netinet/*", "poll.h"],
@@ -43,7 +44,7 @@ MACHINERY = [*DRIVER, "driver/engine/*", "driver/host/*", "driver/load/*", "driv
 ALLOWED: dict[str, list[str]] = {
     "protocols/": ["llhttp", "nghttp2", "zlib", "libssl", "libcrypto"],
     "scenarios/base/": [],
-    "scenarios/": ["libyaml", "uriparser", "jansson"],
+    "scenarios/": ["libyaml", "uriparser", "jansson", "pcre2", "libcrypto"],
     "compare/report/model/": ["scenarios/base/*"],
     "compare/report/write/": ["scenarios/base/*", "compare/report/model/*"],
     "compare/": ["scenarios/*", "jansson", "zlib", "libcrypto"],

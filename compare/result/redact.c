@@ -156,6 +156,14 @@ static const char *path_mask(const struct mask *mask, const char *path, struct a
                         mask_string(mask, MASK_HASHED, shown + length, arena));
 }
 
+static void expectations_mask(const struct mask *mask, struct expectations *list,
+                              struct arena *arena)
+{
+    list->items = items_copy(arena, list->items, list->count, sizeof *list->items);
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i].text = mask_string(mask, MASK_HASHED, list->items[i].text, arena);
+}
+
 static void request_mask(const struct mask *mask, struct request *request, struct arena *arena)
 {
     struct pairs headers = {0};
@@ -167,6 +175,8 @@ static void request_mask(const struct mask *mask, struct request *request, struc
     request->headers = headers;
     request->path = path_mask(mask, request->path, arena);
     request->expected_body = mask_string(mask, MASK_HASHED, request->expected_body, arena);
+    expectations_mask(mask, &request->expected_headers, arena);
+    expectations_mask(mask, &request->expected_json, arena);
     if (!request->body || mask->fragments.count == 0)
         return;
     struct text body = {0};
@@ -187,8 +197,10 @@ struct pairs redact_held_fixed(const struct scenario *scenario, struct arena *ar
     struct scenario masked = *scenario;
     masked.requests = items_copy(&mask.arena, scenario->requests, scenario->request_count,
                                  sizeof *scenario->requests);
-    for (size_t i = 0; i < masked.request_count; i++)
-        request_mask(&mask, &masked.requests[i], &mask.arena);
+    masked.setup =
+        items_copy(&mask.arena, scenario->setup, scenario->setup_count, sizeof *scenario->setup);
+    for (size_t i = 0; scenario_request_at(&masked, i); i++)
+        request_mask(&mask, scenario_request_at(&masked, i), &mask.arena);
     masked.arms[0].url.path = path_mask(&mask, scenario->arms[0].url.path, &mask.arena);
     masked.tls.ciphers = mask_string(&mask, MASK_SENTENCE, scenario->tls.ciphers, &mask.arena);
     masked.tls.groups = mask_string(&mask, MASK_SENTENCE, scenario->tls.groups, &mask.arena);

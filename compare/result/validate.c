@@ -7,7 +7,7 @@
 #include "compare/result/result.h"
 
 /* Months at ten million requests a second, yet sums of thousands of these do not overflow. */
-#define REQUESTS_MAX (UINT64_C(1) << 48)
+#define COUNT_MAX (UINT64_C(1) << 48)
 
 bool validate_distribution(const void *value, struct error *error)
 {
@@ -15,7 +15,7 @@ bool validate_distribution(const void *value, struct error *error)
     uint64_t count = 0;
     for (size_t i = 0; i < distribution->bin_count; i++)
         count += distribution->bins[i].count;
-    if (count != distribution->count || count > REQUESTS_MAX)
+    if (count != distribution->count || count > COUNT_MAX)
         return error_set(error, "the count is not that of the histogram, or is too large");
     if (count == 0)
         return true;
@@ -35,7 +35,7 @@ bool validate_outcomes(const void *value, struct error *error)
         bits |= outcomes->errors[i];
     for (size_t i = 0; i < FAULT_COUNT; i++)
         bits |= outcomes->unsent[i];
-    return bits < REQUESTS_MAX || error_set(error, "a count of requests is too large");
+    return bits < COUNT_MAX || error_set(error, "a count of requests is too large");
 }
 
 bool validate_gate(const void *value, struct error *error)

@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "driver/cli/commands.h"
+#include "scenarios/reader/captures.h"
 #include "scenarios/reader/exceptions.h"
+#include "scenarios/reader/requests.h"
 #include "scenarios/reader/stages.h"
 
 static json_t *defined(const char *name)
@@ -111,6 +113,11 @@ static json_t *option_schema(const struct option *option)
         return quantity_schema(option);
     case TYPE_STAGES:
         return list_of(keys_schema(stage_key_at));
+    case TYPE_CAPTURES:
+        return map_of(either(keys_schema(capture_key_at), json_pack("{ss}", "type", "string")));
+    case TYPE_EXPECTED_JSON:
+        return either(defined("pairs"),
+                      map_of(either(defined("value"), json_pack("{ss}", "type", "null"))));
     case TYPE_GATES:
         return metrics_schema(defined("value"));
     case TYPE_LIMITS:
@@ -160,15 +167,24 @@ static json_t *exception_schema(void)
     return section;
 }
 
+static json_t *journey_schema(void)
+{
+    json_t *section = keys_schema(journey_key_at);
+    section_add(section, "steps", described(list_of(defined("request")), "its requests, in order"));
+    json_object_set_new(section, "required", json_pack("[s]", "steps"));
+    return section;
+}
+
 static json_t *definitions_new(void)
 {
     json_t *nothing = json_pack("{ss}", "type", "null");
-    return json_pack(
-        "{so so so so so}", "value", json_pack("{s[sss]}", "type", "string", "number", "boolean"),
-        "values", either(defined("value"), list_of(defined("value"))), "pairs",
-        either(map_of(defined("value")), either(defined("values"), nothing)), "reference",
-        json_pack("{ss ss}", "type", "string", "pattern", "\\$\\{(matrix|env):"), "arm",
-        either(scope_schema(SCOPE_ARM), json_pack("{ss}", "type", "string")));
+    return json_pack("{so so so so so so}", "request", scope_schema(SCOPE_REQUEST), "value",
+                     json_pack("{s[sss]}", "type", "string", "number", "boolean"), "values",
+                     either(defined("value"), list_of(defined("value"))), "pairs",
+                     either(map_of(defined("value")), either(defined("values"), nothing)),
+                     "reference",
+                     json_pack("{ss ss}", "type", "string", "pattern", "\\$\\{(matrix|env):"),
+                     "arm", either(scope_schema(SCOPE_ARM), json_pack("{ss}", "type", "string")));
 }
 
 static void structure_add(json_t *root)
@@ -180,7 +196,10 @@ static void structure_add(json_t *root)
     section_add(root, "candidates", described(map_of(defined("arm")), "named arms, each a case"));
     section_add(root, "matrix",
                 described(map_of(defined("values")), "a case for each combination of values"));
-    section_add(root, "requests", described(list_of(scope_schema(SCOPE_REQUEST)), "the mix"));
+    section_add(root, "requests", described(list_of(defined("request")), "the mix"));
+    section_add(root, "journeys", described(list_of(journey_schema()), "in place of `requests`"));
+    section_add(root, "setup",
+                described(list_of(defined("request")), "sent once after each start of a server"));
     section_add(root, "exceptions",
                 described(list_of(exception_schema()), "bounded waivers of single gates"));
 }

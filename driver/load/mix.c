@@ -114,7 +114,8 @@ const struct message *mix_message(const struct mix *mix, uint32_t request,
     const struct message *message = mix->messages[request];
     if (message_buffer_bytes(message) == 0)
         return message;
-    struct draw draw = {index, schedule->first_seq + index, schedule_request_key(schedule, index)};
+    struct draw draw = {index, schedule->first_seq + index, schedule_request_key(schedule, index),
+                        NULL};
     return message_fill(message, buffer, part_write, &draw);
 }
 

@@ -104,7 +104,8 @@ static unsigned threads_for(const struct load_settings *load, unsigned cpus)
 {
     if (load->threads > 0)
         return load->threads;
-    return at_least_one(lesser(lesser(cpus, THREADS_AUTO_MAX), load->connections));
+    uint32_t shares = load->users ? lesser(load->users, load->connections) : load->connections;
+    return at_least_one(lesser(lesser(cpus, THREADS_AUTO_MAX), shares));
 }
 
 static struct cpus driver_choose_first(const struct load_settings *load,

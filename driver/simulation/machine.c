@@ -159,7 +159,6 @@ static struct usage machine_read_usage(struct server_host *host, size_t arm)
     return usage;
 }
 
-/* A simulated server puts no work off. */
 /* A modelled server puts nothing off. */
 static void machine_load_ended(struct server_host *host, size_t arm, struct rest_terms terms)
 {

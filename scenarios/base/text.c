@@ -8,7 +8,7 @@
 
 #include "scenarios/base/memory.h"
 
-static char *text_extend(struct text *text, size_t length)
+char *text_extend(struct text *text, size_t length)
 {
     if (text->length + length >= text->capacity) {
         text->capacity = text->length * 2 + length + 64;

@@ -16,6 +16,16 @@ void text_append(struct text *text, const void *bytes, size_t length);
 void text_add(struct text *text, const char *string);
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 
+/* Makes it longer by bytes for the caller to write, and returns their start. */
+char *text_extend(struct text *text, size_t length);
+
+/* Keeps the first `length` bytes, and the memory. */
+static inline void text_cut(struct text *text, size_t length)
+{
+    if (length < text->length)
+        text->bytes[text->length = length] = '\0';
+}
+
 /* Adds someone else's text so that it can do nothing to a terminal or a JSON encoder: control
  * characters and bytes that are not UTF-8 become visible escapes such as \x1b. */
 void text_add_printable(struct text *text, const char *bytes, size_t length);

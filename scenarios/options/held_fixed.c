@@ -96,6 +96,21 @@ static const char *file_text(const struct scenario *scenario, const void *field,
     return "(given)";
 }
 
+static const char *expectations_text(const struct expectations *list, struct arena *arena)
+{
+    const char *all = "";
+    for (const struct expectation *own = list->items; own < list->items + list->count; own++)
+        all = arena_format(arena, "%s%s=%s\n", all,
+                           own->from.json ? own->from.json : own->from.header, own->text);
+    return digest_text(all, strlen(all), arena);
+}
+
+static const char *pause_text(const struct pause *pause, struct arena *arena)
+{
+    return arena_format(arena, "%s-%s", time_text(pause->min_ns, arena),
+                        time_text(pause->max_ns, arena));
+}
+
 /* NULL if there is nothing to list. `owner` is the struct of the option's scope. */
 static const char *option_text(const struct scenario *scenario, const struct option *option,
                                const void *owner, struct arena *arena)
@@ -124,6 +139,13 @@ static const char *option_text(const struct scenario *scenario, const struct opt
         return path_text(*string ? *string : arms_path(scenario), arena);
     case TYPE_STATUSES:
         return statuses_text(field, arena);
+    case TYPE_EXPECTED_HEADERS:
+    case TYPE_EXPECTED_JSON:
+        return expectations_text(field, arena);
+    case TYPE_CAPTURES:
+        return arena_format(arena, "(%zu)", ((const struct captures *)field)->count);
+    case TYPE_PAUSE:
+        return pause_text(field, arena);
     case TYPE_ADDRESSES:
         return arena_format(arena, "(%zu)", ((const struct strings *)field)->count);
     case TYPE_FILE:
@@ -208,12 +230,21 @@ static const struct option *option_held_at(unsigned position)
 
 static void requests_list(struct listing *listing)
 {
-    for (size_t i = 0; i < listing->scenario->request_count; i++) {
-        const char *prefix = arena_format(listing->arena, "requests[%zu].", i);
+    const struct scenario *scenario = listing->scenario;
+    struct arena *arena = listing->arena;
+    const struct request *request = NULL;
+    for (size_t i = 0; (request = scenario_request_at(scenario, i)); i++) {
+        bool is_setup = i < scenario->setup_count;
+        const char *prefix = is_setup
+                                 ? arena_format(arena, "setup[%zu].", i)
+                                 : arena_format(arena, "requests[%zu].", i - scenario->setup_count);
+        if (!is_setup && scenario->journey_count)
+            pairs_add(&listing->held, arena, arena_format(arena, "%sjourney", prefix),
+                      arena_format(arena, "%u", request->journey));
         const struct option *option = NULL;
         for (unsigned position = 1; (option = option_held_at(position)); position++)
             if (option->scope == SCOPE_REQUEST)
-                option_list(listing, option, &listing->scenario->requests[i], prefix);
+                option_list(listing, option, request, prefix);
     }
 }
 

@@ -89,9 +89,10 @@ static void header_add(struct strings *found, struct arena *arena, const struct 
 struct strings secrets_in_headers(const struct scenario *scenario, struct arena *arena)
 {
     struct strings found = {0};
-    for (size_t i = 0; i < scenario->request_count; i++)
-        for (size_t j = 0; j < scenario->requests[i].headers.count; j++)
-            header_add(&found, arena, &scenario->requests[i].headers.items[j]);
+    const struct request *request = NULL;
+    for (size_t i = 0; (request = scenario_request_at(scenario, i)); i++)
+        for (size_t j = 0; j < request->headers.count; j++)
+            header_add(&found, arena, &request->headers.items[j]);
     return found;
 }
 
@@ -114,10 +115,11 @@ struct strings secrets_in_fields(const struct scenario *scenario, struct arena *
         fields_add(&found, arena, scenario->arms[i].url.path);
         fields_add(&found, arena, scenario->arms[i].metrics_url);
     }
-    for (size_t i = 0; i < scenario->request_count; i++) {
-        fields_add(&found, arena, scenario->requests[i].path);
-        if (!scenario->requests[i].is_body_verbatim)
-            fields_add(&found, arena, scenario->requests[i].body);
+    const struct request *request = NULL;
+    for (size_t i = 0; (request = scenario_request_at(scenario, i)); i++) {
+        fields_add(&found, arena, request->path);
+        if (!request->is_body_verbatim)
+            fields_add(&found, arena, request->body);
     }
     return found;
 }
@@ -132,8 +134,8 @@ static bool template_uses(const struct template *template, size_t column)
 
 bool secrets_in_column(const struct scenario *scenario, size_t column)
 {
-    for (size_t i = 0; i < scenario->request_count; i++) {
-        const struct request *request = &scenario->requests[i];
+    const struct request *request = NULL;
+    for (size_t i = 0; (request = scenario_request_at(scenario, i)); i++) {
         for (size_t j = 0; j < request->headers.count; j++)
             if (request->header_templates[j] &&
                 template_uses(request->header_templates[j], column) &&

@@ -6,7 +6,7 @@
 #include "scenarios/reader/environment.h"
 #include "scenarios/reader/value.h"
 
-/* Stages are maps, which stages_read() takes apart. Another tool's flags set nothing. */
+/* Stages and captures are maps, with readers of their own. Another tool's flags set nothing. */
 static value_reader *const readers[TYPE_REFUSED + 1] = {
     [TYPE_SWITCH] = value_choice,
     [TYPE_CHOICE] = value_choice,
@@ -33,6 +33,9 @@ static value_reader *const readers[TYPE_REFUSED + 1] = {
     [TYPE_BODY] = value_body,
     [TYPE_BODY_FILE] = value_body_file,
     [TYPE_STATUSES] = value_status,
+    [TYPE_EXPECTED_HEADERS] = value_expectation,
+    [TYPE_EXPECTED_JSON] = value_expectation,
+    [TYPE_PAUSE] = value_pause,
     [TYPE_GATES] = value_gate,
     [TYPE_LIMITS] = value_limit,
     [TYPE_TRAITS] = value_trait,
@@ -105,6 +108,8 @@ static bool node_set(struct value value, const struct node *node, unsigned depth
         return false;
     if (node->kind == NODE_TEXT)
         return text_set(value);
+    if (node->kind == NODE_EMPTY && value.key && value.option->type == TYPE_EXPECTED_JSON)
+        return node_set(value, &(struct node){NODE_TEXT, .text = "null", .length = 4}, depth);
     if (node->kind == NODE_EMPTY && depth == 0 && shape->separators)
         return true;
     if (node->kind == NODE_EMPTY ||
@@ -199,6 +204,17 @@ static const char *flag_alternative(const struct option *option, enum command co
         return "; set it for each arm, as --baseline-start and --candidate-start do, or in a "
                "scenario";
     return "";
+}
+
+void assign_header_flags(struct builder *builder, struct request *request)
+{
+    const struct flags *flags = builder->invocation->flags;
+    builder->layer = LAYER_FLAG;
+    for (size_t i = 0; i < flags->count; i++) {
+        const struct flag *flag = &flags->items[i];
+        if (flag->option->type == TYPE_HEADERS)
+            assign_text(builder, flag->option, request, flag->text, flag->place);
+    }
 }
 
 void assign_flags(struct builder *builder, enum option_scope scope, void *owner)

@@ -21,3 +21,6 @@ void assign_map(struct builder *builder, const struct option *(*key_at)(size_t),
 
 /* Adds a request with its defaults. The first call allocates all `capacity`, so none moves. */
 struct request *assign_new_request(struct builder *builder, size_t capacity);
+
+/* Of the flags for requests, only -H applies to the set-up. */
+void assign_header_flags(struct builder *builder, struct request *request);

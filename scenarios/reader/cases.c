@@ -10,6 +10,7 @@
 #include "scenarios/reader/exceptions.h"
 #include "scenarios/reader/finish.h"
 #include "scenarios/reader/keys.h"
+#include "scenarios/reader/requests.h"
 #include "scenarios/reader/sweep.h"
 
 enum {
@@ -70,6 +71,8 @@ static void case_finish(struct builder *builder)
         assign_flags(builder, SCOPE_ARM, &scenario->arms[i]);
     for (size_t i = 0; i < scenario->request_count; i++)
         assign_flags(builder, SCOPE_REQUEST, &scenario->requests[i]);
+    for (size_t i = 0; i < scenario->setup_count; i++)
+        assign_header_flags(builder, &scenario->setup[i]);
     finish_url_list(builder);
     finish_arms(builder);
     finish_load(builder);
@@ -102,6 +105,7 @@ static void case_from_sweep(struct builder blank, const char *path, enum command
     }
     builder.layer = LAYER_FILE;
     keys_read(&builder, root);
+    requests_read(&builder, root);
     case_finish(&builder);
     const struct entry *exceptions = node_entry(root, "exceptions");
     if (exceptions)
@@ -143,8 +147,8 @@ static const struct option *url_option(void)
     return option_at(index);
 }
 
-/* Whether a capacity search has one arm, as `run` does, or two. */
-static enum command capacity_kind(const struct flags *flags)
+/* Whether a command that takes either has one arm, as `run` does, or two. */
+static enum command flags_kind(const struct flags *flags)
 {
     bool has_two = flags->operands.count > 1;
     for (size_t i = 0; i < flags->count; i++)
@@ -157,8 +161,7 @@ static void case_from_urls(struct builder blank)
 {
     const struct strings *urls = &blank.invocation->flags->operands;
     enum command command = blank.invocation->command;
-    enum command kind =
-        command == COMMAND_CAPACITY ? capacity_kind(blank.invocation->flags) : command;
+    enum command kind = command == COMMAND_CAPACITY ? flags_kind(blank.invocation->flags) : command;
     struct builder builder = case_begin(blank, kind, command_name(command));
     builder.layer = LAYER_FLAG;
     struct arm *arms = builder.scenario->arms;

@@ -12,8 +12,9 @@ enum {
 
 static bool option_is_template(const struct option *option)
 {
-    return option->scope == SCOPE_REQUEST &&
-           (option->type == TYPE_PATH || option->type == TYPE_HEADERS || option->type == TYPE_BODY);
+    enum option_type type = option->type;
+    return (type == TYPE_PATH && option->scope == SCOPE_REQUEST) || type == TYPE_HEADERS ||
+           type == TYPE_BODY || type == TYPE_EXPECTED_HEADERS || type == TYPE_EXPECTED_JSON;
 }
 
 static void plain_append(const struct value *value, struct text *out, const char *at,

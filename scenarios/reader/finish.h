@@ -10,7 +10,7 @@ void finish_url_list(struct builder *builder);
 void finish_arms(struct builder *builder);
 void finish_load(struct builder *builder);
 
-/* Methods and Content-Length. */
+/* Methods and headers. */
 void finish_requests(struct builder *builder);
 
 /* Parses paths, headers and bodies, and reads the data file if they use it. */

@@ -57,6 +57,12 @@ static void concurrency_check(struct builder *builder, const struct load_setting
         problems_add(builder->problems, builder_place(builder, &load->threads, &load->connections),
                      "%u threads need at least as many connections, not %u", load->threads,
                      load->connections);
+    if (load->users && !scenario->journey_count && !builder->problems->count)
+        problems_add(builder->problems, builder_place(builder, &load->users, NULL),
+                     "users are for `journeys`; with plain requests, set the connections");
+    else if (load->users && load->threads > load->users)
+        problems_add(builder->problems, builder_place(builder, &load->threads, &load->users),
+                     "%u threads need at least as many users, not %u", load->threads, load->users);
     if ((uint64_t)load->connections * load->streams > IN_FLIGHT_MAX)
         problems_add(builder->problems, builder_place(builder, &load->streams, &load->connections),
                      "connections times streams can be at most %s",

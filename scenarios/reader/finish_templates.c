@@ -5,12 +5,20 @@
 #include "scenarios/input/file.h"
 #include "scenarios/options/secrets.h"
 #include "scenarios/reader/finish.h"
+#include "scenarios/reader/variables.h"
 #include "scenarios/traffic/template.h"
 
 enum {
     PART_PATH,
     PART_BODY,
     PART_FIRST_HEADER
+};
+
+/* Whose text is being parsed. */
+struct context {
+    struct builder *builder;
+    const struct request *request; /* NULL for an arm's URL */
+    const char *header;            /* its name, or NULL */
 };
 
 /* Reads a file once, however many cases name it. `column` is NULL for a list. */
@@ -32,13 +40,30 @@ static const struct table *table_read_once(struct builder *builder, const char *
 static const struct table *data_get(void *owner, const char *column)
 {
     static const struct table refused = {0};
-    struct builder *builder = owner;
+    struct builder *builder = ((struct context *)owner)->builder;
     struct scenario *scenario = builder->scenario;
     if (builder_is_refused(builder, &scenario->data_path))
         return &refused;
     if (!scenario->data && scenario->data_path)
         scenario->data = table_read_once(builder, scenario->data_path, column);
     return scenario->data;
+}
+
+static bool variable_use(void *owner, const char *name, unsigned uses, size_t *variable,
+                         struct error *error)
+{
+    const struct context *context = owner;
+    struct scenario *scenario = context->builder->scenario;
+    if (context->header && strcasecmp(context->header, "Host") == 0)
+        return error_set(error,
+                         "Host cannot hold ${var:%s}: a server must not choose where the "
+                         "load goes",
+                         name);
+    if (!variable_lookup(scenario, context->request, name, variable, error))
+        return false;
+    bool is_cookie = context->header && strcasecmp(context->header, "Cookie") == 0;
+    scenario->variables.items[*variable].uses |= uses | (is_cookie ? VARIABLE_IN_COOKIE : 0);
+    return true;
 }
 
 void finish_url_list(struct builder *builder)
@@ -73,14 +98,16 @@ static void data_hash_extend(struct scenario *scenario, const struct template *t
 }
 
 /* NULL for text that is sent as it is. `field` finds the place for a problem. */
-static const struct template *text_parse(struct builder *builder, const void *field,
+static const struct template *text_parse(struct context context, const void *field,
                                          const char *text, size_t length, enum template_use use,
                                          size_t part)
 {
     if (!text || !memmem(text, length, "${", 2))
         return NULL;
-    struct template_source source = {builder->arena, &builder->scenario->secrets, data_get, builder,
-                                     builder->problems};
+    struct builder *builder = context.builder;
+    struct template_source source = {builder->arena,    &builder->scenario->secrets,
+                                     data_get,          &context,
+                                     builder->problems, context.request ? variable_use : NULL};
     struct error error;
     const struct template *template =
         template_parse(text, length, use, (uint32_t)part, &source, &error);
@@ -91,10 +118,10 @@ static const struct template *text_parse(struct builder *builder, const void *fi
     return template;
 }
 
-static const struct template *path_parse(struct builder *builder, const void *field,
+static const struct template *path_parse(struct context context, const void *field,
                                          const char *path)
 {
-    return text_parse(builder, field, path, path ? strlen(path) : 0, USE_PATH, PART_PATH);
+    return text_parse(context, field, path, path ? strlen(path) : 0, USE_PATH, PART_PATH);
 }
 
 static enum template_use body_use(const struct request *request)
@@ -120,8 +147,8 @@ static void headers_parse(struct builder *builder, struct request *request)
     for (size_t i = 0; i < request->headers.count; i++) {
         struct pair header = request->headers.items[i];
         const struct template *template =
-            text_parse(builder, header.key, header.value, strlen(header.value), USE_HEADER,
-                       PART_FIRST_HEADER + i);
+            text_parse((struct context){builder, request, header.key}, header.key, header.value,
+                       strlen(header.value), USE_HEADER, PART_FIRST_HEADER + i);
         if (template && template_varies(template) &&
             (strcasecmp(header.key, "Connection") == 0 || strcasecmp(header.key, "TE") == 0))
             problems_add(builder->problems, builder_place(builder, header.key, NULL),
@@ -130,29 +157,47 @@ static void headers_parse(struct builder *builder, struct request *request)
     }
 }
 
+static void expectations_parse(struct context context, struct expectations *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const char *text = list->items[i].text;
+        list->items[i].template =
+            text_parse(context, text, text, strlen(text), USE_BODY, PART_BODY);
+    }
+}
+
+static void request_parse(struct builder *builder, struct request *request)
+{
+    struct context context = {builder, request, NULL};
+    const struct table *urls = builder->scenario->urls;
+    request->path_template = path_parse(context, &request->path, request->path);
+    if (!request->path && urls) {
+        request->path = "(urls)";
+        request->path_template = template_of_list(urls, builder->arena);
+    }
+    headers_parse(builder, request);
+    if (request->body && !request->is_body_verbatim)
+        request->body_template = text_parse(context, &request->body, request->body,
+                                            request->body_length, body_use(request), PART_BODY);
+    expectations_parse(context, &request->expected_headers);
+    expectations_parse(context, &request->expected_json);
+}
+
 void finish_templates(struct builder *builder)
 {
     struct scenario *scenario = builder->scenario;
     bool lacks_path = false;
-    for (size_t i = 0; i < scenario->request_count; i++) {
-        struct request *request = &scenario->requests[i];
+    struct request *request = NULL;
+    for (size_t i = 0; (request = scenario_request_at(scenario, i)); i++) {
         lacks_path |= !request->path;
-        request->path_template = path_parse(builder, &request->path, request->path);
-        if (!request->path && scenario->urls) {
-            request->path = "(urls)";
-            request->path_template = template_of_list(scenario->urls, builder->arena);
-        }
-        headers_parse(builder, request);
-        if (request->body && !request->is_body_verbatim)
-            request->body_template = text_parse(builder, &request->body, request->body,
-                                                request->body_length, body_use(request), PART_BODY);
+        request_parse(builder, request);
     }
     if (scenario->urls && !lacks_path)
         problems_add(builder->problems, builder_place(builder, &scenario->urls_path, NULL),
                      "`urls` is for requests without a `path`, but every request has one");
     for (size_t i = 0; i < scenario->arm_count && lacks_path && !scenario->urls; i++) {
         struct url *url = &scenario->arms[i].url;
-        url->path_template = path_parse(builder, url, url->path);
+        url->path_template = path_parse((struct context){.builder = builder}, url, url->path);
     }
     /* To h2load, --data is the request's body: ignoring it would measure something else. */
     const struct assignment *data = builder_assignment(builder, &scenario->data_path);

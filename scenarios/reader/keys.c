@@ -4,15 +4,13 @@
 
 #include "scenarios/base/units.h"
 #include "scenarios/reader/assign.h"
+#include "scenarios/reader/captures.h"
 #include "scenarios/reader/stages.h"
 
-enum {
-    REQUESTS_MAX = 1000
-};
-
 /* Top-level keys that give the file its structure, and so are not in the table. */
-static const char *const structure_keys[] = {"version",    "target", "baseline",   "candidate",
-                                             "candidates", "matrix", "exceptions", "requests"};
+static const char *const structure_keys[] = {"version",    "target",  "baseline",   "candidate",
+                                             "candidates", "matrix",  "exceptions", "requests",
+                                             "setup",      "journeys"};
 
 /* A map being read: the struct that it fills, and the part of the table's keys that leads here. */
 struct section {
@@ -68,7 +66,7 @@ static const char *option_location(const struct option *option, const char *name
     if (option->scope == SCOPE_ARM)
         return "under target, baseline or candidate";
     if (option->scope == SCOPE_REQUEST)
-        return arena_format(arena, "in an item of `requests`, as %s", option->key);
+        return arena_format(arena, "in an item of `requests` or `steps`, as %s", option->key);
     if (!dot || key_starts_with(option->key, name) || strcmp(name, "requests") == 0)
         return "at the top level";
     return arena_format(arena, "under the top-level `%.*s:`, as `%s:`", (int)(dot - option->key),
@@ -127,6 +125,8 @@ static void entry_read(struct section section, const struct entry *entry)
                          option->type == TYPE_GATES ? "; for one server, use limits" : "");
         } else if (option->type == TYPE_STAGES) {
             stages_read(builder, option, entry);
+        } else if (option->type == TYPE_CAPTURES) {
+            captures_read(builder, &((struct request *)section.owner)->captures, entry);
         } else {
             assign_node(builder, option, section.owner, entry->value, entry->place);
         }
@@ -157,20 +157,9 @@ static void arm_read(struct builder *builder, size_t index, const struct entry *
         section_read(section, entry);
 }
 
-static void requests_read(struct builder *builder, const struct entry *entry)
+void keys_read_request(struct builder *builder, struct request *request, const struct entry *item)
 {
-    const struct node *list = entry->value;
-    if (list->kind != NODE_LIST || !list->count || list->count > REQUESTS_MAX) {
-        problems_add(builder->problems, entry->place,
-                     "requests: expected a list of 1 to %d items such as \"- path: /\"%s",
-                     REQUESTS_MAX,
-                     list->kind == NODE_TEXT ? "; a number of requests is load.requests" : "");
-        return;
-    }
-    for (size_t i = 0; i < list->count; i++)
-        section_read(
-            (struct section){builder, SCOPE_REQUEST, assign_new_request(builder, list->count), ""},
-            &list->entries[i]);
+    section_read((struct section){builder, SCOPE_REQUEST, request, ""}, item);
 }
 
 static bool key_is_structure(const char *key)
@@ -191,8 +180,6 @@ void keys_read(struct builder *builder, const struct node *root)
             arm++;
         if (arm < scenario->arm_count)
             arm_read(builder, arm, entry);
-        else if (strcmp(entry->key, "requests") == 0)
-            requests_read(builder, entry);
         else if (!key_is_structure(entry->key))
             entry_read((struct section){builder, SCOPE_SCENARIO, builder->scenario, ""}, entry);
     }

@@ -11,3 +11,6 @@ enum command keys_kind(const struct node *root, enum command command, struct pro
 
 /* Sets all that the file has but `exceptions`, which need the final gates. */
 void keys_read(struct builder *builder, const struct node *root);
+
+/* Reads the keys of one item of a list of requests. */
+void keys_read_request(struct builder *builder, struct request *request, const struct entry *item);

@@ -70,6 +70,41 @@ static uint8_t *cell_write(const struct piece *piece, uint64_t index, uint8_t *o
     return escape_write(piece->escape, table->bytes + start, offset[1] - start, out);
 }
 
+static uint8_t *variable_write(enum escape escape, struct captured value, uint8_t *out)
+{
+    if (escape != ESCAPE_JSON_VALUE)
+        return escape_write(escape, value.bytes, value.length, out);
+    if (value.is_json)
+        return mempcpy(out, value.bytes, value.length);
+    *out = '"';
+    out = escape_write(ESCAPE_JSON, value.bytes, value.length, out + 1);
+    *out = '"';
+    return out + 1;
+}
+
+size_t template_surplus_bytes(const struct template *template, const struct captured *values)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; template && i < template->piece_count; i++) {
+        const struct piece *piece = &template->pieces[i];
+        if (piece->kind == PLACEHOLDER_VARIABLE)
+            bytes += values[piece->column].length * escape_growth(piece->escape);
+    }
+    return bytes;
+}
+
+void template_append(const struct template *template, const char *text, const struct draw *draw,
+                     struct text *out)
+{
+    if (!template) {
+        text_add(out, text);
+        return;
+    }
+    size_t most = template->max_bytes + template_surplus_bytes(template, draw->values);
+    uint8_t *end = template_render(template, draw, (uint8_t *)text_extend(out, most));
+    text_cut(out, (size_t)((char *)end - out->bytes));
+}
+
 uint8_t *template_render(const struct template *template, const struct draw *draw, uint8_t *out)
 {
     for (const struct piece *piece = template->pieces;; piece++) {
@@ -89,6 +124,9 @@ uint8_t *template_render(const struct template *template, const struct draw *dra
             break;
         case PLACEHOLDER_CELL:
             out = cell_write(piece, draw->index, out);
+            break;
+        case PLACEHOLDER_VARIABLE:
+            out = variable_write(piece->escape, draw->values[piece->column], out);
             break;
         }
     }

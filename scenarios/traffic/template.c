@@ -17,7 +17,7 @@ struct parser {
     uint32_t part;
     struct template *template;
     struct text fixed; /* since the last placeholder */
-    bool is_in_string, is_after_backslash;
+    bool is_in_string, is_after_backslash, is_in_query;
 };
 
 static enum escape parser_escape(const struct parser *parser)
@@ -31,6 +31,7 @@ static void parser_add_byte(struct parser *parser, char byte)
 {
     parser->is_in_string ^= byte == '"' && !parser->is_after_backslash;
     parser->is_after_backslash = byte == '\\' && !parser->is_after_backslash;
+    parser->is_in_query |= byte == '?';
     if (byte == '{' && parser->use == USE_PATH)
         text_add(&parser->fixed, "%7B");
     else
@@ -201,6 +202,23 @@ static bool cell_parse(struct parser *parser, const char *placeholder, bool is_r
     return parser_add_piece(parser, piece, column->longest_bytes * escape_growth(piece.escape));
 }
 
+static bool variable_parse(struct parser *parser, const char *name, struct error *error)
+{
+    const struct template_source *source = parser->source;
+    struct piece piece = {.kind = PLACEHOLDER_VARIABLE, .escape = parser_escape(parser)};
+    unsigned uses = parser->use == USE_HEADER ? VARIABLE_IN_HEADER : 0;
+    if (parser->use == USE_PATH && !parser->is_in_query)
+        uses = VARIABLE_IN_SEGMENT;
+    if (parser->use == USE_JSON_BODY && !parser->is_in_string) {
+        uses = VARIABLE_AS_JSON;
+        piece.escape = ESCAPE_JSON_VALUE;
+    }
+    if (!source->variable_find)
+        return error_set(error, "${var:%s} belongs in a request's own path, not in a URL", name);
+    return source->variable_find(source->owner, name, uses, &piece.column, error) &&
+           parser_add_piece(parser, piece, strlen("\"\""));
+}
+
 static const char *argument_after(const char *placeholder, const char *prefix)
 {
     size_t length = strlen(prefix);
@@ -222,9 +240,11 @@ static bool placeholder_parse(struct parser *parser, const char *placeholder, st
         return cell_parse(parser, placeholder, false, error);
     if (argument_after(placeholder, "raw:"))
         return cell_parse(parser, placeholder, true, error);
+    if (argument_after(placeholder, "var:"))
+        return variable_parse(parser, argument_after(placeholder, "var:"), error);
     return error_set(error,
                      "${%.40s} is not one of ${seq}, ${uuid}, ${random:A-B}, ${data:COLUMN}, "
-                     "${raw:COLUMN} and ${env:NAME}; write $${ for a literal ${",
+                     "${raw:COLUMN}, ${var:NAME} and ${env:NAME}; write $${ for a literal ${",
                      placeholder);
 }
 
@@ -273,4 +293,22 @@ const struct template *template_of_list(const struct table *list, struct arena *
     pieces[1] = (struct piece){.text = ""};
     *template = (struct template){pieces, 2, list->columns[0].longest_bytes};
     return template;
+}
+
+const struct template *template_with_variable(const struct template *template, const char *text,
+                                              const char *joint, size_t variable,
+                                              struct arena *arena)
+{
+    struct template fixed = {&(struct piece){.text = text}, 1, template ? 0 : strlen(text)};
+    const struct template *first = template ? template : &fixed;
+    size_t count = first->piece_count;
+    struct piece *pieces = arena_allocate(arena, count + 1, sizeof *pieces);
+    memcpy(pieces, first->pieces, count * sizeof *pieces);
+    const char *before = arena_format(arena, "%s%s", pieces[count - 1].text, joint);
+    pieces[count - 1] =
+        (struct piece){before, strlen(before), PLACEHOLDER_VARIABLE, .column = variable};
+    pieces[count].text = "";
+    struct template *joined = arena_allocate(arena, 1, sizeof *joined);
+    *joined = (struct template){pieces, count + 1, first->max_bytes + strlen(joint)};
+    return joined;
 }

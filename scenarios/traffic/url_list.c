@@ -45,9 +45,12 @@ static bool line_has_one_field(const char *line)
 
 static bool origins_match(const struct url *a, const struct url *b)
 {
-    return a->is_tls == b->is_tls && a->port == b->port && strcasecmp(a->host, b->host) == 0 &&
+    return url_has_origin_of(a, b) &&
            strcmp(a->userinfo ? a->userinfo : "", b->userinfo ? b->userinfo : "") == 0;
 }
+
+#define IMPORT_HINT                                                                                \
+    ". `abload import` reads curl commands, HAR files, access logs, and vegeta or siege targets"
 
 static bool line_parse(struct url *url, const char *line, struct arena *arena, struct error *error)
 {
@@ -56,12 +59,12 @@ static bool line_parse(struct url *url, const char *line, struct arena *arena, s
     if (!line_has_one_field(line))
         return error_set(error, "a line holds one URL or path, and nothing else. For a method, a "
                                 "body or a weight, use `requests`; for a space in a path, write "
-                                "%%20");
+                                "%%20" IMPORT_HINT);
     if (line[0] == '/')
         return url_encode_path(&url->path, line, arena, error);
     if (strncasecmp(line, "http://", 7) != 0 && strncasecmp(line, "https://", 8) != 0)
         return error_set(error, "expected a path that starts with /, or an http or https URL, "
-                                "with no quotes or title");
+                                "with no quotes or title" IMPORT_HINT);
     return url_parse(url, line, arena, error);
 }
 

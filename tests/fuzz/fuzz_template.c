@@ -31,7 +31,7 @@ static void template_check(const struct template *template, enum template_use us
 {
     uint8_t *out = memory_allocate(template->max_bytes + 1, 1);
     for (uint64_t index = 0; index < 8; index++) {
-        struct draw draw = {index, UINT64_MAX - index, index};
+        struct draw draw = {index, UINT64_MAX - index, index, NULL};
         size_t length = (size_t)(template_render(template, &draw, out) - out);
         fuzz_require(length <= template->max_bytes);
         fuzz_require((use != USE_PATH && use != USE_HEADER) ||
@@ -50,7 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     struct text lines = {0};
     struct strings secrets = {0};
     struct files files = {.problems = {.lines = &lines, .warnings = &lines}};
-    struct template_source source = {&files.arena, &secrets, data_get, &files, &files.problems};
+    struct template_source source = {&files.arena, &secrets,        data_get,
+                                     &files,       &files.problems, NULL};
     for (enum template_use use = USE_PATH; use <= USE_FORM_BODY; use++) {
         struct error error;
         const struct template *template =

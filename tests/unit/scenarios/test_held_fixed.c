@@ -103,6 +103,10 @@ static void every_option_that_is_held_fixed_is_listed(void **state)
     text_add(&lines, held_lines(*state, WORDS(URL, "-n", "5")));
     text_add(&lines,
              held_lines(*state, WORDS("compare", URL, URL, "--soak", "9s", "--keep-awake", "on")));
+    file_write("j.yaml", "target: http://localhost/\nload: {users: 3}\njourneys:\n- steps:\n"
+                         "  - {think: 1s, follow_redirects: 2, capture: {a: $.a},\n"
+                         "     expect: {headers: {A: b}, json: {$.a: 1}}}\n");
+    text_add(&lines, held_lines(*state, WORDS("run", "j.yaml")));
     const struct option *option = NULL;
     for (size_t i = 0; (option = option_at(i)); i++)
         if (option->held > HELD_NEVER && option->type != TYPE_BODY_FILE)

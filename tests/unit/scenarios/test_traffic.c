@@ -9,7 +9,7 @@ static const char *rendered(struct attempt *attempt, const struct template *temp
 {
     uint8_t *out = arena_allocate(&attempt->invocation.arena, template->max_bytes + 1, 1);
     size_t length =
-        (size_t)(template_render(template, &(struct draw){index, index, index}, out) - out);
+        (size_t)(template_render(template, &(struct draw){index, index, index, NULL}, out) - out);
     assert_true(length <= template->max_bytes);
     return (const char *)out;
 }

@@ -7,7 +7,7 @@
 
 enum {
     WORKERS_MAX = 8,
-    REQUESTS_MAX = 2048
+    RECORDED_MAX = 2048
 };
 
 /* Workers that pace one server, which serves a request at a time, in virtual time. */
@@ -19,7 +19,7 @@ struct model {
 
     struct pool_thread {
         struct pacer pacer;
-        uint64_t ends_ns[REQUESTS_MAX];
+        uint64_t ends_ns[RECORDED_MAX];
         uint64_t taken, ended;
     } threads[WORKERS_MAX];
     struct drain_barrier barrier;
