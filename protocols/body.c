@@ -123,7 +123,7 @@ enum exchange_end body_explain(const struct exchange *exchange, char cause[SESSI
     };
     bool has_failed = grpc_has_failed(exchange);
     bool is_readable = !exchange->body_fault ||
-                       (exchange->body_matches && (!exchange->message->sink.on_body ||
+                       (exchange->body_matches && (!sink_wants_body(exchange) ||
                                                    exchange->body_fault == BODY_UNKNOWN_CODING));
     if (!has_failed && is_readable)
         return EXCHANGE_COMPLETE;

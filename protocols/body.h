@@ -6,9 +6,15 @@
 #include "protocols/prepared.h"
 #include "protocols/session.h"
 
+static inline bool sink_wants_body(const struct exchange *exchange)
+{
+    const struct reply_sink *sink = &exchange->message->sink;
+    return sink->dull_statuses ? !sink->dull_statuses[exchange->status] : sink->on_body != NULL;
+}
+
 static inline bool body_is_wanted(const struct exchange *exchange)
 {
-    return !exchange->body_matches || grpc_is_web(exchange) || exchange->message->sink.on_body;
+    return !exchange->body_matches || grpc_is_web(exchange) || sink_wants_body(exchange);
 }
 
 /* The rare halves of the three functions below. */

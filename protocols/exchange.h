@@ -35,7 +35,7 @@ enum {
 struct exchange {
     const struct message *message;
     uint64_t body_bytes; /* of the reply, without framing and not decoded */
-    uint16_t status;     /* of the final reply; 0 until there is one */
+    uint16_t status;     /* of the final reply, of three digits; 0 until there is one */
     bool body_matches;   /* the expected body was seen, or none is expected */
 
     /* The session's own. */
@@ -74,4 +74,6 @@ struct reply_sink {
                      struct span value);
     /* The next piece, without framing. It is decoded, unless its coding is unknown. */
     void (*on_body)(struct exchange *exchange, struct span piece);
+    /* NULL, or one for each status below 1000: such bodies are not read for the sink's sake. */
+    const bool *dull_statuses;
 };

@@ -10,11 +10,22 @@ struct filling {
     struct message *message;
     part_writer *write;
     const void *context;
+    uint8_t *body; /* where one that varies goes */
 };
 
 size_t message_buffer_bytes(const struct message *message)
 {
     return message->buffer_bytes;
+}
+
+/* Half is for the head, and half for the body. */
+size_t message_surplus_bytes(const struct message *form, part_measurer *measure,
+                             const void *context)
+{
+    size_t bytes = form->body_part ? measure(form->body_part, context) : 0;
+    for (size_t i = 0; i < form->hole_count; i++)
+        bytes += form->holes[i].part ? measure(form->holes[i].part, context) : 0;
+    return 2 * bytes;
 }
 
 static uint8_t *hole_write(const struct filling *filling, const struct hole *hole, uint8_t *out)
@@ -69,22 +80,21 @@ static void head_fill(const struct filling *filling, uint8_t *start)
     size_t length = (size_t)(out - start);
     if (form->body_part) {
         /* The head moves up to the body, so that the two are sent as one piece. */
-        start = memmove((uint8_t *)message + form->body_offset - length, start, length);
+        start = memmove(filling->body - length, start, length);
         length += message->body.length;
     }
     message->text = (struct span){start, length};
 }
 
-const struct message *message_fill(const struct message *form, void *buffer, part_writer *write,
-                                   const void *context)
+const struct message *message_fill(const struct message *form, void *buffer, size_t surplus_bytes,
+                                   part_writer *write, const void *context)
 {
     struct message *message = buffer;
-    struct filling filling = {form, message, write, context};
+    uint8_t *body = (uint8_t *)buffer + form->body_offset + surplus_bytes / 2;
+    struct filling filling = {form, message, write, context, body};
     *message = *form;
-    if (form->body_part) {
-        uint8_t *body = (uint8_t *)buffer + form->body_offset;
+    if (form->body_part)
         message->body = (struct span){body, (size_t)(write(form->body_part, context, body) - body)};
-    }
     uint8_t *out = form->field_count ? fields_fill(&filling) : (uint8_t *)(message + 1);
     if (form->text_hole_count)
         head_fill(&filling, out);

@@ -243,3 +243,18 @@ bool message_is_idempotent(const struct message *message)
 {
     return message->is_idempotent;
 }
+
+void message_show(const struct message *message, void (*add)(void *context, struct span piece),
+                  void *context)
+{
+    const struct span colon = {(const uint8_t *)": ", 2}, line_end = {(const uint8_t *)"\r\n", 2};
+    for (size_t i = 0; i < message->field_count; i++) {
+        const nghttp2_nv *field = &message->fields[i];
+        add(context, (struct span){field->name, field->namelen});
+        add(context, colon);
+        add(context, (struct span){field->value, field->valuelen});
+        add(context, line_end);
+    }
+    add(context, message->field_count ? line_end : message->text);
+    add(context, message->field_count ? message->body : message->large_body);
+}

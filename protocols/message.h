@@ -53,10 +53,22 @@ size_t message_buffer_bytes(const struct message *message);
  * same each time that it has the same context. */
 typedef uint8_t *part_writer(const void *part, const void *context, uint8_t *out);
 
+/* How far a part may outgrow its `max_bytes`, with that context. */
+typedef size_t part_measurer(const void *part, const void *context);
+
+/* The memory that message_fill() then needs beyond message_buffer_bytes(). */
+size_t message_surplus_bytes(const struct message *form, part_measurer *measure,
+                             const void *context);
+
 /* Makes the message to send from one that varies, with no allocation. It lies in `buffer`, which is
  * in use until its exchange has ended or is abandoned. */
-const struct message *message_fill(const struct message *form, void *buffer, part_writer *write,
-                                   const void *context);
+const struct message *message_fill(const struct message *form, void *buffer, size_t surplus_bytes,
+                                   part_writer *write, const void *context);
+
+/* Gives a message that does not vary, or is filled in, as text for people: its head, an empty line
+ * and its body. */
+void message_show(const struct message *message, void (*add)(void *context, struct span piece),
+                  void *context);
 
 /* Whether the method may be sent twice (RFC 9110, 9.2.2). */
 bool message_is_idempotent(const struct message *message);

@@ -3,9 +3,11 @@
 const char *command_name(enum command command)
 {
     static const char *const names[COMMAND_COUNT] = {
-        [COMMAND_RUN] = "run",           [COMMAND_COMPARE] = "compare", [COMMAND_DEMO] = "demo",
-        [COMMAND_CHECK] = "check",       [COMMAND_INIT] = "init",       [COMMAND_SCHEMA] = "schema",
-        [COMMAND_CAPACITY] = "capacity", [COMMAND_REPORT] = "report",   [COMMAND_DIFF] = "diff"};
+        [COMMAND_RUN] = "run",           [COMMAND_COMPARE] = "compare",
+        [COMMAND_DEMO] = "demo",         [COMMAND_CHECK] = "check",
+        [COMMAND_INIT] = "init",         [COMMAND_SCHEMA] = "schema",
+        [COMMAND_CAPACITY] = "capacity", [COMMAND_REPORT] = "report",
+        [COMMAND_DIFF] = "diff",         [COMMAND_TRY] = "try"};
     return names[command];
 }
 

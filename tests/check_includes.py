@@ -37,7 +37,8 @@ DRIVER = ["protocols/*", "scenarios/*", "compare/result/*", "driver/os/*",
           *(group for group in GROUPS if group != "Linux or glibc")]
 
 # What an experiment runs on: the interfaces to load and to servers, and their real implementations.
-MACHINERY = [*DRIVER, "driver/engine/*", "driver/host/*", "driver/load/*", "driver/server/*"]
+MACHINERY = [*DRIVER, "driver/engine/*", "driver/host/*", "driver/journey/*", "driver/load/*",
+             "driver/server/*"]
 
 # What each folder may include besides itself: groups, and patterns of the project's headers.
 # The first folder that holds a file decides.
@@ -51,11 +52,12 @@ ALLOWED: dict[str, list[str]] = {
     "driver/os/": ["scenarios/base/*", "scenarios/cpus.h", "libuv", "sockets", "clocks",
                    "Linux or glibc"],
     "driver/engine/": DRIVER,
-    "driver/load/": [*DRIVER, "driver/engine/*"],
+    "driver/journey/": DRIVER,
+    "driver/load/": [*DRIVER, "driver/engine/*", "driver/journey/*"],
     "driver/server/": DRIVER,
     "driver/meter/": [*DRIVER, "driver/server/*", "driver/load/fetch.h"],
-    "driver/host/": [*DRIVER, "driver/engine/*", "driver/load/*", "driver/meter/*",
-                     "driver/server/*"],
+    "driver/host/": [*DRIVER, "driver/engine/*", "driver/journey/*", "driver/load/*",
+                     "driver/meter/*", "driver/server/*"],
     "driver/simulation/": [*DRIVER, "driver/engine/*", "driver/host/host.h",
                            "driver/experiment/measure.h", "driver/experiment/planner.h"],
     "driver/experiment/": [*MACHINERY, "compare/judge/verdict.h", "compare/judge/judge.h",

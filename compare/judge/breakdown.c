@@ -118,6 +118,11 @@ static double stage_read(const struct place *place, size_t part)
     return part < place->sample->stage_count ? median_read(&place->sample->stages[part]) : NAN;
 }
 
+static double journey_read(const struct place *place, size_t part)
+{
+    return times_read(&place->sample->journeys[part].duration, 0, 0.5);
+}
+
 static const struct kind {
     const char *name;
     enum metric metric;
@@ -156,6 +161,7 @@ static const struct kind {
      "user"},
     {"phase", METRIC_LATENCY_P50, phase_read, "p50 at ", "", 2, {"saturation", "equal load"}, NULL},
     {"stage", METRIC_LATENCY_P50, stage_read, "stage ", ", p50", 0, {0}, NULL},
+    {"journey", METRIC_LATENCY_P50, journey_read, "journey ", ", p50", 0, {0}, NULL},
 };
 
 const char *dimension_name(enum dimension dimension)
@@ -167,6 +173,8 @@ static size_t part_count(const struct result_case *source, enum dimension dimens
 {
     if (dimension == DIMENSION_STAGE)
         return source->plan.ramp.count;
+    if (dimension == DIMENSION_JOURNEY)
+        return source->journey_count;
     return kinds[dimension].part_count ? kinds[dimension].part_count : source->request_names.count;
 }
 
@@ -175,6 +183,8 @@ static const char *part_name(const struct result_case *source, enum dimension di
 {
     if (dimension == DIMENSION_STAGE)
         return source->plan.ramp.stages[part].name;
+    if (dimension == DIMENSION_JOURNEY)
+        return source->journeys[part].name;
     return kinds[dimension].part_count ? kinds[dimension].parts[part]
                                        : source->request_names.items[part];
 }
@@ -231,6 +241,7 @@ static void dimension_add(struct breakdown *breakdown, const struct evidence *ev
         contrasts_make(series, count, evidence->count, kind->metric, arena);
     if (dimension == DIMENSION_REQUEST)
         requests_judge_quickest(contrasts, kept, count, evidence, scratch);
+    bool are_steps = dimension <= DIMENSION_REQUEST_ERRORS && evidence->source->journey_count > 0;
     for (size_t i = 0; i < count; i++) {
         const char *name = part_name(evidence->source, dimension, kept[i]);
         breakdown->rows =
@@ -238,7 +249,8 @@ static void dimension_add(struct breakdown *breakdown, const struct evidence *ev
         breakdown->rows[breakdown->row_count++] = (struct breakdown_row){
             .dimension = dimension,
             .name = name,
-            .label = arena_format(arena, "%s%s%s", kind->before, name, kind->after),
+            .label = arena_format(arena, "%s%s%s", are_steps ? "step " : kind->before, name,
+                                  kind->after),
             .metric = kind->metric,
             .contrast = contrasts[i],
         };
@@ -279,6 +291,14 @@ static struct portion request_pool(const struct evidence *evidence, size_t arm, 
                         timeouts);
 }
 
+static struct portion journey_pool(const struct journey *journey,
+                                   const struct journey_sample *pooled)
+{
+    uint64_t ok = pooled->counts.ok, failed = pooled->counts.failed;
+    return (struct portion){journey->name, ok, failed, (double)failed / (double)(ok + failed),
+                            .latency = pooled->duration};
+}
+
 static struct portion stage_pool(const struct evidence *evidence, size_t arm, size_t stage,
                                  struct histogram *scratch)
 {
@@ -306,6 +326,7 @@ void breakdown_make(struct breakdown *breakdown, const struct result_case *sourc
                     const struct judgement *judgement)
 {
     *breakdown = (struct breakdown){.request_count = source->request_names.count,
+                                    .journey_count = source->journey_count,
                                     .stage_count = source->plan.ramp.count};
     struct evidence evidence = evidence_gather(source, &breakdown->arena);
     struct histogram *scratch = memory_allocate(1, sizeof *scratch);
@@ -314,6 +335,11 @@ void breakdown_make(struct breakdown *breakdown, const struct result_case *sourc
             arena_allocate(evidence.arena, breakdown->request_count + 1, sizeof(struct portion));
         breakdown->stages[arm] =
             arena_allocate(evidence.arena, breakdown->stage_count + 1, sizeof(struct portion));
+        breakdown->journeys[arm] =
+            arena_allocate(evidence.arena, breakdown->journey_count + 1, sizeof(struct portion));
+        for (size_t i = 0; i < breakdown->journey_count; i++)
+            breakdown->journeys[arm][i] =
+                journey_pool(&source->journeys[i], &judgement->arms[arm].journeys[i]);
         for (size_t i = 0; i < breakdown->request_count; i++)
             breakdown->requests[arm][i] = request_pool(&evidence, arm, i, &judgement->arms[arm]);
         for (size_t i = 0; i < breakdown->stage_count; i++)

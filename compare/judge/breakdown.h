@@ -13,10 +13,12 @@ enum dimension {
     DIMENSION_CPU,            /* "user" and "system", per request */
     DIMENSION_PHASE,          /* median latency at "saturation" and at "equal load" */
     DIMENSION_STAGE,          /* median latency by the stage's name */
+    DIMENSION_JOURNEY,        /* median duration by the journey's name */
     DIMENSION_COUNT
 };
 
-/* "request", "request_errors", "quantile", "outcome", "step", "cpu", "phase" or "stage". */
+/* "request", "request_errors", "quantile", "outcome", "step", "cpu", "phase", "stage" or "journey".
+ */
 const char *dimension_name(enum dimension dimension);
 
 struct breakdown_row {
@@ -29,7 +31,8 @@ struct breakdown_row {
     bool repeats_whole;
 };
 
-/* One arm's figures for one request name or stage, over all rounds. NaN where there are none. */
+/* One arm's figures for one request name, journey or stage, over all rounds. NaN where there are
+ * none. */
 struct portion {
     const char *name;
     uint64_t ok, failed;
@@ -48,6 +51,8 @@ struct breakdown {
     size_t row_count;
     struct portion *requests[ARMS_MAX]; /* for each arm of the case */
     size_t request_count;
+    struct portion *journeys[ARMS_MAX];
+    size_t journey_count;
     struct portion *stages[ARMS_MAX];
     size_t stage_count;
 };

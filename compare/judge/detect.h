@@ -15,7 +15,7 @@ struct inquiry {
 typedef bool detector(const struct inquiry *inquiry, struct text *out);
 
 /* Of one arm. */
-detector detect_crash, detect_no_build, detect_no_start, detect_unreachable;
+detector detect_crash, detect_no_build, detect_no_start, detect_failed_setup, detect_unreachable;
 detector detect_driver_saturated, detect_driver_starved, detect_driver_behind;
 detector detect_no_descriptors, detect_no_ports, detect_no_memory;
 detector detect_backlog, detect_concurrency_bound, detect_cpu_at_rest, detect_cpu_missing;

@@ -47,6 +47,11 @@ bool detect_no_start(const struct inquiry *inquiry, struct text *out)
     return !build_has_failed(inquiry) && fate_detect(inquiry, FATE_NOT_STARTED, out);
 }
 
+bool detect_failed_setup(const struct inquiry *inquiry, struct text *out)
+{
+    return fate_detect(inquiry, FATE_SETUP_FAILED, out);
+}
+
 bool detect_unreachable(const struct inquiry *inquiry, struct text *out)
 {
     return fate_detect(inquiry, FATE_UNREACHABLE, out);
@@ -132,8 +137,8 @@ bool detect_no_memory(const struct inquiry *inquiry, struct text *out)
 
 bool detect_backlog(const struct inquiry *inquiry, struct text *out)
 {
-    double rate = inquiry->evidence->source->plan.rate;
-    text_format(out, "at %s", figure_value(METRIC_THROUGHPUT, rate).text);
+    const struct plan *plan = &inquiry->evidence->source->plan;
+    text_format(out, "at %s", figure_rate(plan, plan->rate).text);
     return strain_cannot_sustain(inquiry->evidence, inquiry->arm);
 }
 
@@ -165,8 +170,9 @@ bool detect_concurrency_bound(const struct inquiry *inquiry, struct text *out)
     const struct plan *plan = &inquiry->evidence->source->plan;
     uint32_t streams = inquiry->summary->counts.negotiated.streams;
     uint64_t slots = (uint64_t)plan->connections * (streams ? streams : 1);
+    slots = plan->users && plan->users < slots ? plan->users : slots;
     text_format(out, "%s request%s in flight", units_count(slots).text, figure_plural(slots));
-    return !isnan(inquiry->summary->cpu_per_request_ns) &&
+    return plan->think_ns == 0 && !isnan(inquiry->summary->cpu_per_request_ns) &&
            evidence_mostly(inquiry->evidence, inquiry->arm, PHASE_SATURATION,
                            sample_has_cpu_to_spare);
 }

@@ -203,8 +203,10 @@ struct reading evidence_read(const struct evidence *evidence, size_t index, size
     if (!sample)
         return (struct reading){.value = NAN};
     struct reading reading = sample_read(sample, metric);
-    if (metric == METRIC_THROUGHPUT && evidence->throughput_is_by_cpu)
+    if (metric == METRIC_THROUGHPUT && evidence->basis == BY_CPU)
         reading = throughput_read_by_cpu(sample);
+    if (metric == METRIC_THROUGHPUT && evidence->basis == BY_WAITING && sample->waiting_ns > 0)
+        reading.value *= (double)sample->measured_ns / (double)sample->waiting_ns;
     if (metric == METRIC_MEMORY_PER_REQUEST && evidence->source->plan.soak_ns && index > 0)
         reading = soak_read_kept(evidence, index, arm);
     if (metric_info(metric)->is_latency)

@@ -3,6 +3,13 @@
 
 #include "compare/result/result.h"
 
+/* What the successes are divided by, for throughput. */
+enum basis {
+    BY_CLOCK,
+    BY_WAITING, /* the time that users spent waiting, without their think time */
+    BY_CPU      /* the server's */
+};
+
 struct evidence {
     const struct result_case *source;
     struct arena *arena; /* for whatever is derived */
@@ -10,9 +17,9 @@ struct evidence {
     const struct round **rounds;
     size_t count;
     enum phase throughput_phase;
-    enum phase cost_phase;     /* gives CPU, latency and memory */
-    uint32_t request;          /* whose errors and latency are read, or ALL_REQUESTS */
-    bool throughput_is_by_cpu; /* per second of the server's CPU time, and not of the clock */
+    enum phase cost_phase; /* gives CPU, latency and memory */
+    uint32_t request;      /* whose errors and latency are read, or ALL_REQUESTS */
+    enum basis basis;
 };
 
 struct evidence evidence_gather(const struct result_case *result_case, struct arena *arena);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static struct quantity figure_print(const char *sign, double number, int decimals, const char *unit)
 {
@@ -59,4 +60,13 @@ struct quantity figure_margin(enum metric metric, double margin)
 const char *figure_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+struct quantity figure_rate(const struct plan *plan, double rate)
+{
+    struct quantity figure = figure_value(METRIC_THROUGHPUT, rate);
+    char *unit = strchr(figure.text, '/');
+    if (plan->users && unit)
+        snprintf(unit, sizeof figure.text - (size_t)(unit - figure.text), " journeys/s");
+    return figure;
 }

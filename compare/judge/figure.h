@@ -1,6 +1,7 @@
 /* A metric's figures as people read them. NaN is "-". */
 #pragma once
 
+#include "compare/result/plan.h"
 #include "scenarios/base/units.h"
 #include "scenarios/metric.h"
 
@@ -9,6 +10,9 @@ struct quantity figure_percent(double fraction);
 
 /* "14.3k/s", "96.2 us", "12.0 MB" or "0.5%". */
 struct quantity figure_value(enum metric metric, double value);
+
+/* A rate in the plan's own terms: "14.3k/s", or "120 journeys/s". */
+struct quantity figure_rate(const struct plan *plan, double rate);
 
 /* "+4.2%", or "+0.03pp" for the error rate. */
 struct quantity figure_change(enum metric metric, double change);

@@ -6,6 +6,7 @@
 #include "compare/judge/change.h"
 #include "compare/judge/interval.h"
 #include "compare/judge/missing.h"
+#include "compare/judge/skipping.h"
 #include "compare/judge/strain.h"
 
 #define ALPHA 0.05
@@ -55,7 +56,7 @@ static void metric_withhold(struct metric_judgement *judged, enum gap gap)
     judged->verdict = METRIC_NOT_MEASURED;
     judged->gap = gap;
     judged->change = judged->low = judged->high = judged->least_margin = NAN;
-    judged->is_by_cpu = false;
+    judged->basis = BY_CLOCK;
     judged->rounds_needed = 0;
     judged->far_rounds = 0;
 }
@@ -94,6 +95,45 @@ static bool errors_are_graver(const struct metric_judgement *a, const struct met
     return a->verdict == b->verdict ? a->change > b->change : metric_gravity(a) > metric_gravity(b);
 }
 
+/* The same gate by another basis. The arms' figures stay those of the clock. False if there are
+ * none by that basis. */
+static bool throughput_judge_by(enum basis basis, struct metric_judgement *judged,
+                                const struct judgement *judgement, const struct evidence *evidence,
+                                struct alphas alphas, struct metric_judgement *other)
+{
+    struct evidence own = *evidence;
+    own.basis = basis;
+    struct estimate estimate = change_estimate(&own, METRIC_THROUGHPUT);
+    judged->is_lost |= estimate.has_lost_rounds;
+    if ((basis == BY_CPU && missing_meter(judgement, evidence, METRIC_CPU_PER_REQUEST)) ||
+        isnan(estimate.mean.value))
+        return false;
+    *other = *judged;
+    other->gap = GAP_NONE;
+    other->basis = basis;
+    interval_judge(&estimate, judged_margin(judged, evidence), alphas, other);
+    memcpy(other->arms, judged->arms, sizeof other->arms);
+    return true;
+}
+
+/* Users who mostly think send as much to a slow server as to a fast one, so their waiting is judged
+ * in place of the clock. Where that is only noisy, the server's CPU tells what it could serve. */
+static void throughput_judge_thinking(struct metric_judgement *judged,
+                                      const struct judgement *judgement,
+                                      const struct evidence *evidence, struct alphas alphas)
+{
+    struct metric_judgement other;
+    judged->has_think_time = true;
+    if (!throughput_judge_by(BY_WAITING, judged, judgement, evidence, alphas, &other))
+        return;
+    bool holds_by_clock = metric_holds(judged);
+    *judged = other;
+    if (holds_by_clock && judged->verdict == METRIC_INCONCLUSIVE &&
+        -judged->change <= judged_margin(judged, evidence) &&
+        throughput_judge_by(BY_CPU, judged, judgement, evidence, alphas, &other))
+        *judged = other;
+}
+
 /* Where the driver was the limit, the clock only bounds what a server can do. A server that is kept
  * busy serves in inverse proportion to its CPU per request, so that is judged too, and the graver
  * of the two stands. `judged` holds the verdict by the clock. */
@@ -110,21 +150,14 @@ static void throughput_judge_by_cpu(struct metric_judgement *judged,
         judged->verdict = METRIC_INCONCLUSIVE;
         judged->gap = GAP_DRIVER_GOT_LESS;
     }
-    struct evidence per_cpu = *evidence;
-    per_cpu.throughput_is_by_cpu = true;
-    struct estimate estimate = change_estimate(&per_cpu, METRIC_THROUGHPUT);
-    judged->is_lost |= estimate.has_lost_rounds;
-    if (missing_meter(judgement, evidence, METRIC_CPU_PER_REQUEST) || isnan(estimate.mean.value)) {
+    struct metric_judgement by_cpu;
+    if (!throughput_judge_by(BY_CPU, judged, judgement, evidence, alphas, &by_cpu)) {
         judged->least_margin = is_bound ? NAN : judged->least_margin;
         if (is_bound && metric_holds(judged))
             metric_withhold(judged, GAP_DRIVER_BOUND);
         return;
     }
-    struct metric_judgement by_cpu = *judged;
-    by_cpu.gap = GAP_NONE;
-    by_cpu.is_by_cpu = true;
-    interval_judge(&estimate, judged_margin(judged, evidence), alphas, &by_cpu);
-    memcpy(by_cpu.arms, judged->arms, sizeof by_cpu.arms);
+    by_cpu.has_think_time = false;
     judged->least_margin = by_cpu.least_margin = fmax(judged->least_margin, by_cpu.least_margin);
     if ((is_bound && metric_holds(judged)) || metric_gravity(&by_cpu) >= metric_gravity(judged))
         *judged = by_cpu;
@@ -184,6 +217,9 @@ static void metric_compare(struct metric_judgement *judged, const struct judgeme
         return;
     }
     interval_judge(estimate, judged_margin(judged, evidence), alphas, judged);
+    if (metric == METRIC_THROUGHPUT && evidence->source->plan.think_ns > 0 &&
+        evidence->throughput_phase == PHASE_SATURATION)
+        throughput_judge_thinking(judged, judgement, evidence, alphas);
     if (metric == METRIC_THROUGHPUT)
         throughput_judge_by_cpu(judged, judgement, evidence, alphas);
     else
@@ -240,7 +276,8 @@ static void unequal_work_apply(struct judgement *judgement, const struct evidenc
 {
     double apart = errors_apart(evidence);
     judgement->has_unequal_work =
-        fabs(apart) > metric_margin(&evidence->source->rules, METRIC_ERROR_RATE);
+        fabs(apart) > metric_margin(&evidence->source->rules, METRIC_ERROR_RATE) ||
+        skipping_differs(evidence);
     const struct metric_judgement *errors = &judgement->metrics[METRIC_ERROR_RATE];
     bool errors_decide = apart > 0 && errors->is_gated && errors->verdict == METRIC_REGRESSION;
     for (size_t i = 0; i < judgement->metric_count && judgement->has_unequal_work; i++) {
@@ -251,6 +288,17 @@ static void unequal_work_apply(struct judgement *judgement, const struct evidenc
     }
 }
 
+static const char *basis_explain(const struct metric_judgement *judged)
+{
+    if (judged->basis == BY_WAITING)
+        return "think time would hide a change, so this is judged by the time that users waited";
+    if (judged->has_think_time)
+        return "think time would hide a change, and the waits are too noisy, so this is judged by "
+               "the server's CPU per request";
+    return "the driver was the limit, so this is judged by the server's CPU per request at "
+           "saturation";
+}
+
 static void metric_conclude(struct metric_judgement *judged, const struct judgement *judgement,
                             const struct evidence *evidence)
 {
@@ -259,9 +307,8 @@ static void metric_conclude(struct metric_judgement *judged, const struct judgem
     if (judged->is_gated && metric_holds(judged))
         judged->target_met = TARGET_MET;
     judged->reason = gap_explain(judged->gap);
-    if (judged->is_by_cpu && !judged->gap)
-        judged->reason = "the driver was the limit, so this is judged by the server's CPU per "
-                         "request at saturation";
+    if (judged->basis != BY_CLOCK && !judged->gap)
+        judged->reason = basis_explain(judged);
     for (size_t arm = evidence->source->arm_count; judged->gap == GAP_NO_CPU && arm-- > 0;)
         if (missing_cpu_explain(judgement, evidence, arm))
             judged->reason = missing_cpu_explain(judgement, evidence, arm);

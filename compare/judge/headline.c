@@ -58,8 +58,11 @@ static void change_describe(const struct metric_judgement *judged, struct text *
                     judged->change > 0 ? more : less, judged->label,
                     is_within && fabs(judged->change) <= judged->margin ? " (within margin)" : "");
     }
-    if (judged->is_by_cpu)
-        text_add(out, " (by server CPU, as the driver was the limit)");
+    if (judged->basis == BY_WAITING)
+        text_add(out, " (without think time)");
+    if (judged->basis == BY_CPU)
+        text_add(out, judged->has_think_time ? " (by server CPU)"
+                                             : " (by server CPU, as the driver was the limit)");
     if (judged->waiver.state >= WAIVER_REFUSED)
         text_add(out, waiver_remark(judged->waiver.state));
 }
@@ -245,7 +248,7 @@ static void metrics_describe(const struct judgement *judgement, const struct evi
         comparison_describe(judgement, out);
     if (source->arm_count == 1 && strain_cannot_sustain(evidence, 0))
         text_format(clause(out), "but it cannot sustain %s",
-                    figure_value(METRIC_THROUGHPUT, source->plan.rate).text);
+                    figure_rate(&source->plan, source->plan.rate).text);
     uint64_t unsent = strain_unsent(&judgement->arms[0].counts.outcomes) +
                       strain_unsent(&judgement->arms[1].counts.outcomes);
     if (unsent)
@@ -260,12 +263,13 @@ static void fate_describe(const struct judgement *judgement, const struct eviden
 {
     static const char *const fates[] = {[FATE_NOT_STARTED] = "did not start",
                                         [FATE_CRASHED] = "crashed",
-                                        [FATE_UNREACHABLE] = "could not be reached"};
+                                        [FATE_UNREACHABLE] = "could not be reached",
+                                        [FATE_SETUP_FAILED] = "failed its set-up"};
     const struct round_arm *failure = evidence_failure(evidence, arm);
     text_format(out, "the %s %s", evidence->source->arms[arm].name, fates[failure->fate]);
     if (failure->excuse)
         text_format(out, ", but %s", failure->excuse);
-    else if (failure->fate == FATE_UNREACHABLE && failure->fate_detail)
+    else if (failure->fate >= FATE_UNREACHABLE && failure->fate_detail)
         text_format(out, ": %s", failure->fate_detail);
     if (judgement->failures[arm].longest_outage_ns)
         text_format(out, " (an outage of %s)",
@@ -291,7 +295,7 @@ static void unfairness_describe(const struct judgement *judgement, const struct 
 static void overload_describe(const struct result_case *source, size_t arm, struct text *out)
 {
     text_format(out, "the %s cannot sustain %s", source->arms[arm].name,
-                figure_value(METRIC_THROUGHPUT, source->plan.rate).text);
+                figure_rate(&source->plan, source->plan.rate).text);
 }
 
 static void drift_describe(const struct judgement *judgement, struct text *out)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compare/judge/aging.h"
+#include "compare/judge/evidence.h"
 #include "compare/judge/failures.h"
 #include "compare/judge/gap.h"
 #include "compare/judge/summary.h"
@@ -65,7 +66,8 @@ struct metric_judgement {
     enum metric_verdict verdict;
     enum gap gap;           /* why it is not measured or cannot be decided */
     const char *reason;     /* that, or how else it was judged, in words; or NULL */
-    bool is_by_cpu;         /* of throughput: the change is that in requests per second of CPU */
+    enum basis basis;       /* of a change in throughput */
+    bool has_think_time;    /* which is why that is not the clock */
     bool is_lost;           /* the baseline has figures that the candidate lacks */
     size_t far_rounds;      /* far worse than the rest, and than the margin */
     enum target target_met; /* of the gate */
@@ -116,7 +118,7 @@ struct judgement {
     const char *next_step; /* NULL when there is nothing to do */
     bool is_complete;      /* it was not interrupted, and the driver did not fail */
     bool lacks_rounds;     /* a paired comparison has too few for a verdict */
-    bool has_unequal_work; /* the error rates differ by more than their margin */
+    bool has_unequal_work; /* by their error rates, or by the steps that they skipped */
     size_t rounds;         /* credited */
     struct arm_summary arms[ARMS_MAX];
     struct failures failures[ARMS_MAX];

@@ -110,7 +110,8 @@ static bool sample_has_backlog(const struct sample *sample, const struct plan *p
     const struct counts *counts = &sample->counts;
     return !sample_is_driver_bound(sample, plan) && counts->outcomes.ok > 0 &&
            queue_is_growing(counts->latency_floor_ns, plan,
-                            (double)outcomes_scheduled(&counts->outcomes), plan->rate);
+                            (double)outcomes_scheduled(&counts->outcomes),
+                            plan->rate * plan_steps(plan));
 }
 
 bool strain_cannot_sustain(const struct evidence *evidence, size_t arm)
@@ -163,7 +164,7 @@ static bool stage_has_backlog(const struct sample *sample, const struct plan *pl
     if (timeouts > part->outcomes.ok)
         return true;
     const struct ramp_stage *planned = &plan->ramp.stages[stage];
-    double rate = (planned->from_rate + planned->to_rate) / 2;
+    double rate = (planned->from_rate + planned->to_rate) / 2 * plan_steps(plan);
     double requests = rate * (double)planned->duration_ns / (double)NS_PER_S;
     uint64_t end_ns = 0;
     for (size_t i = 0; i <= stage; i++)

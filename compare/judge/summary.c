@@ -26,6 +26,23 @@ static void status_add(struct arm_summary *summary, struct status_count count, s
     summary->statuses[at] = count;
 }
 
+static void example_add(struct arm_summary *summary, const struct example *example,
+                        struct arena *arena)
+{
+    for (size_t i = 0; i < summary->example_count; i++) {
+        struct example *known = &summary->examples[i];
+        if (reply_kinds_match(&known->kind, known->cause, &example->kind, example->cause)) {
+            known->kind.count += example->kind.count;
+            return;
+        }
+    }
+    if (summary->example_count == EXAMPLES_MAX)
+        return;
+    summary->examples =
+        arena_extend(arena, summary->examples, summary->example_count, sizeof *example);
+    summary->examples[summary->example_count++] = *example;
+}
+
 static void sample_add(struct arm_summary *summary, const struct sample *sample, size_t names,
                        struct arena *arena)
 {
@@ -37,6 +54,12 @@ static void sample_add(struct arm_summary *summary, const struct sample *sample,
         status_add(summary, sample->statuses[i], arena);
     for (size_t i = 0; i < names; i++)
         outcomes_merge(&summary->requests[i].outcomes, &sample->requests[i].outcomes);
+    for (size_t i = 0; i < sample->journey_count; i++) {
+        journey_counts_merge(&summary->journeys[i].counts, &sample->journeys[i].counts);
+        journey_counts_merge(&summary->all_journeys.counts, &sample->journeys[i].counts);
+    }
+    for (size_t i = 0; i < sample->example_count; i++)
+        example_add(summary, &sample->examples[i], arena);
 }
 
 static void costs_pool(struct arm_summary *summary, const struct evidence *evidence, size_t arm)
@@ -90,8 +113,10 @@ struct arm_summary summary_count(const struct result_case *result_case, size_t a
                                  struct arena *arena)
 {
     size_t names = result_case->request_names.count;
-    struct arm_summary summary = {.requests =
-                                      arena_allocate(arena, names + 1, sizeof *summary.requests)};
+    struct arm_summary summary = {
+        .requests = arena_allocate(arena, names + 1, sizeof *summary.requests),
+        .journeys =
+            arena_allocate(arena, result_case->journey_count + 1, sizeof *summary.journeys)};
     for (size_t i = 0; i < result_case->round_count; i++) {
         const struct round *round = &result_case->rounds[i];
         for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
@@ -117,6 +142,18 @@ static struct distribution latency_pool(const struct evidence *evidence, size_t 
     return histogram_pack(scratch, evidence->arena);
 }
 
+static struct distribution duration_pool(const struct evidence *evidence, size_t arm,
+                                         size_t journey, struct histogram *scratch)
+{
+    histogram_clear(scratch);
+    for (size_t i = 0; i < evidence->count; i++) {
+        const struct sample *sample = evidence_sample(evidence, i, arm, evidence->cost_phase);
+        if (sample)
+            histogram_add(scratch, &sample->journeys[journey].duration);
+    }
+    return histogram_pack(scratch, evidence->arena);
+}
+
 struct arm_summary summary_pool(const struct result_case *result_case, size_t arm,
                                 struct arena *arena)
 {
@@ -129,6 +166,7 @@ struct arm_summary summary_pool(const struct result_case *result_case, size_t ar
         CONNECT,
         HANDSHAKE,
         LATENCY,
+        DURATION,
         ONE_NAME,
         KINDS
     };
@@ -152,6 +190,11 @@ struct arm_summary summary_pool(const struct result_case *result_case, size_t ar
         summary.requests[name].latency = latency_pool(&evidence, arm, name, &pools[ONE_NAME]);
         histogram_add(&pools[LATENCY], &summary.requests[name].latency);
     }
+    for (size_t i = 0; i < result_case->journey_count; i++) {
+        summary.journeys[i].duration = duration_pool(&evidence, arm, i, &pools[ONE_NAME]);
+        histogram_add(&pools[DURATION], &summary.journeys[i].duration);
+    }
+    summary.all_journeys.duration = histogram_pack(&pools[DURATION], arena);
     summary.service = histogram_pack(&pools[SERVICE], arena);
     summary.send_lag = histogram_pack(&pools[SEND_LAG], arena);
     summary.failure = histogram_pack(&pools[FAILURE], arena);

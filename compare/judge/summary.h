@@ -23,6 +23,11 @@ struct arm_summary {
 
     /* One per request name: outcomes as in `counts`, latency as in `latency`. */
     struct request_sample *requests;
+    /* Likewise, one for each of the case's journeys, and all of them together. */
+    struct journey_sample *journeys, all_journeys;
+
+    struct example *examples; /* of every round that counts, in the order that they were seen */
+    size_t example_count;
 };
 
 /* What the summary points to lives in `arena` or in the result. */

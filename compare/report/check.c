@@ -100,6 +100,35 @@ static void requests_write(const struct scenario *scenario, const struct mask *m
     setup_flush_field(out, "", &value);
 }
 
+static void steps_write(const struct request *steps, size_t count, const struct mask *mask,
+                        struct text *out)
+{
+    for (size_t i = 0; i < count && i < REQUESTS_LISTED; i++)
+        words_add(out, mask, i ? ", then " : "", steps[i].name);
+    if (count > REQUESTS_LISTED)
+        text_format(out, ", and %zu more", count - REQUESTS_LISTED);
+}
+
+static void journeys_write(const struct scenario *scenario, const struct mask *mask,
+                           struct text *out)
+{
+    struct text value = {0};
+    for (size_t i = 0; i < scenario->journey_count && i < REQUESTS_LISTED; i++) {
+        const struct journey *journey = &scenario->journeys[i];
+        double share = scenario_request_share(scenario, journey->first_step + 1) *
+                       scenario_steps_per_journey(scenario);
+        words_add(&value, mask, "", journey->name);
+        if (scenario->journey_count > 1)
+            text_format(&value, " (%s)", figure_percent(share).text);
+        text_add(&value, ": ");
+        steps_write(&scenario->requests[journey->first_step], journey->step_count, mask, &value);
+        setup_flush_field(out, i ? "" : "journeys", &value);
+    }
+    if (scenario->journey_count > REQUESTS_LISTED)
+        text_format(&value, "and %zu more", scenario->journey_count - REQUESTS_LISTED);
+    setup_flush_field(out, "", &value);
+}
+
 static void pilot_write(const struct scenario *scenario, struct text *out)
 {
     const struct load_settings *load = &scenario->load;
@@ -131,7 +160,10 @@ void report_check(const struct scenario *scenario, const struct plan *plan, stru
     for (size_t arm = 0; arm < scenario->arm_count; arm++)
         arm_write(&scenario->arms[arm], &mask, out);
     extras_write(scenario, &mask, out);
-    requests_write(scenario, &mask, out);
+    struct text setup = {0};
+    steps_write(scenario->setup, scenario->setup_count, &mask, &setup);
+    setup_flush_field(out, "set-up", &setup);
+    (scenario->journey_count ? journeys_write : requests_write)(scenario, &mask, out);
     setup_write_load(plan, out);
     setup_write_rounds(plan, scenario->arm_count, out);
     struct strings names = {0};

@@ -75,6 +75,7 @@ static void put_outcomes(json_t *object, const struct outcomes *outcomes)
     for (enum error_class kind = 0; kind < ERROR_CLASS_COUNT; kind++)
         put_count(errors, error_class_name(kind), outcomes->errors[kind]);
     put_count(object, "body_bytes", outcomes->body_bytes);
+    put_count(object, "redirects", outcomes->redirects);
 }
 
 static void put_replies(json_t *arm, const struct arm_summary *summary)
@@ -123,13 +124,57 @@ static void put_usage(json_t *arm, const struct usage *usage)
                        usage_get(usage, counter) / counter->summary_divisor);
 }
 
-static void arm_fill(json_t *arm, const struct arm_summary *summary, const struct strings *names)
+static json_t *journeys_json(const struct journey_sample *journeys)
 {
+    const struct journey_counts *counts = &journeys->counts;
+    json_t *json = json_object();
+    put_count(json, "started", counts->started);
+    put_count(json, "ok", counts->ok);
+    put_count(json, "failed", counts->failed);
+    put_count(json, "unfinished", counts->started - counts->ok - counts->failed);
+    put_distribution(json, "duration_us", &journeys->duration);
+    return json;
+}
+
+static void put_journeys(json_t *arm, const struct arm_summary *summary,
+                         const struct result_case *source)
+{
+    json_put(arm, "journeys",
+             source->journey_count ? journeys_json(&summary->all_journeys) : json_null());
+    json_t *by_journey = put_object(arm, "by_journey");
+    for (size_t i = 0; i < source->journey_count; i++)
+        json_put(by_journey, source->journeys[i].name, journeys_json(&summary->journeys[i]));
+}
+
+static void put_examples(json_t *arm, const struct arm_summary *summary,
+                         const struct strings *names)
+{
+    json_t *examples = json_array();
+    for (size_t i = 0; i < summary->example_count; i++) {
+        const struct example *example = &summary->examples[i];
+        json_t *json = json_object();
+        put_string(json, "class", error_class_name(example->kind.class));
+        put_count(json, "status", example->kind.status);
+        put_count(json, "count", example->kind.count);
+        put_string(json, "request", names->items[example->kind.request]);
+        put_string(json, "cause", example->cause);
+        put_string(json, "reply", example->excerpt);
+        json_array_append_new(examples, json);
+    }
+    json_put(arm, "failed_replies", examples);
+}
+
+static void arm_fill(json_t *arm, const struct arm_summary *summary,
+                     const struct result_case *source)
+{
+    const struct strings *names = &source->request_names;
     put_figure(arm, "throughput", summary->throughput);
     put_figure(arm, "error_rate", summary->error_rate);
     put_time(arm, "cpu_per_request_us", summary->cpu_per_request_ns);
     put_outcomes(arm, &summary->counts.outcomes);
+    put_journeys(arm, summary, source);
     put_replies(arm, summary);
+    put_examples(arm, summary, names);
     put_connections(arm, &summary->counts);
     put_distribution(arm, "latency_us", &summary->latency);
     put_count(arm, "latency_timeouts", summary->latency_timeouts);
@@ -226,7 +271,8 @@ static json_t *metric_json(const struct metric_judgement *judged,
     json_put(json, "exception", is_waived ? waiver_json(&judged->waiver) : json_null());
     json_put(json, "exception_not_applied", is_waived ? json_null() : waiver_json(&judged->waiver));
     put_string(json, "reason", judged->reason);
-    json_put(json, "by_cpu", json_boolean(judged->is_by_cpu));
+    json_put(json, "by_cpu", json_boolean(judged->basis == BY_CPU));
+    json_put(json, "by_waiting", json_boolean(judged->basis == BY_WAITING));
     json_put(json, "limit", limit_json(metric, &judged->limit, judged));
     json_put(json, "lower_bounds", lower_bounds);
     put_count(json, "rounds", judged->rounds);
@@ -334,7 +380,7 @@ static json_t *case_json(const struct result_case *result_case, const struct jud
     json_t *arms = json_object_get(json, "arms");
     for (size_t arm = 0; arm < result_case->arm_count; arm++)
         arm_fill(json_object_get(arms, schema_arm_name(result_case, arm)), &judgement->arms[arm],
-                 &result_case->request_names);
+                 result_case);
     put_breakdown(json, result_case, judgement);
     return json;
 }

@@ -44,14 +44,14 @@ static void phase_describe(const struct plan *plan, enum phase phase, struct tex
 {
     const struct phase_plan *own = &plan->phases[phase];
     if (plan->requests)
-        text_format(out, "%s request%s ", units_count(plan->requests).text,
-                    figure_plural(plan->requests));
+        text_format(out, "%s %s%s ", units_count(plan->requests).text,
+                    plan->users ? "journey" : "request", figure_plural(plan->requests));
     else if (time_is_known(own->duration_ns))
         text_format(out, "%s ", units_time((double)own->duration_ns).text);
     if (phase == PHASE_SATURATION)
-        text_add(out, "at saturation");
+        text_add(out, plan->think_ns > 0 ? "in a closed loop" : "at saturation");
     else if (plan->rate > 0)
-        text_format(out, "at %s", figure_value(METRIC_THROUGHPUT, plan->rate).text);
+        text_format(out, "at %s", figure_rate(plan, plan->rate).text);
     else
         text_add(out, "at half the slower arm's throughput");
     if (phase == PHASE_EQUAL_LOAD && plan->arrivals == ARRIVALS_POISSON)

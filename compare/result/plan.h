@@ -64,6 +64,8 @@ struct plan {
     bool is_tls;
     bool cores_shared; /* the servers can take CPU time from each other */
     uint32_t connections, streams, threads;
+    uint32_t users;         /* journeys at once in a closed loop; 0 without journeys */
+    double steps, think_ns; /* of the mean journey; 0 without journeys */
     struct cpus driver_cpus, server_cpus; /* empty: not pinned */
     bool keeps_awake;                     /* those CPUs spin when they would be idle */
     uint64_t seed;
@@ -75,12 +77,12 @@ struct plan {
     uint64_t warmup_requests;
     double warmup_rest; /* then the rests between them, for a compiler, as a part of that time */
     struct phase_plan phases[PHASE_COUNT];
-    double rate;         /* of the equal-load phase */
+    double rate;         /* of the equal-load phase: journeys, if there are any, or requests */
     struct ramp ramp;    /* if it has stages, `rate` is their mean */
     bool warmup_gave_up; /* an automatic warm-up met its limit before the arms were steady */
     bool had_pilot, rate_from_pilot;
     enum arrivals arrivals;
-    uint64_t requests; /* fixed work per arm, phase and round; or 0 */
+    uint64_t requests; /* fixed work, likewise, per arm, phase and round; or 0 */
     enum turns turns;
     const char *clash;  /* what failed when both servers were up, if that is why they take turns */
     bool pause_resting; /* the resting server is stopped with SIGSTOP */
@@ -102,3 +104,9 @@ bool plan_burns_at_rest(const struct plan *plan);
 
 /* The phase that gives CPU per request, latency and memory. */
 enum phase plan_cost_phase(const struct plan *plan);
+
+/* The requests that each one of `rate` and `requests` stands for. */
+static inline double plan_steps(const struct plan *plan)
+{
+    return plan->steps > 0 ? plan->steps : 1;
+}

@@ -33,6 +33,27 @@ static struct request_sample *requests_pack(const struct request_tally *tallies,
     return samples;
 }
 
+static void journeys_pack(struct sample *sample, const struct tally *tally, struct arena *arena)
+{
+    const struct journey_tally *journeys = tally_journeys(tally);
+    sample->journey_count = tally->journey_count;
+    sample->journeys = arena_allocate(arena, tally->journey_count, sizeof *sample->journeys);
+    for (size_t i = 0; i < tally->journey_count; i++)
+        sample->journeys[i] = (struct journey_sample){journeys[i].counts,
+                                                      histogram_pack(&journeys[i].duration, arena)};
+}
+
+static void examples_pack(struct sample *sample, const struct tally *tally, struct arena *arena)
+{
+    sample->example_count = tally->example_count;
+    sample->examples = arena_allocate(arena, tally->example_count, sizeof *sample->examples);
+    for (size_t i = 0; i < tally->example_count; i++) {
+        const struct example_tally *own = &tally->examples[i];
+        sample->examples[i] = (struct example){own->kind, arena_string(arena, own->cause),
+                                               arena_string(arena, own->excerpt)};
+    }
+}
+
 void sample_pack(struct sample *sample, const struct tally *tally, struct arena *arena)
 {
     *sample = sample_absent();
@@ -45,6 +66,8 @@ void sample_pack(struct sample *sample, const struct tally *tally, struct arena 
             sample->causes[i] = arena_copy(arena, cause, strnlen(cause, CAUSE_SIZE));
     }
     statuses_pack(sample, tally, arena);
+    journeys_pack(sample, tally, arena);
+    examples_pack(sample, tally, arena);
     sample->requests = requests_pack(tally->requests, tally->request_count, arena);
     for (size_t i = 0; i < tally->request_count; i++)
         outcomes_merge(&sample->counts.outcomes, &tally->requests[i].outcomes);

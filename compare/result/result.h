@@ -21,6 +21,17 @@ struct request_sample {
     struct distribution latency;
 };
 
+struct journey_sample {
+    struct journey_counts counts;
+    struct distribution duration;
+};
+
+/* A kind of failed reply, and the start of one. */
+struct example {
+    struct reply_kind kind;
+    const char *cause, *excerpt;
+};
+
 /* One arm in one phase of one round. */
 struct sample {
     bool is_present;
@@ -33,12 +44,17 @@ struct sample {
     struct distribution connect, handshake; /* of the connections that it counts as opened */
     struct request_sample *stages;          /* by when each request was due; one per plan's stage */
     size_t stage_count;
+    struct journey_sample *journeys; /* one for each of the case's */
+    size_t journey_count;
+    struct example *examples;
+    size_t example_count;
     struct moment *timeline; /* empty unless the arm had one whole turn */
     size_t moment_count;
     uint64_t moment_ns; /* the length of each; the last ends with the turn */
     uint64_t start_ns;  /* of the phase, from the result's `started` */
 
     uint64_t measured_ns; /* throughput is the successes over this */
+    uint64_t waiting_ns;  /* the same without think time, in a closed loop that has any */
     uint64_t phase_ns;    /* from the first slice of any arm to the end of the last */
     uint64_t slices;
     double half_throughput[2]; /* of the earlier and the later slices of a closed loop */
@@ -56,6 +72,7 @@ enum fate {
     FATE_NOT_STARTED, /* it exited, or was not ready in time */
     FATE_CRASHED,
     FATE_UNREACHABLE, /* no connection to it could be opened, or it stopped answering */
+    FATE_SETUP_FAILED,
 };
 
 /* Requests outside the measured phases: those of a warm-up, and all of the pilot's. */
@@ -130,6 +147,8 @@ struct result_case {
     struct plan plan;
     struct rules rules;
     struct strings request_names;
+    struct journey *journeys; /* their steps are among those names */
+    size_t journey_count;
     struct identity arms[ARMS_MAX];
     size_t arm_count;
     struct round *rounds;

@@ -50,6 +50,9 @@ static const char *protocol_key(size_t index) { return protocol_name((enum proto
 LIST_IS_COUNTED(strings, items, count);
 LIST_IS_COUNTED(sample, statuses, status_count);
 LIST_IS_COUNTED(sample, stages, stage_count);
+LIST_IS_COUNTED(sample, journeys, journey_count);
+LIST_IS_COUNTED(sample, examples, example_count);
+LIST_IS_COUNTED(result_case, journeys, journey_count);
 LIST_IS_COUNTED(sample, timeline, moment_count);
 LIST_IS_COUNTED(result_case, rounds, round_count);
 LIST_IS_COUNTED(rules, exceptions, exception_count);
@@ -68,6 +71,7 @@ static const struct field outcomes_fields[] = {
     SHAPED(outcomes, errors, NAMED(ERROR_CLASS_COUNT, error_key, &unsigned64)),
     SHAPED(outcomes, unsent, NAMED(FAULT_COUNT, fault_key, &unsigned64)),
     FIELD(outcomes, retries),
+    FIELD(outcomes, redirects),
     FIELD(outcomes, body_bytes),
 };
 static const struct shape outcomes = {OBJECT(outcomes, outcomes_fields),
@@ -121,6 +125,32 @@ static const struct field request_sample_fields[] = {
     SHAPED(request_sample, latency, &distribution),
 };
 
+static const struct field journey_counts_fields[] = {
+    FIELD(journey_counts, started),
+    FIELD(journey_counts, ok),
+    FIELD(journey_counts, failed),
+};
+static const struct field journey_sample_fields[] = {
+    SHAPED(journey_sample, counts, STRUCT(journey_counts, journey_counts_fields)),
+    SHAPED(journey_sample, duration, &distribution),
+};
+
+static const struct shape error_class = {.kind = KIND_ENUM,
+                                         .size = sizeof(enum error_class),
+                                         .count = ERROR_CLASS_COUNT,
+                                         .name_of = error_key};
+static const struct field reply_kind_fields[] = {
+    SHAPED(reply_kind, class, &error_class),
+    FIELD(reply_kind, status),
+    FIELD(reply_kind, request),
+    FIELD(reply_kind, count),
+};
+static const struct field example_fields[] = {
+    SHAPED(example, kind, STRUCT(reply_kind, reply_kind_fields)),
+    {"cause", offsetof(struct example, cause), WORDED(WORDING_SENTENCE), true},
+    FIELD(example, excerpt),
+};
+
 static const struct field moment_fields[] = {
     FIELD(moment, ok),
     FIELD(moment, failed),
@@ -131,6 +161,7 @@ static const struct field moment_fields[] = {
 static const struct field sample_fields[] = {
     FIELD(sample, is_present),
     FIELD(sample, measured_ns),
+    FIELD(sample, waiting_ns),
     FIELD(sample, phase_ns),
     FIELD(sample, slices),
     SHAPED(sample, half_throughput, ARRAY(2, &figure)),
@@ -146,6 +177,8 @@ static const struct field sample_fields[] = {
     SHAPED(sample, connect, &distribution),
     SHAPED(sample, handshake, &distribution),
     SHAPED(sample, stages, MANY(KIND_LIST, STRUCT(request_sample, request_sample_fields))),
+    SHAPED(sample, journeys, MANY(KIND_LIST, STRUCT(journey_sample, journey_sample_fields))),
+    SHAPED(sample, examples, MANY(KIND_LIST, STRUCT(example, example_fields))),
     FIELD(sample, start_ns),
     FIELD(sample, moment_ns),
     SHAPED(sample, timeline, MANY(KIND_LIST, STRUCT(moment, moment_fields))),
@@ -167,7 +200,8 @@ static const struct field streaks_fields[] = {
 static const char *const fates[] = {[FATE_RAN] = "ran",
                                     [FATE_NOT_STARTED] = "not_started",
                                     [FATE_CRASHED] = "crashed",
-                                    [FATE_UNREACHABLE] = "unreachable"};
+                                    [FATE_UNREACHABLE] = "unreachable",
+                                    [FATE_SETUP_FAILED] = "setup_failed"};
 static const struct field round_arm_fields[] = {
     SHAPED(round_arm, fate, ENUM(fates)),
     SHAPED(round_arm, fate_detail, WORDED(WORDING_SENTENCE)),
@@ -238,6 +272,9 @@ static const struct field plan_fields[] = {
     FIELD(plan, connections),
     FIELD(plan, streams),
     FIELD(plan, threads),
+    FIELD(plan, users),
+    SHAPED(plan, steps, &number),
+    SHAPED(plan, think_ns, &number),
     FIELD(plan, driver_cpus),
     FIELD(plan, server_cpus),
     FIELD(plan, keeps_awake),
@@ -339,6 +376,12 @@ static const struct field capacity_fields[] = {
 };
 static const struct shape capacity = {OBJECT(capacity_facts, capacity_fields), .is_sparse = true};
 
+static const struct field journey_fields[] = {
+    {"name", offsetof(struct journey, name), WORDED(WORDING_NAME), true},
+    FIELD(journey, first_step),
+    FIELD(journey, step_count),
+};
+
 static const char *const endings[] = {[ENDING_NONE] = "none",
                                       [ENDING_DECIDED] = "decided",
                                       [ENDING_MAX_TIME] = "max_time",
@@ -361,6 +404,7 @@ static const struct field result_case_fields[] = {
     /* These two give their length to arrays in the rows after them. */
     NEEDED(result_case, arm_count),
     SHAPED(result_case, request_names, MANY(KIND_LIST, WORDED(WORDING_NAME))),
+    SHAPED(result_case, journeys, MANY(KIND_LIST, STRUCT(journey, journey_fields))),
     {"arms", offsetof(struct result_case, arms), MANY(KIND_ARMS, STRUCT(identity, arm_fields)),
      true},
     {"plan", offsetof(struct result_case, plan), STRUCT(plan, plan_fields), true},

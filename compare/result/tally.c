@@ -1,5 +1,6 @@
 #include "compare/result/tally.h"
 
+#include <stdio.h>
 #include <string.h>
 
 const char *error_class_name(enum error_class class)
@@ -66,6 +67,7 @@ void outcomes_merge(struct outcomes *into, const struct outcomes *from)
     counters_merge(into->errors, from->errors, ERROR_CLASS_COUNT);
     counters_merge(into->unsent, from->unsent, FAULT_COUNT);
     into->retries += from->retries;
+    into->redirects += from->redirects;
     into->body_bytes += from->body_bytes;
 }
 
@@ -118,12 +120,47 @@ void counts_merge(struct counts *into, const struct counts *from)
     into->driver_cpu_ns += from->driver_cpu_ns;
 }
 
-struct tally *tally_create(size_t request_count, size_t stage_count)
+void journey_counts_merge(struct journey_counts *into, const struct journey_counts *from)
+{
+    into->started += from->started;
+    into->ok += from->ok;
+    into->failed += from->failed;
+}
+
+bool reply_kinds_match(const struct reply_kind *kind, const char *cause,
+                       const struct reply_kind *other, const char *other_cause)
+{
+    return kind->class == other->class && kind->status == other->status &&
+           (kind->class != ERROR_CHECK || kind->request == other->request) &&
+           strncmp(cause, other_cause, CAUSE_SIZE - 1) == 0;
+}
+
+struct example_tally *tally_count_kind(struct tally *tally, struct reply_kind kind,
+                                       const char *cause)
+{
+    struct example_tally *example = tally->examples;
+    for (; example < tally->examples + tally->example_count; example++) {
+        if (reply_kinds_match(&example->kind, example->cause, &kind, cause)) {
+            example->kind.count += kind.count;
+            return NULL;
+        }
+    }
+    if (tally->example_count == EXAMPLES_MAX)
+        return NULL;
+    tally->example_count++;
+    *example = (struct example_tally){.kind = kind};
+    snprintf(example->cause, sizeof example->cause, "%s", cause);
+    return example;
+}
+
+struct tally *tally_create(size_t request_count, size_t stage_count, size_t journey_count)
 {
     struct tally *tally =
-        memory_allocate(1, sizeof *tally + (request_count + stage_count) * sizeof *tally->requests);
+        memory_allocate(1, sizeof *tally + (request_count + stage_count) * sizeof *tally->requests +
+                               journey_count * sizeof(struct journey_tally));
     tally->request_count = request_count;
     tally->stage_count = stage_count;
+    tally->journey_count = journey_count;
     return tally;
 }
 
@@ -144,6 +181,16 @@ void tally_merge(struct tally *into, const struct tally *from)
         outcomes_merge(&into->requests[i].outcomes, &from->requests[i].outcomes);
         histogram_merge(&into->requests[i].latency, &from->requests[i].latency);
     }
+    for (size_t i = 0; i < from->journey_count; i++) {
+        journey_counts_merge(&tally_journeys(into)[i].counts, &tally_journeys(from)[i].counts);
+        histogram_merge(&tally_journeys(into)[i].duration, &tally_journeys(from)[i].duration);
+    }
+    for (size_t i = 0; i < from->example_count; i++) {
+        const struct example_tally *example = &from->examples[i];
+        struct example_tally *added = tally_count_kind(into, example->kind, example->cause);
+        if (added)
+            *added = *example;
+    }
 }
 
 void tally_clear(struct tally *tally)
@@ -162,4 +209,9 @@ void tally_clear(struct tally *tally)
         tally->requests[i].outcomes = (struct outcomes){0};
         histogram_clear(&tally->requests[i].latency);
     }
+    for (size_t i = 0; i < tally->journey_count; i++) {
+        tally_journeys(tally)[i].counts = (struct journey_counts){0};
+        histogram_clear(&tally_journeys(tally)[i].duration);
+    }
+    tally->example_count = 0;
 }

@@ -36,6 +36,7 @@ struct outcomes {
     uint64_t errors[ERROR_CLASS_COUNT];
     uint64_t unsent[FAULT_COUNT];
     uint64_t retries;
+    uint64_t redirects;  /* that were followed */
     uint64_t body_bytes; /* of successful replies */
 };
 
@@ -46,6 +47,8 @@ void outcomes_merge(struct outcomes *into, const struct outcomes *from);
 
 enum {
     CAUSE_SIZE = 256,
+    EXCERPT_SIZE = 400,
+    EXAMPLES_MAX = 16,
     TRAIT_SIZE = 48,
     QUARTERS = 4
 };
@@ -87,6 +90,35 @@ struct request_tally {
     struct histogram latency; /* successes and timeouts, from when each was due */
 };
 
+/* Those that have started, and neither succeeded nor failed, were cut off by the driver. */
+struct journey_counts {
+    uint64_t started, ok, failed;
+};
+
+void journey_counts_merge(struct journey_counts *into, const struct journey_counts *from);
+
+struct journey_tally {
+    struct journey_counts counts;
+    struct histogram duration; /* of successes, without think time */
+};
+
+/* Replies that failed alike. */
+struct reply_kind {
+    enum error_class class;
+    uint16_t status;
+    uint32_t request; /* that first got one; it tells kinds apart only for a check */
+    uint64_t count;
+};
+
+bool reply_kinds_match(const struct reply_kind *kind, const char *cause,
+                       const struct reply_kind *other, const char *other_cause);
+
+struct example_tally {
+    struct reply_kind kind;
+    char cause[CAUSE_SIZE];
+    char excerpt[EXCERPT_SIZE]; /* of the first, printable and without captured values */
+};
+
 struct tally {
     struct counts counts; /* `outcomes` is left zero here: the requests hold them */
     char causes[ERROR_CLASS_COUNT][CAUSE_SIZE]; /* the first of each class, in plain words */
@@ -97,11 +129,22 @@ struct tally {
     struct histogram failure;  /* failures other than timeouts, from when each was due */
     struct histogram connect, handshake;
     struct timeline timeline;
-    size_t request_count, stage_count;
-    struct request_tally requests[]; /* by name, and after those by stage */
+    struct example_tally examples[EXAMPLES_MAX]; /* the first kinds that were seen */
+    size_t example_count;
+    size_t request_count, stage_count, journey_count;
+    struct request_tally requests[]; /* by name, and after those by stage; then tally_journeys() */
 };
 
+static inline struct journey_tally *tally_journeys(const struct tally *tally)
+{
+    return (struct journey_tally *)(tally->requests + tally->request_count + tally->stage_count);
+}
+
+/* Counts replies of a kind. If it is new and there is room, returns it for its excerpt. */
+struct example_tally *tally_count_kind(struct tally *tally, struct reply_kind kind,
+                                       const char *cause);
+
 /* Empty; free it with free(). */
-struct tally *tally_create(size_t request_count, size_t stage_count);
+struct tally *tally_create(size_t request_count, size_t stage_count, size_t journey_count);
 void tally_merge(struct tally *into, const struct tally *from);
 void tally_clear(struct tally *tally);

@@ -53,6 +53,20 @@ bool validate_limit(const void *value, struct error *error)
     return true;
 }
 
+static bool validate_journeys(const struct sample *sample, const struct result_case *result_case,
+                              struct error *error)
+{
+    if (sample->is_present && sample->journey_count != result_case->journey_count)
+        return error_set(error, "the figures by journey do not fit the case's journeys");
+    for (size_t i = 0; i < sample->journey_count; i++) {
+        const struct journey_counts *counts = &sample->journeys[i].counts;
+        if ((counts->started | counts->ok | counts->failed) >= COUNT_MAX ||
+            counts->ok + counts->failed > counts->started)
+            return error_set(error, "more journeys ended than started, or there are too many");
+    }
+    return true;
+}
+
 static bool validate_sample(const struct sample *sample, const struct result_case *result_case,
                             struct error *error)
 {
@@ -68,6 +82,9 @@ static bool validate_sample(const struct sample *sample, const struct result_cas
         if (status->ok > status->replies)
             return error_set(error, "status %u has more successes than replies", status->status);
     }
+    for (size_t i = 0; i < sample->example_count; i++)
+        if (sample->examples[i].kind.request >= request_count)
+            return error_set(error, "an example is of a request that the case does not have");
     if (sample->is_present && !sample->requests)
         return error_set(error, "the figures by request are missing");
     struct outcomes sum = {0};
@@ -75,7 +92,7 @@ static bool validate_sample(const struct sample *sample, const struct result_cas
         outcomes_merge(&sum, &sample->requests[i].outcomes);
     if (memcmp(&sum, &sample->counts.outcomes, sizeof sum) != 0)
         return error_set(error, "the outcomes are not the sum of those by request");
-    return true;
+    return validate_journeys(sample, result_case, error);
 }
 
 static bool validate_round(const struct round *round, const struct result_case *result_case,
@@ -102,6 +119,10 @@ bool validate_case(const void *value, struct error *error)
     for (size_t i = 0; i < result_case->request_names.count; i++)
         if (!result_case->request_names.items[i])
             return error_set(error, "a request has no name");
+    for (size_t i = 0; i < result_case->journey_count; i++)
+        if ((size_t)result_case->journeys[i].first_step + result_case->journeys[i].step_count >
+            result_case->request_names.count)
+            return error_set(error, "a journey has a step that is not among the requests");
     for (size_t i = 0; i < result_case->rules.named_count; i++) {
         struct metric_rule rule = result_case->rules.named[i];
         if (rule.request == ALL_REQUESTS || rule.request > result_case->request_names.count ||

@@ -16,6 +16,8 @@
 #define TRIAL_MAX_S 30.0
 /* A queue for the connections forms only once each has been used several times. */
 #define TRIAL_LATENCIES 20
+/* The load of journeys is at its full height only once the first have ended. */
+#define TRIAL_JOURNEYS 4
 
 /* In the order of their first trials. */
 struct arms {
@@ -44,7 +46,7 @@ static void search_begin(struct search *search, const struct trial *closed_loop)
     const struct result_case *source = closed_loop->source;
     double duration_s = (double)source->plan.phases[PHASE_SATURATION].duration_ns / 1e9;
     search->repetitions = source->capacity.repetitions ? source->capacity.repetitions : 1;
-    search->ceiling = closed_loop->judgement->arms[0].throughput;
+    search->ceiling = closed_loop->judgement->arms[0].throughput / plan_steps(&source->plan);
     search->floor = fmax(fmin(FLOOR_RATE, FLOOR_SHARE * search->ceiling),
                          fmin(FLOOR_REQUESTS / duration_s, search->ceiling / 4));
 }
@@ -111,6 +113,18 @@ static struct proposal trial_propose(const struct scenario *scenario, size_t arm
     return (struct proposal){trial, {scenario->name, scenario->experiment.rounds}};
 }
 
+/* Users who think would set the ceiling themselves. */
+static void think_drop(struct scenario *trial, struct arena *arena)
+{
+    if (scenario_think_ns(trial) == 0)
+        return;
+    trial->requests = (struct request *)arena_copy(arena, trial->requests,
+                                                   trial->request_count * sizeof *trial->requests);
+    for (size_t i = 0; i < trial->request_count; i++)
+        trial->requests[i].think = (struct pause){0};
+    trial->load.users = 0;
+}
+
 static bool capacity_propose(const struct study_state *state, struct proposal *next,
                              struct arena *arena)
 {
@@ -120,6 +134,7 @@ static bool capacity_propose(const struct study_state *state, struct proposal *n
     /* Every arm gets its closed loop, even if the time is up, so that the result knows of it. */
     if (arms.count < scenario->arm_count) {
         *next = trial_propose(scenario, arms.count, 1, arena);
+        think_drop(&next->scenario, arena);
         load->rate_mode = RATE_MAX;
         load->rate = 0;
         load->arrivals = ARRIVALS_UNIFORM;
@@ -140,8 +155,10 @@ static bool capacity_propose(const struct study_state *state, struct proposal *n
         load->rate = rate;
         load->duration_ns = trial_length_ns(
             scenario,
-            fmax(round(TRIAL_SAMPLES_BEYOND * scenario_requests_per_tail(&next->scenario)) / rate,
-                 TRIAL_LATENCIES * latency_ns / 1e9));
+            fmax(round(TRIAL_SAMPLES_BEYOND * scenario_requests_per_tail(&next->scenario)) / rate /
+                     scenario_steps_per_journey(scenario),
+                 (TRIAL_LATENCIES * latency_ns + TRIAL_JOURNEYS * scenario_think_ns(scenario)) /
+                     1e9));
         if (state->elapsed_ns + load->duration_ns <= scenario->experiment.max_time_ns)
             return true;
     }
@@ -207,7 +224,7 @@ static void csv_add_answer(struct grid *csv, const struct capacity_answer *found
 
 /* One of several answers, in a few words. */
 static void headline_add_answer(struct text *line, const struct capacity_answer *found,
-                                bool names_scenario)
+                                const struct plan *plan, bool names_scenario)
 {
     text_format(line, "%s%s%s%s ", line->length ? "; " : "",
                 names_scenario ? found->answer.scenario : "", names_scenario ? ", " : "",
@@ -216,7 +233,7 @@ static void headline_add_answer(struct text *line, const struct capacity_answer 
         text_add(line, "no rate");
     else
         text_format(line, "%s%s%s", found->is_driver_limited ? "at least " : "",
-                    figure_value(METRIC_THROUGHPUT, found->rate).text,
+                    figure_rate(plan, found->rate).text,
                     found->is_confirmed ? "" : " (not confirmed)");
 }
 
@@ -244,7 +261,7 @@ static struct conclusion capacity_conclude(const struct result *result,
             made.verdict = found.answer.verdict;
         json_array_append_new(answers, answer_json(&found, &arms.items[i], result));
         csv_add_answer(&made.csv, &found, arena);
-        headline_add_answer(&in_brief, &found,
+        headline_add_answer(&in_brief, &found, &arms.items[i].trials->source->plan,
                             strcmp(arms.items->scenario, arms.items[arms.count - 1].scenario) != 0);
     }
     const char *caveat = NULL;

@@ -9,21 +9,17 @@
 /* With this share of the possible requests in flight, the connections may be the limit. */
 #define CROWDED_SHARE 0.7
 
-static struct quantity rate_figure(double rate)
-{
-    return figure_value(METRIC_THROUGHPUT, rate);
-}
-
 static void bracket_describe(const struct capacity_answer *found, const struct tried_rate *met,
-                             const struct rules *rules, struct text *out)
+                             const struct result_case *source, struct text *out)
 {
+    const struct rules *rules = &source->rules;
     const char *meets = "is sustained without errors";
     for (size_t i = 0; i < rules_count(rules); i++)
         if (rules_at(rules, i).limit.has_max)
             meets = "meets the limits";
     if (met)
         text_format(out, "%s%s %s (%u of %u trial%s)", found->is_driver_limited ? "at least " : "",
-                    rate_figure(met->rate).text, meets, met->met, met->trials,
+                    figure_rate(&source->plan, met->rate).text, meets, met->met, met->trials,
                     figure_plural(met->trials));
     else if (found->is_complete && !found->is_driver_limited)
         text_format(out, "no rate %s", meets);
@@ -31,7 +27,7 @@ static void bracket_describe(const struct capacity_answer *found, const struct t
         text_add(out, "no rate was found");
     if (found->why_missed)
         text_format(out, "; %s %s, %s", met || !found->is_complete ? "at" : "even at",
-                    rate_figure(found->missed_rate).text, found->why_missed);
+                    figure_rate(&source->plan, found->missed_rate).text, found->why_missed);
 }
 
 /* Gives the verdict, and writes the headline. */
@@ -40,11 +36,11 @@ static enum verdict answer_judge(const struct capacity_answer *found,
 {
     const struct tried_rate *met = search_bracket(&arm->search).met;
     const struct trial *last = &arm->trials[arm->trial_count - 1];
-    const struct rules *rules = &arm->trials->source->rules;
+    const struct result_case *source = arm->trials->source;
     if (last->outcome == TRIAL_INVALID) {
         text_format(out, "%s%s", last->why, met ? "; until then, " : "");
         if (met)
-            bracket_describe(found, met, rules, out);
+            bracket_describe(found, met, source, out);
         return VERDICT_INVALID;
     }
     if (!found->is_complete)
@@ -53,16 +49,17 @@ static enum verdict answer_judge(const struct capacity_answer *found,
                     : is_rejudged                      ? "the search ran with other limits"
                     : search_is_full(&arm->search)     ? "the trials do not agree"
                                                        : "out of time (--max-time)");
-    bracket_describe(found, met, rules, out);
+    bracket_describe(found, met, source, out);
     if (!found->is_confirmed)
         return found->is_complete && !found->is_driver_limited ? VERDICT_REGRESSION
                                                                : VERDICT_INCONCLUSIVE;
     /* A minimum on throughput is held against the answer, and not against each trial. */
-    const struct limit *required = &rules->limits[METRIC_THROUGHPUT];
-    if (!required->has_min || found->rate >= required->min)
+    const struct limit *required = &source->rules.limits[METRIC_THROUGHPUT];
+    double steps = plan_steps(&source->plan);
+    if (!required->has_min || found->rate * steps >= required->min)
         return VERDICT_PASS;
-    bool is_ruled_out = !found->is_driver_limited && found->missed_rate <= required->min;
-    text_format(out, "; the required %s is %s", rate_figure(required->min).text,
+    bool is_ruled_out = !found->is_driver_limited && found->missed_rate * steps <= required->min;
+    text_format(out, "; the required %s is %s", figure_value(METRIC_THROUGHPUT, required->min).text,
                 is_ruled_out ? "not reached" : "neither shown nor ruled out");
     return is_ruled_out ? VERDICT_REGRESSION : VERDICT_INCONCLUSIVE;
 }
@@ -103,7 +100,8 @@ static void findings_of_highest_met(struct answer *answer, const struct trial *t
 {
     const struct arm_summary *summary = &trial->judgement->arms[0];
     double most = trial->source->plan.connections * fmax(summary->counts.negotiated.streams, 1);
-    double active = trial->rate * distribution_quantile(&summary->service, 0.5) / 1e9;
+    double active = trial->rate * plan_steps(&trial->source->plan) *
+                    distribution_quantile(&summary->service, 0.5) / 1e9;
     struct finding crowded = {
         "concurrency_bound",
         arena_format(arena,

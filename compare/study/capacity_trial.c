@@ -35,7 +35,8 @@ static const char *trial_why_invalid(const struct judgement *judgement,
 {
     const struct round_arm *failed = evidence_failure(evidence, 0);
     bool has_served = judgement->arms[0].counts.outcomes.ok > 0;
-    if (evidence->source->ending == ENDING_FAILED || (failed && failed->fate == FATE_NOT_STARTED) ||
+    if (evidence->source->ending == ENDING_FAILED ||
+        (failed && (failed->fate == FATE_NOT_STARTED || failed->fate == FATE_SETUP_FAILED)) ||
         (failed && failed->fate == FATE_UNREACHABLE && !has_served) ||
         (is_closed_loop && !(judgement->arms[0].throughput > 0)))
         return judgement->headline;
@@ -165,7 +166,7 @@ static struct quantity trial_latency(const struct trial *trial, double quantile)
 static struct quantity trial_rate(const struct trial *trial)
 {
     return isnan(trial->rate) ? (struct quantity){"max"}
-                              : figure_value(METRIC_THROUGHPUT, trial->rate);
+                              : figure_rate(&trial->source->plan, trial->rate);
 }
 
 struct grid trials_tabulate(const struct trial *trials, size_t count, struct arena *arena)

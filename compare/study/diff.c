@@ -148,6 +148,8 @@ static struct result_case case_join(const struct result *runs, const struct resu
         .fingerprint = candidate->fingerprint,
         .plan = candidate->plan,
         .request_names = candidate->request_names,
+        .journeys = candidate->journeys,
+        .journey_count = candidate->journey_count,
         .arm_count = ARMS_MAX,
         .ending = ENDING_DECIDED,
         .diff = {.is_unpaired = true,

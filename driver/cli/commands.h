@@ -11,6 +11,7 @@ int command_combine(const struct invocation *invocation);
 
 int command_report(const struct invocation *invocation);
 int command_demo(const struct invocation *invocation);
+int command_try(const struct invocation *invocation);
 int command_check(const struct invocation *invocation);
 int command_init(const struct invocation *invocation);
 int command_schema(const struct invocation *invocation);

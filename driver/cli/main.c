@@ -27,7 +27,7 @@ int main(int argc, char **argv)
         [COMMAND_DEMO] = command_demo,        [COMMAND_CHECK] = command_check,
         [COMMAND_INIT] = command_init,        [COMMAND_SCHEMA] = command_schema,
         [COMMAND_CAPACITY] = command_measure, [COMMAND_REPORT] = command_report,
-        [COMMAND_DIFF] = command_combine,
+        [COMMAND_DIFF] = command_combine,     [COMMAND_TRY] = command_try,
     };
     keeper_main(argc, argv);
     spinners_main(argc, argv);

@@ -12,6 +12,7 @@
 #include "driver/cli/message.h"
 #include "driver/cli/progress.h"
 #include "driver/cli/publish.h"
+#include "driver/cli/transcript.h"
 #include "driver/experiment/experiment.h"
 #include "driver/os/signals.h"
 
@@ -45,17 +46,25 @@ static bool measure_check(const struct invocation *invocation)
     return is_sound;
 }
 
-static int measure(const struct invocation *invocation, enum command study)
+/* The descriptor that tells of a stop; or -1, with a message, if nothing may be sent. */
+static int measure_open(const struct invocation *invocation)
 {
     if (!measure_check(invocation))
-        return EXIT_USAGE;
+        return -1;
     int stop_descriptor = signals_open_stop();
     if (stop_descriptor < 0) {
         struct error error;
         error_set(&error, "cannot watch for signals: %s", strerror(errno));
         message_complain(invocation, &error);
-        return EXIT_USAGE;
     }
+    return stop_descriptor;
+}
+
+static int measure(const struct invocation *invocation, enum command study)
+{
+    int stop_descriptor = measure_open(invocation);
+    if (stop_descriptor < 0)
+        return EXIT_USAGE;
     struct result result = study_run(
         command_name(study), invocation->scenarios, invocation->scenario_count, stop_descriptor,
         invocation->quiet ? &progress_quiet_observer : &progress_observer);
@@ -83,4 +92,30 @@ int command_demo(const struct invocation *invocation)
         return measure(invocation, COMMAND_COMPARE);
     message_complain(invocation, &error);
     return EXIT_USAGE;
+}
+
+int command_try(const struct invocation *invocation)
+{
+    struct error ignored;
+    fixture_export(&ignored);
+    int stop_descriptor = measure_open(invocation);
+    if (stop_descriptor < 0)
+        return EXIT_USAGE;
+    struct builds builds = {0};
+    struct transcript transcript;
+    transcript_open(&transcript, invocation);
+    for (size_t i = 0; i < invocation->scenario_count && !signals_pending_stop(); i++) {
+        const struct scenario *scenario = transcript.scenario = &invocation->scenarios[i];
+        if (invocation->scenario_count > 1)
+            transcript.audience.on_begin(&transcript.audience, "case", scenario->name);
+        builds_run(&builds, scenario, stop_descriptor, progress_observer.cases);
+        experiment_rehearse(scenario, &builds, stop_descriptor, progress_quiet_observer.cases,
+                            &transcript.audience);
+    }
+    int status = signals_pending_stop() ? EXIT_SIGNALLED + signals_pending_stop()
+                 : transcript.failures  ? EXIT_REGRESSION
+                                        : EXIT_PASS;
+    transcript_close(&transcript);
+    builds_free(&builds);
+    return status;
 }

@@ -47,33 +47,38 @@ void slice_account_merge(struct slice_account *into, const struct slice_account 
     into->finished_ns = greatest(into->finished_ns, from->finished_ns);
     into->queue_ns = greatest(into->queue_ns, from->queue_ns);
     into->reached_ns = least(into->reached_ns, from->reached_ns);
+    into->users += from->users;
+    into->think_ns += from->think_ns;
+    into->has_journeys_left |= from->has_journeys_left;
     into->is_spent &= from->is_spent;
     into->was_cut_short |= from->was_cut_short;
 }
 
-/* A slot is a connection or a stream. In a closed loop each is busy from the start until its last
- * reply, so their mean busy time is the time taken, and one slow reply at the end does not count
- * for all of them.
+/* A slot is a connection, a stream or a user. In a closed loop each is busy from the start until
+ * its last reply, so their mean busy time is the time taken, and one slow reply at the end does not
+ * count for all of them.
  *
  * A slice also starts with an empty queue, which continuous load never has: each slot's first
  * request waits half as long as the rest. So those count at the mean of the others, if that is
  * more. */
-static uint64_t slots_busy_ns(const struct slice_totals *totals)
+static uint64_t slots_busy_ns(const struct slice_account *account, uint64_t think_ns)
 {
-    uint64_t slots = totals->opening.count;
-    uint64_t later = totals->all.count - slots;
+    const struct slice_totals *totals = &account->totals;
+    uint64_t slots = account->users ? account->users : totals->opening.count;
+    uint64_t later = totals->all.count - totals->opening.count;
     if (slots == 0)
         return 0;
     uint64_t later_ns = totals->all.sum_ns - totals->opening.sum_ns;
-    double queued_ns = later ? (double)later_ns / (double)later * (double)slots : 0;
-    return (later_ns + greatest(totals->opening.sum_ns, (uint64_t)queued_ns)) / slots;
+    double queued_ns = later ? (double)later_ns / (double)later * (double)totals->opening.count : 0;
+    return (later_ns + greatest(totals->opening.sum_ns, (uint64_t)queued_ns) + think_ns) / slots;
 }
 
 /* The work took as long as its schedule, as its slots were busy, or as it took to finish, whichever
  * is longest. A backlog counts only in the last slice, since earlier ones hand it on. */
 static uint64_t measured_ns(const struct slice_account *account)
 {
-    uint64_t running_ns = greatest(account->scheduled_ns, slots_busy_ns(&account->totals));
+    uint64_t running_ns =
+        greatest(account->scheduled_ns, slots_busy_ns(account, account->think_ns));
     bool is_last = account->is_spent || account->was_cut_short;
     return is_last ? greatest(running_ns + account->queue_ns, account->finished_ns) : running_ns;
 }
@@ -88,8 +93,10 @@ struct slice_outcome slice_account_conclude(const struct slice_account *account)
         .wall_ns = account->wall_ns,
         .latency_sum_ns = account->totals.all.sum_ns,
         .measured_ns = measured_ns(account),
+        .waiting_ns = slots_busy_ns(account, 0),
         .reached_ns = account->reached_ns,
         .is_spent = account->is_spent,
+        .has_journeys_left = account->has_journeys_left,
         .was_cut_short = account->was_cut_short,
     };
 }

@@ -12,7 +12,9 @@ struct slice_account {
     uint64_t queue_ns;     /* how far the server was behind at the end of that schedule */
     uint64_t finished_ns;  /* until the last of a fixed set of requests was dealt with */
     uint64_t reached_ns;   /* on the schedule's clock */
-    bool is_spent, was_cut_short;
+    uint64_t users;        /* of a closed loop, if they are not its connections or streams */
+    uint64_t think_ns;     /* of all of them */
+    bool is_spent, has_journeys_left, was_cut_short;
 };
 
 /* Call once the slice's last request has ended, at `now_ns`. */

@@ -53,6 +53,7 @@ void pacer_stop(struct pacer *pacer, uint64_t now_ns)
     if (pacer->is_stopped)
         return;
     pacer->is_stopped = true;
+    pacer->stopped_ns = now_ns;
     pacer_set_pending(pacer, 0);
     pacer->reached_ns = least(pacer_offset_ns(pacer, now_ns), pacer->schedule.duration_ns);
 }
@@ -72,7 +73,7 @@ uint64_t pacer_due_ns(const struct pacer *pacer)
 
 uint64_t pacer_end_ns(const struct pacer *pacer)
 {
-    if (pacer->is_stopped || !pacer_is_open_loop(pacer) || pacer->stretch.until_ns == NEVER)
+    if (pacer->is_stopped || pacer->stretch.until_ns == NEVER)
         return NEVER;
     return pacer->origin_ns + pacer->stretch.until_ns;
 }
@@ -122,8 +123,8 @@ static bool pacer_has_caught_up(struct pacer *pacer, uint64_t offset_ns, uint64_
     bool is_on_time = elapsed(pacer->next.offset_ns, offset_ns) <= TIMER_SLACK_NS;
     bool is_through = pacer->next.offset_ns >= pacer->stretch.until_ns;
     pacer_set_pending(pacer, is_on_time && is_through ? outstanding : PENDING_BEHIND);
-    double allowed =
-        2 * schedule_at(&pacer->schedule, offset_ns).rate * (double)fastest_ns / (double)NS_PER_S;
+    double rate = schedule_at(&pacer->schedule, offset_ns).rate * (1 + pacer->schedule.later_steps);
+    double allowed = 2 * rate * (double)fastest_ns / (double)NS_PER_S;
     if ((double)atomic_load(&barrier->pending) <= allowed)
         atomic_store(&barrier->is_reached, true);
     return atomic_load(&barrier->is_reached);

@@ -37,6 +37,7 @@ struct pacer {
     struct drain_barrier *barrier;
     uint64_t pending; /* this worker's part of the barrier's count */
     bool is_stopped;
+    uint64_t stopped_ns; /* when */
     uint64_t reached_ns; /* on the schedule's clock, once stopped */
 };
 
@@ -69,8 +70,10 @@ uint64_t pacer_skip(struct pacer *pacer, uint64_t before_ns);
 void pacer_stop_if_done(struct pacer *pacer, uint64_t now_ns, uint64_t outstanding,
                         uint64_t fastest_ns);
 
-/* When an open loop's next request is due, and when its stretch ends; or NEVER. */
+/* When an open loop's next request is due; or NEVER. */
 uint64_t pacer_due_ns(const struct pacer *pacer);
+
+/* When the stretch ends, if that goes by the clock; or NEVER. */
 uint64_t pacer_end_ns(const struct pacer *pacer);
 
 /* At most this many more requests will be taken in this slice. */

@@ -36,6 +36,9 @@ static void recorder_latency(struct recorder *recorder, const struct live_reques
         struct request_tally *stage = recorder_stage(recorder, request->due_ns);
         if (stage)
             histogram_record(&stage->latency, latency_ns);
+        /* A later step may be sent when the schedule is over, and its queue gone. */
+        if (request->quarter == QUARTERS)
+            return;
         uint64_t *floor_ns = &recorder->tally->counts.latency_floor_ns[request->quarter];
         if (*floor_ns == 0 || latency_ns < *floor_ns)
             *floor_ns = latency_ns;
@@ -45,14 +48,14 @@ static void recorder_latency(struct recorder *recorder, const struct live_reques
 static const char *status_hint(unsigned status)
 {
     if (status / 100 == 3)
-        return ": redirects are not followed; use the final URL or --expect-status";
+        return ": redirects are not followed; use the final URL, --follow-redirects or "
+               "--expect-status";
     return status == 400 ? " (a port that expects TLS may answer so to http://)" : "";
 }
 
-static void recorder_explain(struct recorder *recorder, const struct live_request *request,
-                             enum error_class class, const char *cause)
+static void recorder_explain(const struct recorder *recorder, const struct live_request *request,
+                             enum error_class class, const char *cause, char kept[CAUSE_SIZE])
 {
-    char *kept = recorder->tally->causes[class];
     unsigned status = request->exchange.status;
     if (cause)
         snprintf(kept, CAUSE_SIZE, "%s", cause);
@@ -126,25 +129,32 @@ void recorder_failure(struct recorder *recorder, const struct live_request *requ
     else
         histogram_record(&tally->failure, now_ns - request->due_ns);
     if (!tally->causes[class][0])
-        recorder_explain(recorder, request, class, cause);
+        recorder_explain(recorder, request, class, cause, tally->causes[class]);
 }
 
-void recorder_reply(struct recorder *recorder, const struct live_request *request,
-                    const struct request *definition, uint64_t now_ns)
+struct example_tally *recorder_rejection(struct recorder *recorder,
+                                         const struct live_request *request, enum error_class class,
+                                         const char *cause, uint64_t now_ns)
+{
+    uint16_t status = request->exchange.status;
+    char words[CAUSE_SIZE];
+    recorder_explain(recorder, request, class, cause, words);
+    recorder->tally->statuses[status]++;
+    recorder_failure(recorder, request, class, words, now_ns);
+    return tally_count_kind(recorder->tally,
+                            (struct reply_kind){class, status, request->mix_index, 1}, words);
+}
+
+void recorder_success(struct recorder *recorder, const struct live_request *request,
+                      uint64_t now_ns)
 {
     struct tally *tally = recorder->tally;
     const struct exchange *exchange = &request->exchange;
-    size_t status = least(exchange->status, STATUS_LIMIT - 1);
-    tally->statuses[status]++;
-    bool is_expected = definition->expected_statuses[status];
-    if (!is_expected || !exchange->body_matches) {
-        recorder_failure(recorder, request, is_expected ? ERROR_CHECK : ERROR_STATUS, NULL, now_ns);
-        return;
-    }
+    tally->statuses[exchange->status]++;
     struct outcomes *outcomes = &tally->requests[request->mix_index].outcomes;
     outcomes->ok++;
     outcomes->body_bytes += exchange->body_bytes;
-    tally->ok_statuses[status]++;
+    tally->ok_statuses[exchange->status]++;
     recorder->totals.ok++;
     recorder_note_wait(recorder, request, now_ns);
     recorder->served_ns = now_ns;
@@ -183,4 +193,12 @@ void recorder_retry(struct recorder *recorder, const struct live_request *reques
     struct request_tally *stage = recorder_stage(recorder, request->due_ns);
     if (stage)
         stage->outcomes.retries++;
+}
+
+void recorder_redirect(struct recorder *recorder, const struct live_request *request)
+{
+    recorder->tally->requests[request->mix_index].outcomes.redirects++;
+    struct request_tally *stage = recorder_stage(recorder, request->due_ns);
+    if (stage)
+        stage->outcomes.redirects++;
 }

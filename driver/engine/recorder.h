@@ -1,5 +1,5 @@
-/* Writes down how each request ended. Every request ends in exactly one call of recorder_reply(),
- * recorder_failure() or recorder_unsent(). */
+/* Writes down how each request ended. Every request ends in exactly one call of recorder_success(),
+ * recorder_rejection(), recorder_failure() or recorder_unsent(). */
 #pragma once
 
 #include "compare/result/streak.h"
@@ -42,9 +42,14 @@ struct recorder {
 /* Call once the pacer has started the slice. */
 void recorder_begin_slice(struct recorder *recorder, const struct pacer *pacer, bool is_whole);
 
-/* A whole reply: a success, unless its status or body is not what `definition` expects. */
-void recorder_reply(struct recorder *recorder, const struct live_request *request,
-                    const struct request *definition, uint64_t now_ns);
+/* A whole reply, which is all that was expected. */
+void recorder_success(struct recorder *recorder, const struct live_request *request,
+                      uint64_t now_ns);
+
+/* One that is not. If it is the first of its kind, returns its example, for the excerpt. */
+struct example_tally *recorder_rejection(struct recorder *recorder,
+                                         const struct live_request *request, enum error_class class,
+                                         const char *cause, uint64_t now_ns);
 
 /* `cause` is kept if it is the first of its class; with NULL, the recorder words it. */
 void recorder_failure(struct recorder *recorder, const struct live_request *request,
@@ -56,6 +61,9 @@ void recorder_unsent(struct recorder *recorder, const struct live_request *reque
 
 /* The request has not ended: it goes back in a queue for another try. */
 void recorder_retry(struct recorder *recorder, const struct live_request *request);
+
+/* Nor has this one: it follows a redirect. */
+void recorder_redirect(struct recorder *recorder, const struct live_request *request);
 
 /* The totals of the slice so far. */
 struct slice_totals recorder_totals(const struct recorder *recorder);

@@ -10,11 +10,14 @@ struct live_request {
     struct live_request *next;        /* in whichever queue holds it */
     struct live_request *sibling;     /* another that leaves in the same write */
     struct pooled_connection *pooled; /* its connection, while it is on one */
+    struct kept_reply *kept;          /* what is held of its reply, or NULL */
+    struct reply_store *store;        /* where that comes from */
     uint64_t due_ns;
     uint64_t sent_ns;   /* 0 until it is sent */
     uint64_t lag_ns;    /* how long it was due, with a connection free, before it was sent */
     uint32_t mix_index; /* which of the mix's requests it is */
-    uint8_t quarter;
+    uint32_t user;      /* whose step it is, if it has one */
+    uint8_t quarter;    /* QUARTERS for a step after the first */
     uint8_t refusals;
     bool was_resent; /* because the server closed the connection just as it was sent */
 };

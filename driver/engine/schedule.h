@@ -12,6 +12,7 @@ struct schedule {
     uint64_t duration_ns; /* or NEVER */
     uint64_t requests;    /* or NEVER */
     uint64_t first_seq;   /* ${seq} at index 0 */
+    double later_steps;   /* how many more requests each one leads to, in the mean */
     struct ramp ramp;     /* with stages, these set the pace in place of `rate` */
 };
 

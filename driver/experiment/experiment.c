@@ -39,22 +39,24 @@ static uint64_t experiment_seed(const struct scenario *scenario, uint64_t origin
 }
 
 /* Drafts the plan, and gives the testbed the real engine and this machine as its host. Call
- * experiment_close() either way. */
-static bool experiment_open(struct testbed *testbed, uint64_t seed, int stop_descriptor,
+ * experiment_close() either way. `spec` comes with its watcher and its stop descriptor. */
+static bool experiment_open(struct testbed *testbed, uint64_t seed, struct engine_spec *spec,
                             struct error *error)
 {
     const struct scenario *scenario = testbed->scenario;
     struct pinning pinning = {0};
     bool is_pinned = pinning_choose(&pinning, scenario, error);
     testbed->plan = planner_draft(scenario, &pinning, seed);
-    struct engine_spec spec = engine_spec_make(&testbed->plan, scenario);
-    spec.may_spin = cpus_count(&pinning.usable) > pinning.threads;
-    spec.progress = ticker_progress(testbed->ticker);
-    spec.stop_descriptor = stop_descriptor;
+    struct engine_spec given = *spec;
+    *spec = engine_spec_make(&testbed->plan, scenario);
+    spec->may_spin = cpus_count(&pinning.usable) > pinning.threads;
+    spec->progress = ticker_progress(testbed->ticker);
+    spec->watcher = given.watcher;
+    spec->stop_descriptor = given.stop_descriptor;
     if (is_pinned)
-        testbed->engine = load_create(&spec, error);
+        testbed->engine = load_create(spec, error);
     if (testbed->engine)
-        testbed->host = local_host_create(scenario, &pinning, &spec, testbed->arena, error);
+        testbed->host = local_host_create(scenario, &pinning, spec, testbed->arena, error);
     return testbed->host != NULL;
 }
 
@@ -70,7 +72,8 @@ bool experiment_check(const struct scenario *scenario, struct plan *plan, struct
 {
     struct testbed testbed = {.scenario = scenario};
     int never_stops = signals_open_none();
-    bool is_sound = experiment_open(&testbed, scenario->experiment.seed, never_stops, error);
+    bool is_sound = experiment_open(&testbed, scenario->experiment.seed,
+                                    &(struct engine_spec){.stop_descriptor = never_stops}, error);
     *plan = testbed.plan;
     experiment_close(&testbed);
     close(never_stops);
@@ -86,8 +89,9 @@ void experiment_run(const struct scenario *scenario, const struct builds *builds
                               .ticker = ticker_start(observer),
                               .origin_ns = result->clock_ns};
     struct error error;
-    bool is_open = experiment_open(&testbed, experiment_seed(scenario, result->clock_ns),
-                                   stop_descriptor, &error);
+    bool is_open =
+        experiment_open(&testbed, experiment_seed(scenario, result->clock_ns),
+                        &(struct engine_spec){.stop_descriptor = stop_descriptor}, &error);
     struct result_case *record = measure_add_case(result, scenario, &testbed.plan);
     if (is_open) {
         measure_case(&testbed, builds, result);
@@ -99,4 +103,20 @@ void experiment_run(const struct scenario *scenario, const struct builds *builds
     }
     experiment_close(&testbed);
     ticker_stop(testbed.ticker);
+}
+
+void experiment_rehearse(const struct scenario *scenario, const struct builds *builds,
+                         int stop_descriptor, const struct observer *observer,
+                         struct audience *audience)
+{
+    struct arena arena = {0};
+    struct testbed testbed = {.scenario = scenario, .arena = &arena, .observer = observer};
+    struct engine_spec spec = {.watcher = &audience->watcher, .stop_descriptor = stop_descriptor};
+    struct error error;
+    if (experiment_open(&testbed, experiment_seed(scenario, clock_now_ns()), &spec, &error))
+        rehearsal_run(&testbed, &spec, builds, audience);
+    else
+        audience->on_end(audience, error.message, NULL);
+    experiment_close(&testbed);
+    arena_free(&arena);
 }

@@ -4,6 +4,7 @@
 
 #include "compare/result/result.h"
 #include "driver/experiment/builds.h"
+#include "driver/experiment/rehearsal.h"
 
 /* A result with this machine's facts, and room for `case_count` cases. */
 void experiment_open_result(struct result *result, const char *command, size_t case_count);
@@ -17,3 +18,8 @@ MUST_CHECK bool experiment_check(const struct scenario *scenario, struct plan *p
  * readable it winds up with what it has. `builds` holds those of the scenario. */
 void experiment_run(const struct scenario *scenario, const struct builds *builds,
                     struct result *result, int stop_descriptor, const struct observer *observer);
+
+/* Sends everything once, for `audience`, and measures nothing. */
+void experiment_rehearse(const struct scenario *scenario, const struct builds *builds,
+                         int stop_descriptor, const struct observer *observer,
+                         struct audience *audience);

@@ -54,6 +54,12 @@ struct result_case *measure_add_case(struct result *result, const struct scenari
     result->method_version = (uint32_t)greatest(result->method_version, plan->method);
     for (size_t i = 0; i < scenario->request_count; i++)
         strings_add(&record->request_names, arena, scenario->requests[i].name);
+    record->journey_count = scenario->journey_count;
+    record->journeys = arena_allocate(arena, scenario->journey_count, sizeof *record->journeys);
+    for (size_t i = 0; i < scenario->journey_count; i++) {
+        record->journeys[i] = scenario->journeys[i];
+        record->journeys[i].name = arena_string(arena, scenario->journeys[i].name);
+    }
     record->arm_count = scenario->arm_count;
     for (size_t i = 0; i < scenario->arm_count; i++) {
         const struct arm *arm = &scenario->arms[i];

@@ -21,6 +21,8 @@ enum {
     /* With fewer, the meter's rounding alone is wider than any usual margin. */
     PHASE_METER_STEPS_MIN = 50,
     SAMPLES_BEYOND_QUANTILE = 100,
+    /* The load rises for the length of a journey, and then is steady. */
+    JOURNEYS_PER_PHASE = 2,
     /* A round that spends seconds on starting and warming up should not measure for an instant. */
     OVERHEAD_PER_PHASE = 12,
 };
@@ -108,6 +110,7 @@ double phase_length_ns(const struct plan *plan, enum phase phase, const struct s
     double affordable_ns = phase_affordable_ns(plan, scenario, extras);
     double asked_ns = fmax(share * phase_metered_ns(extras, affordable_ns),
                            phase_requests_for_errors(scenario) * gap_ns);
+    asked_ns = fmax(asked_ns, JOURNEYS_PER_PHASE * plan->think_ns);
     if (phase == plan_cost_phase(plan))
         asked_ns =
             fmax(asked_ns, SAMPLES_BEYOND_QUANTILE * scenario_requests_per_tail(scenario) * gap_ns);

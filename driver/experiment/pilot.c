@@ -17,8 +17,10 @@ static bool pilot_run_group(struct testbed *testbed, const struct arm_group *gro
     goes_on = goes_on && testbed_enter(testbed, group);
     /* The first start also pays for what is found out only once. */
     for (size_t i = 0; i < group->count; i++)
-        extras->startup_ns += (uint64_t)fmax(testbed->round->arms[group->arms[i]].startup_ns, 0);
-    goes_on = goes_on && pilot_check_group(testbed, group, extras);
+        extras->startup_ns += (uint64_t)fmax(testbed->round->arms[group->arms[i]].startup_ns, 0) +
+                              testbed->instances[group->arms[i]].setup_ns;
+    goes_on = goes_on && pilot_check_group(testbed, group, extras) &&
+              testbed_finish_journeys(testbed, group);
     uint64_t leaving_ns = testbed_now_ns(testbed);
     goes_on &= testbed_leave(testbed, group);
     goes_on &= hooks_run(testbed, group, HOOK_AFTER_ROUND, PHASE_COUNT);
@@ -65,7 +67,8 @@ static bool pilot_finds_clash(struct testbed *testbed, const struct plan *draft)
     if (arm == ARMS_MAX || !draft->restarts || draft->turns == TURNS_ONE_ARM ||
         draft->turns == TURNS_EXCLUSIVE)
         return false;
-    bool did_not_start = testbed->round->arms[arm].fate == FATE_NOT_STARTED;
+    enum fate fate = testbed->round->arms[arm].fate;
+    bool did_not_start = fate == FATE_NOT_STARTED || fate == FATE_SETUP_FAILED;
     if (arm == ARM_BASELINE && did_not_start)
         return false;
     struct pilot_extras unused;

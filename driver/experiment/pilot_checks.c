@@ -32,6 +32,9 @@ static bool pilot_measure(struct pilot_load *load)
          */
         seen->throughput = (double)account->ended * (double)NS_PER_S / (double)account->measured_ns;
         seen->latency_ns = account->has_overrun ? NAN : pilot_load_latency_ns(account);
+        /* A short time sees users at only some of their steps. */
+        if (plan->think_ns > 0 && load->schedule.rate == 0)
+            seen->throughput = planner_users_throughput(plan, seen->latency_ns);
         if (!plan->pause_resting && account->rest_ns > 0)
             seen->rest_cores = account->rest_cpu_ns / account->rest_ns;
     }
@@ -109,7 +112,7 @@ static bool pilot_try_refill(struct pilot_load *load, size_t arm, uint64_t slice
     struct pilot_arm *seen = &load->testbed->plan.pilot[arm];
     struct pilot_account *account = &load->accounts[arm];
     double sliced_ns =
-        load->schedule.rate > 0 ? seen->latency_ns : (double)NS_PER_S / seen->throughput;
+        pilot_load_is_paced(load) ? seen->latency_ns : (double)NS_PER_S / seen->throughput;
     for (int tries = 0; tries < TRIES; tries++) {
         if (tries > 0) {
             if (!pilot_load_alternate(load, slice_ns, MEASURE_NS))
@@ -133,7 +136,7 @@ static bool pilot_check_refill(struct pilot_load *load)
     struct plan *plan = &load->testbed->plan;
     uint64_t slice_ns = pilot_load_step_ns(load);
     /* At a fixed rate, spent credit shows as a queue, which dwarfs the noise in a mean latency. */
-    double threshold = load->schedule.rate > 0 ? 3 : 1.08;
+    double threshold = pilot_load_is_paced(load) ? 3 : 1.08;
     bool is_unfair = plan_burns_at_rest(plan) && plan->cores_shared && !plan->pause_resting;
     if (plan->turns != TURNS_SLICED || is_unfair || slice_ns > CONTINUOUS_NS / 4)
         return true;

@@ -73,7 +73,8 @@ bool pilot_load_slice(struct pilot_load *load, size_t arm, uint64_t length_ns)
 
 static bool pilot_load_is_spent(const struct pilot_load *load, size_t arm)
 {
-    return load->made[arm] >= load->schedule.requests;
+    return (double)load->made[arm] >=
+           (double)load->schedule.requests * plan_steps(&load->testbed->plan);
 }
 
 bool pilot_load_alternate(struct pilot_load *load, uint64_t slice_ns, uint64_t total_ns)
@@ -97,10 +98,15 @@ double pilot_load_latency_ns(const struct pilot_account *account)
     return account->ok ? (double)account->latency_sum_ns / (double)account->ended : NAN;
 }
 
+bool pilot_load_is_paced(const struct pilot_load *load)
+{
+    return load->schedule.rate > 0 || load->testbed->plan.think_ns > 0;
+}
+
 double pilot_load_cost_ns(const struct pilot_load *load, size_t arm)
 {
     const struct pilot_account *account = &load->accounts[arm];
-    return load->schedule.rate > 0 || account->ok == 0
+    return pilot_load_is_paced(load) || account->ok == 0
                ? pilot_load_latency_ns(account)
                : (double)account->measured_ns / (double)account->ended;
 }
@@ -115,5 +121,7 @@ uint64_t pilot_load_step_ns(const struct pilot_load *load)
 {
     double step_ns = load->schedule.rate > 0 ? 5 * (double)NS_PER_S / load->schedule.rate
                                              : 3 * pilot_load_worst_latency_ns(load);
+    const struct plan *plan = &load->testbed->plan;
+    step_ns = fmax(step_ns, plan->think_ns / plan_steps(plan));
     return (uint64_t)fmin(fmax(step_ns, (double)STEP_MIN_NS), (double)STEP_MAX_NS);
 }

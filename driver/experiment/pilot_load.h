@@ -30,8 +30,11 @@ MUST_CHECK bool pilot_load_alternate(struct pilot_load *load, uint64_t slice_ns,
 /* The mean, over all requests that ended; NaN if none succeeded. */
 double pilot_load_latency_ns(const struct pilot_account *account);
 
-/* What a request costs: in an open loop that latency, and in a closed one the time between replies,
- * which unlike the latency does not depend on how long the slices are. */
+/* Whether a rate or think time sets the pace, and not the server. */
+bool pilot_load_is_paced(const struct pilot_load *load);
+
+/* What a request costs: then that latency, and otherwise the time between replies, which unlike the
+ * latency does not depend on how long the slices are. */
 double pilot_load_cost_ns(const struct pilot_load *load, size_t arm);
 
 /* The slower arm's latency. */

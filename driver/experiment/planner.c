@@ -48,6 +48,9 @@ struct plan planner_draft(const struct scenario *scenario, const struct pinning 
         .connections = load->connections,
         .streams = load->streams,
         .threads = pinning->threads,
+        .users = scenario_users(scenario),
+        .steps = scenario->journey_count ? scenario_steps_per_journey(scenario) : 0,
+        .think_ns = scenario_think_ns(scenario),
         .driver_cpus = pinning->driver,
         .server_cpus = pinning->server,
         .keeps_awake = keeps_awake,
@@ -125,7 +128,8 @@ struct schedule planner_schedule(const struct plan *plan, enum phase phase, uint
                              .rate = phase == PHASE_EQUAL_LOAD ? planner_opening_rate(plan) : 0,
                              .arrivals = plan->arrivals,
                              .duration_ns = duration_ns,
-                             .requests = NEVER};
+                             .requests = NEVER,
+                             .later_steps = plan_steps(plan) - 1};
 }
 
 uint64_t planner_first_seq(const struct plan *plan, size_t round, enum phase phase, bool is_warmup)
@@ -150,9 +154,16 @@ static uint64_t planner_slice_ns(enum phase phase, double latency_ns)
 
 /* fmin() and fmax() pass over NaN, so an arm that had no successes has no say. */
 
+double planner_users_throughput(const struct plan *plan, double latency_ns)
+{
+    return plan->users * (double)NS_PER_S / (latency_ns + plan->think_ns / plan_steps(plan));
+}
+
 static double planner_slowest_throughput(const struct plan *plan)
 {
     double slowest = fmin(plan->pilot[0].throughput, plan->pilot[1].throughput);
+    if (plan->think_ns > 0)
+        slowest = fmin(slowest, planner_users_throughput(plan, 0));
     return slowest > 0 ? slowest : PHASE_MIN_REQUESTS * 4;
 }
 
@@ -160,7 +171,7 @@ void planner_choose_rate(struct plan *plan)
 {
     if (!plan->rate_from_pilot)
         return;
-    double half = planner_slowest_throughput(plan) / 2;
+    double half = planner_slowest_throughput(plan) / plan_steps(plan) / 2;
     double third_digit = pow(10, floor(log10(half)) - 2);
     plan->rate = round(half / third_digit) * third_digit;
 }
@@ -186,13 +197,14 @@ static double planner_overhead_ns(const struct plan *plan, const struct scenario
                                   const struct pilot_extras *extras)
 {
     double warmups = plan->warmup_requests ? WARMUPS_TOGETHER : (double)scenario->arm_count;
-    return (plan->restarts ? (double)extras->startup_ns : 0) + warmups * (double)plan->warmup_ns;
+    double warmup_ns = plan->warmup_ns ? (double)plan->warmup_ns + plan->think_ns : 0;
+    return (plan->restarts ? (double)extras->startup_ns : 0) + warmups * warmup_ns;
 }
 
 static double planner_gap_ns(const struct plan *plan, enum phase phase)
 {
-    return (double)NS_PER_S /
-           (phase == PHASE_EQUAL_LOAD ? plan->rate : planner_slowest_throughput(plan));
+    return (double)NS_PER_S / (phase == PHASE_EQUAL_LOAD ? plan->rate * plan_steps(plan)
+                                                         : planner_slowest_throughput(plan));
 }
 
 /* The phases share a soak equally. */
@@ -233,10 +245,11 @@ static void planner_finish_phase(struct plan *plan, enum phase phase,
         slice_ns = own->slice_ns;
 
     if (plan->requests > 0)
-        own->duration_ns =
-            plan->had_pilot || is_paced
-                ? planner_round_up(planner_gap_ns(plan, phase) * (double)plan->requests, NS_PER_MS)
-                : 0;
+        own->duration_ns = plan->had_pilot || is_paced
+                               ? planner_round_up(planner_gap_ns(plan, phase) * plan_steps(plan) *
+                                                      (double)plan->requests,
+                                                  NS_PER_MS)
+                               : 0;
     else if (own->duration_ns == TIME_AUTO)
         own->duration_ns = planner_round_up(length_ns, slice_ns);
 }
@@ -251,7 +264,7 @@ static void planner_finish_warmup(struct plan *plan, const struct pilot_extras *
     if (plan->restarts) {
         /* A difference may go by the clock, and in the pilot half of the time was the other's. */
         if (own_ns > fmax(warmup_ns, 2 * apart_ns) && plan->turns == TURNS_SLICED &&
-            plan->phases[PHASE_SATURATION].is_run) {
+            plan->phases[PHASE_SATURATION].is_run && plan->think_ns == 0) {
             plan->warmup_requests = extras->warmup_requests;
             plan->warmup_rest = fmin(extras->warming_rest_cores, 1);
         }
@@ -262,13 +275,14 @@ static void planner_finish_warmup(struct plan *plan, const struct pilot_extras *
     plan->warmup_ns = planner_round_up(warmup_ns, SLICE_MIN_NS);
 }
 
-/* A slice at saturation lasts until its last reply. */
+/* A slice at saturation lasts until its last reply, and a phase until its last journey ends. */
 static double planner_phase_wall_ns(const struct plan *plan, enum phase phase, size_t arm)
 {
     const struct phase_plan *own = &plan->phases[phase];
     double slices = own->slice_ns ? (double)own->duration_ns / (double)own->slice_ns : 1;
     bool drains = own->is_run && phase == PHASE_SATURATION && !plan->requests;
-    return (double)own->duration_ns + (drains ? slices * fmax(plan->pilot[arm].latency_ns, 0) : 0);
+    return (double)own->duration_ns + (own->is_run ? plan->think_ns : 0) +
+           (drains ? slices * fmax(plan->pilot[arm].latency_ns, 0) : 0);
 }
 
 void planner_finish(struct plan *plan, const struct scenario *scenario,

@@ -23,6 +23,9 @@ struct plan planner_draft(const struct scenario *scenario, const struct pinning 
 
 bool planner_needs_pilot(const struct scenario *scenario);
 
+/* The requests per second of a closed loop with think time, by Little's law. */
+double planner_users_throughput(const struct plan *plan, double latency_ns);
+
 /* Half of what the slower arm managed, unless the scenario gives the rate. */
 void planner_choose_rate(struct plan *plan);
 

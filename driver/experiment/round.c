@@ -42,12 +42,16 @@ static bool round_run_slices(struct testbed *testbed, struct slicer *slicer)
     return goes_on;
 }
 
-static void round_note_slices(struct sample *sample, const struct slicer *slicer, size_t arm)
+static void round_note_slices(struct sample *sample, const struct slicer *slicer, size_t arm,
+                              const struct plan *plan)
 {
     const struct slicer_arm *account = &slicer->arms[arm];
     sample->measured_ns = account->measured_ns[0] + account->measured_ns[1];
     sample->slices = account->slices;
-    if (slicer->schedule.rate > 0 || !account->measured_ns[0] || !account->measured_ns[1])
+    sample->waiting_ns = plan->think_ns > 0 ? account->waiting_ns : 0;
+    /* Users who think start in step, so their halves differ on any server. */
+    if (slicer->schedule.rate > 0 || plan->think_ns > 0 || !account->measured_ns[0] ||
+        !account->measured_ns[1])
         return;
     for (size_t half = 0; half < 2; half++)
         sample->half_throughput[half] =
@@ -92,7 +96,7 @@ static bool round_measure(struct testbed *testbed, const struct arm_group *group
         /* Times are then taken from the equal load, and these would be a third of the result. */
         if (phase == PHASE_SATURATION && plan->phases[PHASE_EQUAL_LOAD].is_run)
             sample->service = sample->send_lag = (struct distribution){0};
-        round_note_slices(sample, &slicer, arm);
+        round_note_slices(sample, &slicer, arm, plan);
     }
     return testbed_may_go_on(testbed) && is_complete;
 }
@@ -114,8 +118,9 @@ static bool round_warm_up(struct testbed *testbed, const struct arm_group *group
     slicer_init(&slicer, &schedule, group,
                 &(struct phase_plan){true, plan->warmup_ns, plan->phases[phase].slice_ns});
     testbed->is_warming = true;
-    bool goes_on =
-        plan->warmup_requests ? together_warm_up(testbed) : round_run_slices(testbed, &slicer);
+    bool goes_on = plan->warmup_requests
+                       ? together_warm_up(testbed) && testbed_finish_journeys(testbed, group)
+                       : round_run_slices(testbed, &slicer);
     testbed->is_warming = false;
     return goes_on;
 }

@@ -7,11 +7,12 @@ struct slicer {
     struct schedule schedule;
     struct arm_group group;
     uint64_t pair_count; /* a pair holds one slice for each arm */
-    uint64_t turn;       /* counts through the pairs, and the arms within each */
+    uint64_t slice_ns;
+    uint64_t turn; /* counts through the pairs, and the arms within each */
     struct slicer_arm {
         uint64_t reached_ns;
-        bool is_spent;
-        uint64_t slices;
+        bool is_spent, has_journeys_left;
+        uint64_t slices, waiting_ns;
         uint64_t ok[2], measured_ns[2]; /* in the earlier and the later half of the pairs */
     } arms[ARMS_MAX];
 };
@@ -22,7 +23,8 @@ void slicer_init(struct slicer *slicer, const struct schedule *schedule,
 
 /* False when the phase is over. Within each pair the order is seeded. An arm whose slice ran past
  * its end, to clear a queue, skips turns until the other has come as far in the schedule. So both
- * get the same requests in the end. */
+ * get the same requests in the end. After the last pair, the turns go on until every journey has
+ * ended. */
 bool slicer_next(struct slicer *slicer, struct slice *slice);
 
 /* Call after each slice. */

@@ -68,8 +68,11 @@ bool testbed_start(struct testbed *testbed, size_t arm)
     if (start.status != START_READY)
         return testbed_may_go_on(testbed) &&
                testbed_fail_arm(testbed, arm, start.fate, start.error.message);
-    testbed->instances[arm] =
-        (struct server_instance){.is_up = true, .addresses = start.addresses, .port = start.port};
+    testbed->instances[arm] = (struct server_instance){.is_up = true,
+                                                       .addresses = start.addresses,
+                                                       .port = start.port,
+                                                       .setup = start.setup,
+                                                       .setup_ns = start.setup_ns};
     testbed->round->arms[arm].startup_ns = start.startup_ns;
     testbed->round->arms[arm].startup_cpu_ns = start.startup_cpu_ns;
     return true;
@@ -92,7 +95,8 @@ struct engine_contact testbed_prepare(struct testbed *testbed, size_t arm,
 {
     struct server_instance *instance = &testbed->instances[arm];
     instance->is_measured = is_measured;
-    struct engine_phase phase = {arm, instance->addresses, instance->port, *schedule, is_measured};
+    struct engine_phase phase = {arm,       instance->addresses, instance->port,
+                                 *schedule, is_measured,         instance->setup};
     testbed_wake(testbed, arm);
     return testbed->engine->ops->prepare(testbed->engine, &phase);
 }
@@ -134,9 +138,23 @@ bool testbed_run_together(struct testbed *testbed, struct slice slices[ARMS_MAX]
     return goes_on;
 }
 
+bool testbed_finish_journeys(struct testbed *testbed, const struct arm_group *group)
+{
+    for (size_t i = 0; i < group->count; i++) {
+        struct slice slice = {.arm = group->arms[i], .finish_ns = NEVER};
+        struct slice_outcome outcome;
+        if (testbed->instances[slice.arm].has_journeys_left &&
+            !testbed_run_slice(testbed, slice, &outcome))
+            return false;
+    }
+    return true;
+}
+
 void testbed_collect(struct testbed *testbed, size_t arm, struct sample *sample)
 {
-    struct tally *tally = tally_create(testbed->scenario->request_count, testbed->plan.ramp.count);
+    const struct scenario *scenario = testbed->scenario;
+    struct tally *tally =
+        tally_create(scenario->request_count, testbed->plan.ramp.count, scenario->journey_count);
     testbed->engine->ops->collect(testbed->engine, arm, tally);
     sample_pack(sample, tally, testbed->arena);
     free(tally);
@@ -149,7 +167,7 @@ static bool testbed_record_unreached(struct testbed *testbed, size_t arm, enum p
 {
     struct sample *sample = &testbed->round->arms[arm].phases[phase];
     uint64_t measured_ns =
-        testbed_send_slice(testbed, (struct slice){arm, {0, NEVER, NEVER}, true, NEVER})
+        testbed_send_slice(testbed, (struct slice){arm, {0, NEVER, NEVER}, true, NEVER, 0})
             .measured_ns;
     testbed_collect(testbed, arm, sample);
     sample->measured_ns = measured_ns;

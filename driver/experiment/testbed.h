@@ -17,6 +17,9 @@ struct server_instance {
     struct streaks excused;   /* those of its first warm-up, which do not count against it */
     struct addresses addresses;
     uint16_t port;
+    const struct visit *setup;
+    uint64_t setup_ns;
+    bool has_journeys_left; /* after its latest slice */
 };
 
 /* Arms that go through a round together, in the order in which they start. */
@@ -89,6 +92,9 @@ MUST_CHECK bool testbed_run_slice(struct testbed *testbed, struct slice slice,
 /* One slice for both arms at once, and then a rest. They may use the driver's CPUs meanwhile. */
 MUST_CHECK bool testbed_run_together(struct testbed *testbed, struct slice slices[ARMS_MAX],
                                      uint64_t rest_ns, struct slice_outcome outcomes[ARMS_MAX]);
+
+/* Lets the journeys that are under way end, in one turn for each arm. */
+MUST_CHECK bool testbed_finish_journeys(struct testbed *testbed, const struct arm_group *group);
 
 /* What the engine recorded for the arm since testbed_prepare(). */
 void testbed_collect(struct testbed *testbed, size_t arm, struct sample *sample);

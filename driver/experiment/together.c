@@ -36,12 +36,13 @@ bool together_warm_up(struct testbed *testbed)
     uint64_t start_ns = testbed_now_ns(testbed);
     uint64_t end_ns = start_ns + WARMUP_OVERRUN * plan->warmup_ns;
     uint64_t rest_ns = (uint64_t)(plan->warmup_rest * (double)plan->warmup_ns / WARMUP_STEPS);
+    uint64_t count = (uint64_t)((double)plan->warmup_requests / plan_steps(plan));
     bool goes_on = true;
     for (uint64_t step = 0; goes_on && step <= WARMUP_STEPS && testbed_now_ns(testbed) < end_ns;
          step++) {
         /* Failures up to a server's first success are excused, so the first step is short. */
         uint64_t requests =
-            greatest(plan->warmup_requests * step / WARMUP_STEPS, plan->connections);
+            greatest(count * step / WARMUP_STEPS, plan->users ? plan->users : plan->connections);
         struct stretch stretch = {0, elapsed(testbed_now_ns(testbed), end_ns), requests};
         struct slice slices[ARMS_MAX] = {{.arm = 0, .stretch = stretch},
                                          {.arm = 1, .stretch = stretch}};

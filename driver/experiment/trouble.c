@@ -88,7 +88,10 @@ bool testbed_note_slice(struct testbed *testbed, size_t arm, const struct slice_
     bool is_excused =
         !instance->is_warm && (scenario->load.warmup_ns != TIME_AUTO || !instance->has_served);
     instance->has_served |= outcome->ok > 0;
-    instance->has_failed_requests = outcome->ended > outcome->ok;
+    /* Users who think may leave a slice empty, which says nothing new. */
+    if (outcome->ended > 0 || testbed->plan.think_ns == 0)
+        instance->has_failed_requests = outcome->ended > outcome->ok;
+    instance->has_journeys_left = outcome->has_journeys_left;
     if (!instance->is_measured)
         testbed_note_unmeasured(testbed, arm, outcome, is_excused);
     if (is_excused) {

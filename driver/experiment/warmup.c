@@ -92,9 +92,9 @@ bool warmup_run(struct pilot_load *load, struct pilot_extras *extras)
     extras->warmup_requests = curve_requests_at(
         &curve, WARMUP_ALLOWANCE * fmax(reading.warmup_ns[0], reading.warmup_ns[1]));
     curve_free(&curve);
-    if (load->schedule.rate == 0)
-        extras->usual_latency_ns =
-            fmax(extras->usual_latency_ns, reading.cost_ns * plan->connections * plan->streams);
+    double at_once = plan->users ? plan->users : plan->connections * plan->streams;
+    if (!pilot_load_is_paced(load))
+        extras->usual_latency_ns = fmax(extras->usual_latency_ns, reading.cost_ns * at_once);
     extras->latency = reading.latency;
     extras->cpu = reading.cpu;
     extras->warming_rest_cores = reading.rest_cores;
@@ -104,7 +104,7 @@ bool warmup_run(struct pilot_load *load, struct pilot_extras *extras)
         plan->pilot[load->group.arms[i]].warmup_ns = reading.warmup_ns[load->group.arms[i]];
     plan->age_change = reading.age_change;
     /* Where requests come at a fixed rate, a longer wait is no loss of throughput. */
-    if (load->schedule.rate > 0 && plan->age_change.metric == METRIC_THROUGHPUT)
+    if (pilot_load_is_paced(load) && plan->age_change.metric == METRIC_THROUGHPUT)
         plan->age_change = (struct age_change){plan->age_change.until_ns, METRIC_LATENCY_MEAN,
                                                1 / (1 + plan->age_change.young) - 1,
                                                1 / (1 + plan->age_change.steady) - 1};

@@ -27,6 +27,8 @@ struct start_outcome {
     struct addresses addresses;
     uint16_t port;
     double startup_ns, startup_cpu_ns; /* NaN for a server that was running already */
+    uint64_t setup_ns;
+    const struct visit *setup; /* what the set-up left, until stop(); or NULL */
 };
 
 struct stop_outcome {
@@ -55,8 +57,8 @@ struct host_ops {
     /* Keeps the measured CPUs from idling, until destroy(). */
     bool (*keep_awake)(struct server_host *host, struct error *error);
 
-    /* Starts the arm's server if it has a command, finds its address, and waits until it is ready.
-     * Call stop() whatever the outcome. */
+    /* Starts the arm's server if it has a command, finds its address, waits until it is ready, and
+     * sends it the set-up. Call stop() whatever the outcome. */
     struct start_outcome (*start)(struct server_host *host, size_t arm, uint32_t round,
                                   uint64_t deadline_ns);
     /* Tells which of its addresses took a connection, which is where its meter looks. */

@@ -57,7 +57,8 @@ bool jobs_run_hook(struct server_host *host, size_t arm, struct hook_call call, 
     struct shell_command command = jobs_command(local, arm, call, &arena);
     struct server *job = server_start_job(&command, how);
     arena_free(&arena);
-    if (job && server_await_job(job, timeout_ns, is_stopped ? -1 : local->stop_descriptor, how)) {
+    if (job &&
+        server_await_job(job, timeout_ns, is_stopped ? -1 : local->spec.stop_descriptor, how)) {
         jobs_keep(local, job);
         return true;
     }

@@ -6,6 +6,7 @@
 
 #include "driver/host/metering.h"
 #include "driver/host/probe.h"
+#include "driver/host/setup.h"
 #include "driver/os/port.h"
 
 #define ACCEPT_TIMEOUT_NS (250 * NS_PER_MS)
@@ -143,6 +144,8 @@ struct start_outcome launch_start(struct server_host *host, size_t index, uint32
         outcome.startup_ns = (double)(clock_now_ns() - started_ns);
         outcome.startup_cpu_ns = metering_startup_cpu_ns(local, index);
     }
+    if (own->is_ready)
+        setup_send(local, index, deadline_ns, &outcome);
     return outcome;
 }
 
@@ -177,7 +180,9 @@ struct stop_outcome launch_stop(struct server_host *host, size_t index, bool has
     }
     if (has_failed && had_our_port && launch_port_is_held(own, own->is_ready || local->probe))
         outcome.excuse = arena_format(local->arena, "another process took its port, %u", own->port);
+    visit_free(&own->setup);
     *own = (struct local_server){.port = own->port,
+                                 .setups = own->setups,
                                  .is_identified = own->is_identified,
                                  .has_failed_stop = own->has_failed_stop};
     return outcome;

@@ -6,6 +6,7 @@
 #include "driver/host/launch.h"
 #include "driver/host/metering.h"
 #include "driver/host/probe.h"
+#include "driver/host/setup.h"
 
 static uint64_t local_now_ns(struct server_host *host)
 {
@@ -30,8 +31,12 @@ static void local_lend_cpus(struct server_host *host, size_t arm, bool are_lent)
 
 static void local_log_tail(struct server_host *host, size_t arm, struct text *out)
 {
-    if (local_of(host)->servers[arm].server)
-        server_log_tail(local_of(host)->servers[arm].server, out);
+    const struct local_server *own = &local_of(host)->servers[arm];
+    struct text log = {0};
+    if (own->server)
+        server_log_tail(own->server, &log);
+    setup_mask(own, &log, out);
+    text_free(&log);
 }
 
 static bool local_keep_awake(struct server_host *host, struct error *error)
@@ -82,7 +87,7 @@ struct server_host *local_host_create(const struct scenario *scenario,
                                  .scenario = scenario,
                                  .pinning = *pinning,
                                  .arena = arena,
-                                 .stop_descriptor = spec->stop_descriptor,
+                                 .spec = *spec,
                                  .probe = probe};
     return &local->base;
 }

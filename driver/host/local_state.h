@@ -1,8 +1,10 @@
 /* What the files of the local host share. */
 #pragma once
 
+#include "driver/engine/engine.h"
 #include "driver/host/host.h"
 #include "driver/host/rest.h"
+#include "driver/journey/visit.h"
 #include "driver/meter/meter.h"
 #include "driver/os/clock.h"
 #include "driver/os/deadline.h"
@@ -14,11 +16,13 @@ struct local_server {
     struct server *server; /* NULL unless abload started it */
     struct meter *meter;   /* NULL if it cannot be metered */
     struct addresses addresses;
+    struct visit setup; /* what that left */
     bool is_ready;
     bool is_port_chosen; /* for its next start */
 
     /* These outlast a restart. */
     uint16_t port;
+    uint32_t setups; /* so far */
     bool is_identified, has_failed_stop;
 };
 
@@ -28,7 +32,7 @@ struct local_host {
     struct pinning pinning;
     struct spinners spinners;
     struct arena *arena;
-    int stop_descriptor;
+    struct engine_spec spec;
     uint32_t round;      /* of the latest start or hook */
     struct probe *probe; /* for `ready.path`, or NULL */
     struct local_server servers[ARMS_MAX];
@@ -45,7 +49,7 @@ static inline struct local_host *local_of(struct server_host *host)
 
 static inline bool local_await_stop(struct server_host *host, uint64_t time_ns)
 {
-    return deadline_wait(local_of(host)->stop_descriptor, POLLIN, deadline_after(time_ns));
+    return deadline_wait(local_of(host)->spec.stop_descriptor, POLLIN, deadline_after(time_ns));
 }
 
 /* The CPUs that a started server may use. */

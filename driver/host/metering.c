@@ -28,7 +28,7 @@ static struct rest_wait metering_wait(struct local_host *local, size_t index,
                                       struct rest_terms terms)
 {
     return (struct rest_wait){&local->rest_history, index, local->servers[index].meter,
-                              local->stop_descriptor, terms};
+                              local->spec.stop_descriptor, terms};
 }
 
 /* Opens the arm's meter, unless it has one or cannot have one. */

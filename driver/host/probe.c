@@ -27,12 +27,8 @@ struct probe *probe_create(const struct engine_spec *spec, const struct readines
                 probe->request.header_templates = &spec->requests[0].header_templates[i];
         }
     }
-    struct engine_spec own = *spec;
-    own.requests = &probe->request;
-    own.request_count = own.connections = own.streams = own.threads = 1;
-    own.stage_count = 0;
+    struct engine_spec own = engine_spec_aside(spec, &probe->request, 1);
     own.timeout_ns = least(spec->timeout_ns, ready->timeout_ns);
-    own.progress = NULL;
     probe->engine = load_create(&own, error);
     if (probe->engine)
         return probe;
@@ -49,10 +45,10 @@ void probe_destroy(struct probe *probe)
 
 static bool probe_request(struct probe *probe, size_t arm, struct error *why)
 {
-    struct slice slice = {arm, {0, NEVER, NEVER}, true, NEVER};
+    struct slice slice = {arm, {0, NEVER, NEVER}, true, NEVER, 0};
     if (probe->engine->ops->run_slice(probe->engine, &slice).ok > 0)
         return true;
-    struct tally *tally = tally_create(1, 0);
+    struct tally *tally = tally_create(1, 0, 0);
     probe->engine->ops->collect(probe->engine, arm, tally);
     error_set(why, "no reply");
     for (size_t class = 0; class < ERROR_CLASS_COUNT; class ++)
@@ -65,8 +61,8 @@ static bool probe_request(struct probe *probe, size_t arm, struct error *why)
 bool probe_ask(struct probe *probe, size_t arm, const struct addresses *addresses, uint16_t port,
                struct error *why)
 {
-    struct engine_phase phase = {
-        arm, *addresses, port, {.duration_ns = NEVER, .requests = 1}, false};
+    struct engine_phase phase = {arm,   *addresses, port, {.duration_ns = NEVER, .requests = 1},
+                                 false, NULL};
     struct engine_contact contact = probe->engine->ops->prepare(probe->engine, &phase);
     bool is_ready = contact.is_made ? probe_request(probe, arm, why)
                                     : error_set(why, "%s", contact.failure.cause);

@@ -13,20 +13,9 @@ enum {
 /* An unused request, filled in with the next that is due; or NULL. */
 static inline struct live_request *lane_take_one(struct lane *lane)
 {
-    struct ticket ticket;
-    if (!lane->unused.first || !pacer_take(&lane->pacer, lane_now_ns(lane), &ticket))
+    if (!lane->unused.first || !lane->source.take(lane, lane->unused.first))
         return NULL;
-    const struct mix *mix = lane->mix;
     struct live_request *request = request_queue_pop(&lane->unused);
-    request->mix_index =
-        schedule_pick(&lane->pacer.schedule, ticket.index, mix->bounds, mix->count);
-    request->exchange.message = mix->messages[request->mix_index];
-    if (lane->message_buffers)
-        request->exchange.message = mix_message(
-            mix, request->mix_index, &lane->pacer.schedule, ticket.index,
-            lane->message_buffers + (size_t)(request - lane->requests) * mix->buffer_bytes);
-    request->due_ns = ticket.due_ns;
-    request->quarter = (uint8_t)ticket.quarter;
     request->sent_ns = 0;
     request->refusals = 0;
     request->was_resent = false;
@@ -132,5 +121,5 @@ void lane_stop(struct lane *lane)
         late.due_ns = ticket.due_ns;
         recorder_unsent(&lane->recorder, &late, FAULT_INTERRUPTED, now_ns);
     }
-    pacer_stop(&lane->pacer, now_ns);
+    lane->source.stop(lane);
 }

@@ -1,5 +1,7 @@
 #include "driver/load/completion.h"
 
+#include "driver/journey/excerpt.h"
+
 /* A server that was paused has caught up with its timers this long after a slice began. */
 #define WAKING_NS (50 * NS_PER_MS)
 
@@ -8,21 +10,37 @@ enum {
     LARGE_BODY_BYTES = 24 * 1024
 };
 
+static inline void lane_release(struct lane *lane, struct live_request *request, enum step_end end)
+{
+    if (lane->source.release)
+        lane->source.release(lane, request, end);
+    if (request->kept)
+        kept_release(request);
+    request_queue_push(&lane->unused, request);
+}
+
 void lane_fail(struct lane *lane, struct live_request *request, enum error_class class,
                const char *cause)
 {
     recorder_failure(&lane->recorder, request, class, cause, lane_now_ns(lane));
-    request_queue_push(&lane->unused, request);
+    lane_release(lane, request, STEP_FAILED);
     if (lane->is_unreached)
-        pacer_stop(&lane->pacer, lane_now_ns(lane));
+        lane->source.stop(lane);
 }
 
 void lane_drop(struct lane *lane, struct live_request *request, enum driver_fault fault)
 {
     recorder_unsent(&lane->recorder, request, fault, lane_now_ns(lane));
-    request_queue_push(&lane->unused, request);
+    lane_release(lane, request, STEP_UNSENT);
     if (lane->is_unreached)
-        pacer_stop(&lane->pacer, lane_now_ns(lane));
+        lane->source.stop(lane);
+}
+
+static void lane_send_again(struct live_request *request, struct request_queue *queue)
+{
+    if (request->kept)
+        kept_release(request);
+    request_queue_return(queue, request);
 }
 
 void lane_fail_unsent(struct lane *lane, struct live_request *request)
@@ -73,7 +91,7 @@ static bool lane_retry(struct lane *lane, struct live_request *request,
     /* A new connection takes one resend, and a multiplexed one may have lost many. */
     bool awaits_new_connection = crossed_close && lane->pool.streams <= 1;
     recorder_retry(&lane->recorder, request);
-    request_queue_return(awaits_new_connection ? &lane->resends : &lane->waiting, request);
+    lane_send_again(request, awaits_new_connection ? &lane->resends : &lane->waiting);
     return true;
 }
 
@@ -104,23 +122,63 @@ static void lane_note_reply(struct lane *lane, const struct live_request *reques
         pooled->connection.sent_bytes = 0;
 }
 
-/* An unexpected HTTP status comes before whatever else is wrong with a reply. */
+static void lane_accept(struct lane *lane, struct live_request *request)
+{
+    recorder_success(&lane->recorder, request, lane_now_ns(lane));
+    lane_release(lane, request, STEP_OK);
+}
+
+static void lane_reject(struct lane *lane, struct live_request *request, enum error_class class,
+                        const char *cause)
+{
+    struct example_tally *example =
+        recorder_rejection(&lane->recorder, request, class, cause, lane_now_ns(lane));
+    if (example)
+        excerpt_write(kept_reply_of(request),
+                      lane->source.visit_of ? lane->source.visit_of(lane, request) : NULL,
+                      example->excerpt);
+    lane_release(lane, request, STEP_FAILED);
+}
+
+/* For any reply but the plain success of a plain request, whose path it must not burden. An
+ * unexpected HTTP status comes before whatever else is wrong. */
+static __attribute__((noinline)) void lane_judge_reply(struct lane *lane,
+                                                       struct live_request *request,
+                                                       enum exchange_end end, const char *cause)
+{
+    const struct exchange *exchange = &request->exchange;
+    bool is_expected = lane->mix->requests[request->mix_index].expected_statuses[exchange->status];
+    bool is_good = is_expected && end == EXCHANGE_COMPLETE && exchange->body_matches;
+    struct error why;
+    enum reply_verdict verdict =
+        lane->source.inspect ? lane->source.inspect(lane, request, is_good, &why) : REPLY_STANDS;
+    enum error_class class =
+        !is_expected || end == EXCHANGE_CALL_FAILED ? ERROR_STATUS : ERROR_CHECK;
+    if (verdict == REPLY_LEADS_ON) {
+        recorder_redirect(&lane->recorder, request);
+        request->was_resent = false;
+        lane_send_again(request, &lane->waiting);
+    } else if (verdict == REPLY_FAILS) {
+        lane_reject(lane, request, class, why.message);
+    } else if (is_good) {
+        lane_accept(lane, request);
+    } else {
+        lane_reject(lane, request, class, is_expected ? cause : NULL);
+    }
+}
+
 static void lane_record_reply(struct lane *lane, struct live_request *request,
                               enum exchange_end end, const char *cause)
 {
-    const struct request *definition = &lane->mix->requests[request->mix_index];
-    size_t status = least(request->exchange.status, STATUS_LIMIT - 1);
-    lane->pool.route.has_large_bodies = request->exchange.body_bytes >= LARGE_BODY_BYTES &&
-                                        lane->can_drop_bodies && !definition->expected_body;
-    if (end == EXCHANGE_COMPLETE || !definition->expected_statuses[status]) {
-        recorder_reply(&lane->recorder, request, definition, lane_now_ns(lane));
-    } else {
-        lane->recorder.tally->statuses[status]++;
-        recorder_failure(&lane->recorder, request,
-                         end == EXCHANGE_CALL_FAILED ? ERROR_STATUS : ERROR_CHECK, cause,
-                         lane_now_ns(lane));
-    }
-    request_queue_push(&lane->unused, request);
+    const struct exchange *exchange = &request->exchange;
+    lane->pool.route.has_large_bodies = exchange->body_bytes >= LARGE_BODY_BYTES &&
+                                        lane->can_drop_bodies &&
+                                        !(request->kept && request->kept->reply.body.length > 0);
+    if (!lane->source.inspect && end == EXCHANGE_COMPLETE && exchange->body_matches &&
+        lane->mix->requests[request->mix_index].expected_statuses[exchange->status])
+        lane_accept(lane, request);
+    else
+        lane_judge_reply(lane, request, end, cause);
 }
 
 void lane_on_exchange_end(void *owner, struct exchange *exchange, enum exchange_end end,

@@ -4,6 +4,8 @@
 
 #include "driver/load/backlog.h"
 #include "driver/load/completion.h"
+#include "driver/load/journey_source.h"
+#include "driver/load/mix_source.h"
 #include "driver/load/timeouts.h"
 
 /* ---- Sending ---- */
@@ -144,9 +146,27 @@ void lane_start(struct lane *lane, const struct slice *slice, uint64_t start_ns,
     recorder_begin_slice(&lane->recorder, &lane->pacer, slice->is_whole);
     lane->awake_ns = start_ns;
     lane->is_saturated = false;
+    if (lane->source.begin_slice)
+        lane->source.begin_slice(lane, slice);
 }
 
-void lane_init(struct lane *lane, uint32_t streams)
+struct slice_account lane_end_slice(struct lane *lane)
+{
+    struct slice_account account =
+        slice_account_make(&lane->recorder, &lane->pacer, lane_now_ns(lane));
+    if (lane->source.end_slice)
+        lane->source.end_slice(lane, &account);
+    return account;
+}
+
+void lane_begin_phase(struct lane *lane, const struct schedule *schedule, uint32_t position)
+{
+    pacer_init(&lane->pacer, schedule, position, lane->mix->spec->threads);
+    if (lane->source.begin_phase)
+        lane->source.begin_phase(lane);
+}
+
+void lane_init(struct lane *lane, uint32_t streams, uint32_t users)
 {
     const struct route *route = &lane->pool.route;
     lane->pool.route.on_event = lane_on_event;
@@ -158,15 +178,20 @@ void lane_init(struct lane *lane, uint32_t streams)
     lane->expiry_ns = NEVER;
     lane->request_count = lane->pool.wanted * streams;
     lane->requests = memory_allocate(lane->request_count, sizeof *lane->requests);
-    if (lane->mix->buffer_bytes)
-        lane->message_buffers = memory_allocate(lane->request_count, lane->mix->buffer_bytes);
-    for (uint32_t i = 0; i < lane->request_count; i++)
+    for (uint32_t i = 0; i < lane->request_count; i++) {
+        lane->requests[i].store = &lane->replies;
         request_queue_push(&lane->unused, &lane->requests[i]);
+    }
+    if (lane->mix->needs_users)
+        journey_source_attach(lane, users ? users : lane->request_count);
+    else
+        mix_source_attach(lane);
 }
 
 void lane_free(struct lane *lane)
 {
     pool_free(&lane->pool);
+    lane->source.destroy(lane);
+    reply_store_free(&lane->replies);
     free(lane->requests);
-    free(lane->message_buffers);
 }

@@ -1,22 +1,26 @@
 /* The state of a lane, and when its requests are overdue. lane.c sends them, completion.c ends
- * them, timeouts.c cancels them, and backlog.c takes them from the schedule. */
+ * them, timeouts.c cancels them, and backlog.c takes them from the source. */
 #pragma once
 
 #include "driver/engine/pacer.h"
 #include "driver/engine/recorder.h"
+#include "driver/load/kept.h"
 #include "driver/load/mix.h"
 #include "driver/load/pool.h"
+#include "driver/load/source.h"
 #include "driver/os/clock.h"
 
 struct lane {
     struct pool pool; /* first, so that its callback leads back here */
     const struct mix *mix;
+    struct source_ops source;
+    void *source_state;
     struct pacer pacer;
     struct recorder recorder;
     bool can_drop_bodies;
 
     struct live_request *requests;
-    uint8_t *message_buffers; /* for each request, the mix's `buffer_bytes`; NULL if that is 0 */
+    struct reply_store replies;
     uint32_t request_count;
     struct request_queue unused;
     struct request_queue waiting;

@@ -131,8 +131,7 @@ static struct engine_contact load_prepare(struct engine *engine, const struct en
         thread_pool_run(load->thread_pool, load_prepare_task, &(struct preparation){phase, NULL});
         return *contact;
     }
-    mix_prepare(&load->shared.mixes[arm], &load->shared.spec, load->shared.protocol, arm,
-                phase->port);
+    mix_prepare(&load->shared.mixes[arm], &load->shared.spec, load->shared.protocol, phase);
     load->is_connected[arm] = true;
     /* If an address accepts and then fails, the server is there, and that is the error to show. */
     for (size_t i = 0; i < phase->addresses.count; i++) {

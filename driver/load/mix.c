@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "driver/load/kept.h"
 #include "driver/os/clock.h"
 #include "scenarios/traffic/template.h"
 
@@ -48,7 +49,7 @@ static const char *value_trim(const char *value, struct arena *arena)
 }
 
 static struct message_parts mix_parts(const struct request *request, const struct url *url,
-                                      uint16_t port, struct arena *arena)
+                                      struct arena *arena)
 {
     struct header *headers = arena_allocate(arena, request->headers.count + 1, sizeof *headers);
     struct varying *varying = arena_allocate(arena, request->headers.count + 1, sizeof *varying);
@@ -70,7 +71,7 @@ static struct message_parts mix_parts(const struct request *request, const struc
     return (struct message_parts){
         .is_tls = url->is_tls,
         .method = request->method,
-        .authority = url_authority(url, port, arena),
+        .authority = url_authority(url, url->port, arena),
         .path = part_string(path, request->path ? request->path : url->path),
         .headers = headers,
         .header_count = count,
@@ -82,46 +83,78 @@ static struct message_parts mix_parts(const struct request *request, const struc
     };
 }
 
+static bool spec_needs_users(const struct engine_spec *spec)
+{
+    bool needs = spec->journey_count > 0 || spec->has_setup || spec->watcher;
+    for (const struct request *own = spec->requests; own < spec->requests + spec->request_count;
+         own++)
+        needs |= own->expected_headers.count > 0 || own->expected_json.count > 0 ||
+                 own->captures.count > 0 || own->redirects_max > 0;
+    return needs;
+}
+
+/* Of a reply that nobody searches, only a failure's start is kept. */
+static struct reply_sink mix_sink(const struct mix *mix, const struct request *request)
+{
+    if (mix->spec->watcher || request_reads_body(request))
+        return (struct reply_sink){kept_add_field, kept_add_body, NULL};
+    return (struct reply_sink){mix->needs_users ? kept_add_field : NULL, kept_add_start,
+                               request->expected_statuses};
+}
+
+static void mix_add_form(struct mix *mix, const struct protocol_ops *protocol, uint32_t request,
+                         enum hop hop, bool has_cookies)
+{
+    struct request derived = hop_derive(&mix->requests[request], hop, has_cookies,
+                                        mix->spec->variables.count, &mix->arena);
+    struct message_parts parts = mix_parts(&derived, &mix->url, &mix->arena);
+    struct reply_sink sink = mix_sink(mix, &mix->requests[request]);
+    parts.sink = &sink;
+    struct message *message = message_create(protocol, &parts);
+    if (!message)
+        memory_exhausted();
+    *mix_form(mix, request, hop, has_cookies) = message;
+    mix->buffer_bytes = greatest(mix->buffer_bytes, message_buffer_bytes(message));
+}
+
 void mix_prepare(struct mix *mix, const struct engine_spec *spec,
-                 const struct protocol_ops *protocol, size_t arm, uint16_t port)
+                 const struct protocol_ops *protocol, const struct engine_phase *phase)
 {
     mix_free(mix);
-    mix->requests = spec->requests;
-    mix->messages = arena_allocate(&mix->arena, spec->request_count, sizeof *mix->messages);
-    mix->bounds = arena_allocate(&mix->arena, spec->request_count, sizeof *mix->bounds);
-    uint64_t total = 0;
-    for (; mix->count < spec->request_count; mix->count++) {
-        const struct request *request = &mix->requests[mix->count];
-        struct message_parts parts = mix_parts(request, spec->urls[arm], port, &mix->arena);
-        mix->messages[mix->count] = message_create(protocol, &parts);
-        if (!mix->messages[mix->count])
-            memory_exhausted();
-        mix->buffer_bytes =
-            greatest(mix->buffer_bytes, message_buffer_bytes(mix->messages[mix->count]));
-        total += request->weight;
-        mix->bounds[mix->count] = total;
+    *mix = (struct mix){.spec = spec,
+                        .count = (uint32_t)spec->request_count,
+                        .requests = spec->requests,
+                        .url = *spec->urls[phase->arm],
+                        .needs_users = spec_needs_users(spec),
+                        .setup = phase->setup,
+                        .message_count = spec->request_count * 2 * HOP_COUNT};
+    mix->url.port = phase->port;
+    mix->messages = (struct message **)arena_allocate(&mix->arena, mix->message_count,
+                                                      sizeof(struct message *));
+    mix->bounds = arena_allocate(&mix->arena, mix->count, sizeof *mix->bounds);
+    engine_spec_weigh(spec, mix->bounds);
+    for (uint32_t i = 0; i < mix->count; i++) {
+        for (enum hop hop = 0; hop < (mix->requests[i].redirects_max ? HOP_COUNT : 1); hop++) {
+            mix_add_form(mix, protocol, i, hop, false);
+            if (mix->needs_users)
+                mix_add_form(mix, protocol, i, hop, true);
+        }
     }
 }
 
-static uint8_t *part_write(const void *template, const void *draw, uint8_t *out)
+uint8_t *mix_write_part(const void *template, const void *draw, uint8_t *out)
 {
     return template_render(template, draw, out);
 }
 
-const struct message *mix_message(const struct mix *mix, uint32_t request,
-                                  const struct schedule *schedule, uint64_t index, void *buffer)
+size_t mix_measure_part(const void *template, const void *draw)
 {
-    const struct message *message = mix->messages[request];
-    if (message_buffer_bytes(message) == 0)
-        return message;
-    struct draw draw = {index, schedule->first_seq + index, schedule_request_key(schedule, index),
-                        NULL};
-    return message_fill(message, buffer, part_write, &draw);
+    return template_surplus_bytes(template, ((const struct draw *)draw)->values);
 }
 
 void mix_free(struct mix *mix)
 {
-    for (uint32_t i = 0; i < mix->count; i++)
+    for (size_t i = 0; i < mix->message_count; i++)
         message_destroy(mix->messages[i]);
     arena_free(&mix->arena);
     *mix = (struct mix){0};

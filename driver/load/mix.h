@@ -2,13 +2,21 @@
 #pragma once
 
 #include "driver/engine/engine.h"
+#include "driver/journey/hops.h"
 #include "protocols/message.h"
 
 struct mix {
+    const struct engine_spec *spec;
     uint32_t count;
     const struct request *requests;
+    struct url url; /* with the port that is in use */
+    /* Whether a request depends on another's reply, or its own needs more than a glance. */
+    bool needs_users;
+    const struct visit *setup;
+    /* One for each request, and then with `needs_users` its other forms: see mix_form(). */
     struct message **messages;
-    uint64_t *bounds;    /* the running totals of the weights */
+    size_t message_count;
+    uint64_t *bounds;    /* from engine_spec_weigh() */
     size_t buffer_bytes; /* what a request needs to hold any of them; 0 if none varies */
     struct arena arena;
 };
@@ -18,10 +26,15 @@ struct header mix_credentials(const char *userinfo, struct arena *arena);
 
 /* Frees what the mix held before. */
 void mix_prepare(struct mix *mix, const struct engine_spec *spec,
-                 const struct protocol_ops *protocol, size_t arm, uint16_t port);
+                 const struct protocol_ops *protocol, const struct engine_phase *phase);
 void mix_free(struct mix *mix);
 
-/* The message for one of the requests, as the schedule has it at `index`. It may lie in `buffer`.
- */
-const struct message *mix_message(const struct mix *mix, uint32_t request,
-                                  const struct schedule *schedule, uint64_t index, void *buffer);
+static inline struct message **mix_form(const struct mix *mix, uint32_t request, enum hop hop,
+                                        bool has_cookies)
+{
+    return &mix->messages[(2 * (size_t)hop + has_cookies) * mix->count + request];
+}
+
+/* For message_fill() and message_surplus_bytes(), with a struct draw as the context. */
+part_writer mix_write_part;
+part_measurer mix_measure_part;

@@ -35,7 +35,7 @@ int worker_init(struct worker *worker, const struct load_shared *shared, uint32_
     worker->position = position;
     worker->times_descriptor = -1;
     for (size_t arm = 0; arm < spec->arm_count; arm++)
-        worker->tallies[arm] = tally_create(spec->request_count, spec->stage_count);
+        worker->tallies[arm] = engine_spec_create_tally(spec);
     uv_loop_t *loop = &worker->context.loop;
     int code = thread_context_init(&worker->context, shared->protocol, spec->streams,
                                    lane_on_exchange_end);
@@ -74,11 +74,16 @@ static void worker_run_loop(struct worker *worker, uint64_t wake_ns)
 
 /* ---- Connections ---- */
 
+static uint32_t worker_share(const struct worker *worker, uint32_t total)
+{
+    uint32_t threads = worker->shared->spec.threads;
+    return total / threads + (worker->position < total % threads);
+}
+
 void worker_attach(struct worker *worker, size_t arm, const struct address *address)
 {
     const struct load_shared *shared = worker->shared;
     const struct engine_spec *spec = &shared->spec;
-    uint32_t threads = shared->spec.threads;
     const char *name = spec->tls.sni ? spec->tls.sni : spec->urls[arm]->host;
     struct tls_peer *peer = shared->tls ? tls_peer_create(shared->tls, name) : NULL;
     if (shared->tls && !peer)
@@ -95,13 +100,13 @@ void worker_attach(struct worker *worker, size_t arm, const struct address *addr
                   .source_count = spec->source_addresses.count,
                   .next_source = worker->position,
                   .tls_peer = peer},
-        .wanted = spec->connections / threads + (worker->position < spec->connections % threads),
+        .wanted = worker_share(worker, spec->connections),
         .streams = quota ? (uint32_t)least(spec->streams, quota) : spec->streams,
         .requests_per_connection = quota,
         .timeout_ns = spec->timeout_ns,
         .tally = worker->tallies[arm],
     };
-    lane_init(lane, spec->streams);
+    lane_init(lane, spec->streams, worker_share(worker, spec->users));
     if (worker->reuse[arm] == REUSE_NEVER && lane->pool.reuse == REUSE_UNKNOWN)
         lane->pool.reuse = REUSE_NEVER;
     worker->lanes[arm] = lane;
@@ -124,11 +129,10 @@ void worker_disconnect(struct worker *worker, size_t arm)
 
 void worker_begin_phase(struct worker *worker, const struct engine_phase *phase)
 {
-    const struct engine_spec *spec = &worker->shared->spec;
     struct lane *lane = worker->lanes[phase->arm];
     tally_clear(lane->recorder.tally);
     lane->recorder.tally->counts.negotiated.window_bytes = worker->shared->protocol->window_bytes;
-    pacer_init(&lane->pacer, &phase->schedule, worker->position, spec->threads);
+    lane_begin_phase(lane, &phase->schedule, worker->position);
     lane->pool.is_measured = phase->is_measured;
     pool_count(&lane->pool);
     worker->steal[phase->arm] = phase->is_measured ? thread_read_steal() : (struct thread_steal){0};
@@ -230,8 +234,8 @@ static uint64_t slice_wake_ns(const struct running_slice *run, uint64_t now_ns)
     const struct lane *lane = run->lane;
     uint64_t wake_ns = least(run->times.tick.wall_ns + TICK_NS, lane->expiry_ns);
     wake_ns = least(wake_ns, lane->pool.retry_ns);
-    return pacer_end_ns(&lane->pacer) > now_ns ? least(wake_ns, pacer_end_ns(&lane->pacer))
-                                               : wake_ns;
+    uint64_t end_ns = pacer_is_open_loop(&lane->pacer) ? pacer_end_ns(&lane->pacer) : NEVER;
+    return end_ns > now_ns ? least(wake_ns, end_ns) : wake_ns;
 }
 
 /* Sleeps until a lane next has something to do. The last moments before a request is due are
@@ -246,9 +250,8 @@ static void worker_wait(struct worker *worker, struct running_slice *runs, size_
         if (!lane)
             continue;
         wake_ns = least(wake_ns, slice_wake_ns(&runs[i], before_ns));
-        if (lane->unused.first && !lane->pacer.is_stopped)
-            due_ns = least(due_ns, pacer_is_open_loop(&lane->pacer) ? pacer_due_ns(&lane->pacer)
-                                                                    : before_ns);
+        if (lane->unused.first)
+            due_ns = least(due_ns, lane->source.due_ns(lane));
     }
     if (due_ns != NEVER)
         wake_ns =
@@ -287,7 +290,7 @@ static bool worker_advance(struct worker *worker, struct running_slice *run, uin
     lane_advance(lane);
     if (lane_is_drained(lane))
         return true;
-    if (!lane->pacer.is_stopped && worker_must_stop(worker, lane, deadline_ns)) {
+    if (lane_takes_requests(lane) && worker_must_stop(worker, lane, deadline_ns)) {
         run->was_cut_short = true;
         lane_stop(lane);
     }
@@ -303,8 +306,7 @@ static bool worker_advance(struct worker *worker, struct running_slice *run, uin
 static struct slice_account worker_end_slice(struct worker *worker, struct running_slice *run)
 {
     struct lane *lane = run->lane;
-    struct slice_account account =
-        slice_account_make(&lane->recorder, &lane->pacer, worker->context.now_ns);
+    struct slice_account account = lane_end_slice(lane);
     account.was_cut_short = run->was_cut_short;
     worker_publish_progress(worker, lane, &run->times);
     worker_record_times(worker, &lane->recorder.tally->counts, &run->times);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "driver/engine/account.h"
+#include "driver/engine/users.h"
 
 #define ROUND_TRIP_NS (20 * NS_PER_US)
 
@@ -19,6 +19,7 @@ struct simulated_engine {
     uint64_t *weight_bounds;
     struct pacer pacers[ARMS_MAX];
     struct recorder recorders[ARMS_MAX];
+    struct users users[ARMS_MAX];
 
     /* The slice's requests under way: a ring, in which they end in the order that they began. */
     struct sent_request *ring;
@@ -32,63 +33,71 @@ static struct engine_contact simulated_prepare(struct engine *base,
     struct simulated_engine *engine = (struct simulated_engine *)base;
     tally_clear(engine->recorders[phase->arm].tally);
     pacer_init(&engine->pacers[phase->arm], &phase->schedule, 0, 1);
+    users_begin_phase(&engine->users[phase->arm]);
     return (struct engine_contact){.is_made = true};
 }
 
-static void simulated_send(struct simulated_engine *engine, size_t arm, struct ticket ticket,
-                           uint64_t now_ns, double slowdown)
+/* False if no request is due, or none can be sent. */
+static bool simulated_send(struct simulated_engine *engine, size_t arm, uint64_t now_ns,
+                           double slowdown)
 {
+    struct sent_request *sent = &engine->ring[(engine->first + engine->count) % engine->slots];
+    struct live_request *request = &sent->request;
+    if (engine->count == engine->slots || !users_take(&engine->users[arm], now_ns, request))
+        return false;
+    engine->count++;
     struct simulated_machine *machine = engine->machine;
     struct recorder *recorder = &engine->recorders[arm];
     uint64_t sent_ns = greatest(now_ns, engine->driver_free_ns) + machine->simulation->driver_ns;
-    engine->driver_free_ns = recorder->last_send_ns = sent_ns;
-    struct model_reply reply = model_serve(&machine->servers[arm].run, sent_ns, slowdown);
-
-    struct sent_request *sent = &engine->ring[(engine->first + engine->count++) % engine->slots];
-    struct live_request *request = &sent->request;
-    request->exchange.body_matches = true;
-    request->due_ns = ticket.due_ns;
-    request->sent_ns = sent_ns;
+    engine->driver_free_ns = recorder->last_send_ns = request->sent_ns = sent_ns;
     request->lag_ns = sent_ns - now_ns;
-    request->quarter = (uint8_t)ticket.quarter;
-    request->mix_index = schedule_pick(&engine->pacers[arm].schedule, ticket.index,
-                                       engine->weight_bounds, (uint32_t)engine->spec.request_count);
+    struct model_reply reply =
+        model_serve(&machine->servers[arm].run, request->mix_index, sent_ns, slowdown);
     sent->end_ns = reply.time_ns + ROUND_TRIP_NS;
     sent->failure = ERROR_CLASS_COUNT;
     if (simulated_machine_has_crashed(machine, arm, reply.time_ns)) {
         sent->end_ns = sent_ns + ROUND_TRIP_NS;
         sent->failure = ERROR_RESET;
-    } else if (sent->end_ns - ticket.due_ns > recorder->timeout_ns) {
-        sent->end_ns = ticket.due_ns + recorder->timeout_ns;
+    } else if (sent->end_ns - request->due_ns > recorder->timeout_ns) {
+        sent->end_ns = request->due_ns + recorder->timeout_ns;
         sent->failure = ERROR_TIMEOUT;
     }
     request->exchange.status = sent->failure == ERROR_CLASS_COUNT ? reply.status : 0;
+    return true;
 }
 
-static void simulated_end_requests(struct simulated_engine *engine, struct recorder *recorder,
-                                   uint64_t now_ns)
+static void simulated_end_requests(struct simulated_engine *engine, size_t arm, uint64_t now_ns)
 {
+    struct recorder *recorder = &engine->recorders[arm];
     for (; engine->count > 0 && engine->ring[engine->first].end_ns <= now_ns; engine->count--) {
         const struct sent_request *sent = &engine->ring[engine->first];
+        const struct live_request *request = &sent->request;
         engine->first = (engine->first + 1) % engine->slots;
-        if (sent->failure == ERROR_CLASS_COUNT)
-            recorder_reply(recorder, &sent->request,
-                           &engine->spec.requests[sent->request.mix_index], now_ns);
+        bool has_reply = sent->failure == ERROR_CLASS_COUNT;
+        bool is_ok =
+            has_reply &&
+            engine->spec.requests[request->mix_index].expected_statuses[request->exchange.status];
+        if (is_ok)
+            recorder_success(recorder, request, now_ns);
+        else if (has_reply)
+            recorder_rejection(recorder, request, ERROR_STATUS, NULL, now_ns);
         else
-            recorder_failure(recorder, &sent->request, sent->failure,
+            recorder_failure(recorder, request, sent->failure,
                              sent->failure == ERROR_RESET ? "the connection was reset" : NULL,
                              now_ns);
+        users_end_step(&engine->users[arm], request, is_ok ? STEP_OK : STEP_FAILED, now_ns);
     }
 }
 
 /* When a request next ends or is due, or the slice's time is up; NEVER once it is over. */
-static uint64_t simulated_next_event_ns(const struct simulated_engine *engine,
-                                        const struct pacer *pacer, uint64_t now_ns)
+static uint64_t simulated_next_event_ns(const struct simulated_engine *engine, size_t arm,
+                                        uint64_t now_ns)
 {
+    const struct pacer *pacer = &engine->pacers[arm];
     uint64_t next_ns = engine->count > 0 ? engine->ring[engine->first].end_ns : NEVER;
     if (engine->count < engine->slots)
-        next_ns = least(next_ns, pacer_due_ns(pacer));
-    if (pacer_end_ns(pacer) > now_ns)
+        next_ns = least(next_ns, users_due_ns(&engine->users[arm], now_ns));
+    if (pacer_is_open_loop(pacer) && pacer_end_ns(pacer) > now_ns)
         next_ns = least(next_ns, pacer_end_ns(pacer));
     return greatest(next_ns, now_ns);
 }
@@ -99,39 +108,41 @@ static struct slice_outcome simulated_run_slice(struct engine *base, const struc
     struct simulated_machine *machine = engine->machine;
     struct pacer *pacer = &engine->pacers[slice->arm];
     struct recorder *recorder = &engine->recorders[slice->arm];
+    struct users *users = &engine->users[slice->arm];
     uint64_t start_ns = machine->now_ns;
     uint64_t deadline_ns = time_after(start_ns, slice->time_left_ns);
     struct drain_barrier barrier;
     drain_barrier_reset(&barrier, 1);
     pacer_start(pacer, slice->stretch, start_ns, &barrier);
     recorder_begin_slice(recorder, pacer, slice->is_whole);
+    users_begin_slice(users, slice);
 
     bool was_cut_short = false;
     double slowdown = 1;
     uint64_t now_ns = start_ns;
     for (uint64_t next_ns = start_ns; next_ns != NEVER;
-         next_ns = simulated_next_event_ns(engine, pacer, now_ns)) {
+         next_ns = simulated_next_event_ns(engine, slice->arm, now_ns)) {
         now_ns = next_ns;
         /* The machine changes slowly, so it need not be asked for every request. */
         if (now_ns == start_ns || now_ns - machine->now_ns >= NS_PER_MS) {
             simulated_machine_advance(machine, now_ns - machine->now_ns);
             slowdown = simulated_machine_slowdown(machine, slice->arm);
         }
-        simulated_end_requests(engine, recorder, now_ns);
-        if (!pacer->is_stopped &&
+        simulated_end_requests(engine, slice->arm, now_ns);
+        if (!users_are_done(users, now_ns) &&
             (now_ns >= deadline_ns || simulated_machine_is_stopped(machine, now_ns))) {
             was_cut_short = true;
-            pacer_stop(pacer, now_ns);
+            users_stop(users, now_ns);
         }
         uint64_t fastest_ns = recorder->tally->service.min_ns;
         pacer_stop_if_done(pacer, now_ns, engine->count, fastest_ns);
-        for (struct ticket ticket;
-             engine->count < engine->slots && pacer_take(pacer, now_ns, &ticket);)
-            simulated_send(engine, slice->arm, ticket, now_ns, slowdown);
+        while (simulated_send(engine, slice->arm, now_ns, slowdown))
+            continue;
     }
     simulated_machine_advance(machine, now_ns - machine->now_ns);
 
     struct slice_account account = slice_account_make(recorder, pacer, now_ns);
+    users_end_slice(users, &account, now_ns);
     account.was_cut_short = was_cut_short;
     struct counts *counts = &recorder->tally->counts;
     counts->driver_wall_ns += account.wall_ns;
@@ -162,15 +173,22 @@ static void simulated_collect(struct engine *base, size_t arm, struct tally *tal
 
 static void simulated_disconnect(struct engine *base, size_t arm)
 {
-    struct recorder *recorder = &((struct simulated_engine *)base)->recorders[arm];
-    *recorder = (struct recorder){recorder->tally, .timeout_ns = recorder->timeout_ns};
+    struct simulated_engine *engine = (struct simulated_engine *)base;
+    struct recorder *recorder = &engine->recorders[arm];
+    *recorder = (struct recorder){recorder->tally, .timeout_ns = engine->spec.timeout_ns};
+    users_free(&engine->users[arm]);
+    engine->users[arm] =
+        (struct users){&engine->spec, engine->weight_bounds, &engine->pacers[arm], recorder,
+                       .wanted = engine->spec.users ? engine->spec.users : engine->slots};
 }
 
 static void simulated_destroy(struct engine *base)
 {
     struct simulated_engine *engine = (struct simulated_engine *)base;
-    for (size_t arm = 0; arm < ARMS_MAX; arm++)
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
         free(engine->recorders[arm].tally);
+        users_free(&engine->users[arm]);
+    }
     free(engine->weight_bounds);
     free(engine->ring);
     free(engine);
@@ -189,11 +207,10 @@ struct engine *simulated_engine_create(const struct engine_spec *spec,
     engine->slots = spec->connections * spec->streams;
     engine->ring = memory_allocate(engine->slots, sizeof *engine->ring);
     engine->weight_bounds = memory_allocate(spec->request_count, sizeof *engine->weight_bounds);
-    for (size_t i = 0; i < spec->request_count; i++)
-        engine->weight_bounds[i] =
-            (i ? engine->weight_bounds[i - 1] : 0) + spec->requests[i].weight;
-    for (size_t arm = 0; arm < ARMS_MAX; arm++)
-        engine->recorders[arm] = (struct recorder){
-            tally_create(spec->request_count, spec->stage_count), .timeout_ns = spec->timeout_ns};
+    engine_spec_weigh(spec, engine->weight_bounds);
+    for (size_t arm = 0; arm < ARMS_MAX; arm++) {
+        engine->recorders[arm].tally = engine_spec_create_tally(spec);
+        simulated_disconnect(&engine->base, arm);
+    }
     return &engine->base;
 }

@@ -58,17 +58,21 @@ static uint64_t model_take_token(struct model_server *server, uint64_t time_ns)
     return (uint64_t)fmax((double)time_ns, server->token_time_ns);
 }
 
-struct model_reply model_serve(struct model_server *server, uint64_t arrival_ns, double slowdown)
+struct model_reply model_serve(struct model_server *server, uint32_t request, uint64_t arrival_ns,
+                               double slowdown)
 {
     const struct model *model = server->model;
-    double earlier = (double)server->requests;
+    double earlier = (double)server->exposed;
+    server->exposed += !model->failing_request || model->failing_request == request + 1;
     uint64_t bits = random_at(server->key, server->requests++);
-    bool fails = floor((earlier + 1) * model->error_share) > floor(earlier * model->error_share);
+    bool fails =
+        floor((double)server->exposed * model->error_share) > floor(earlier * model->error_share);
     server->free_ns = model_awake_ns(model, greatest(arrival_ns, server->free_ns));
     if (fails)
         return (struct model_reply){server->free_ns + model->delay_ns, 503};
 
     double work_ns = model->service_ns * server->speed_factor * slowdown *
+                     (model->costs ? model->costs[request] : 1) *
                      (1 + model->noise * (2 * random_fraction(bits) - 1));
     if (server->work_ns < model->cold_ns)
         work_ns *= 1 + (model->cold_factor - 1) * (1 - server->work_ns / model->cold_ns);

@@ -34,6 +34,8 @@ struct model {
     double idle_cores;                 /* what it burns whenever it is not paused */
     double leak_bytes;                 /* for each request */
     double error_share;                /* of requests, which get a 503 at no cost */
+    uint32_t failing_request;          /* counted from 1: that share is of this one alone */
+    const double *costs;               /* for each request of the mix, a factor on `service_ns` */
 
     /* By the simulation's clock, whatever its starts. */
     uint64_t hang_from_ns, hang_ns;
@@ -47,6 +49,7 @@ struct model_server {
     uint64_t key;
     double speed_factor;
     uint64_t requests;
+    uint64_t exposed;     /* those that could fail */
     uint64_t grown_ns;    /* when it is no longer young */
     uint64_t free_ns;     /* when it will have done all that it was sent */
     double work_ns;       /* on requests, so far */
@@ -65,7 +68,8 @@ uint64_t model_awake_ns(const struct model *model, uint64_t time_ns);
 
 /* Requests must come in the order of `arrival_ns`. The machine is `slowdown` times as slow as it
  * can be. */
-struct model_reply model_serve(struct model_server *server, uint64_t arrival_ns, double slowdown);
+struct model_reply model_serve(struct model_server *server, uint32_t request, uint64_t arrival_ns,
+                               double slowdown);
 
 /* A standard normal value that follows from the key. */
 double model_normal(uint64_t key);

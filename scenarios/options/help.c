@@ -44,6 +44,9 @@ static const struct {
     [COMMAND_CHECK] = {"  abload check SCENARIO... [FLAGS]\n",
                        "validate a scenario and print its plan; start and send nothing",
                        "  abload check checkout.yaml\n"},
+    [COMMAND_TRY] = {"  abload try URL|SCENARIO... [FLAGS]\n",
+                     "send the set-up and each request or journey once, and show what happens",
+                     "  abload try checkout.yaml\n"},
     [COMMAND_INIT] = {"  abload init [FILE]\n",
                       "write a starter scenario to abload.yaml, FILE or - (standard output)",
                       "  abload init checkout.yaml\n"},
@@ -88,7 +91,8 @@ static const char *capacity_help(const struct option *option)
 
 static void option_write(const struct option *option, enum command command, struct text *out)
 {
-    bool is_general = command == COMMAND_COUNT || command == COMMAND_CHECK;
+    bool is_general =
+        command == COMMAND_COUNT || command == COMMAND_CHECK || command == COMMAND_TRY;
     const char *fallback = is_general ? option->fallback : option_fallback(option, command);
     const char *for_capacity = command == COMMAND_CAPACITY ? capacity_help(option) : NULL;
     struct text help = {0};

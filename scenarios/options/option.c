@@ -348,6 +348,8 @@ bool option_applies(const struct option *option, enum command command)
 {
     if (command == COMMAND_CAPACITY)
         return option_suits_capacity(option);
+    if (command == COMMAND_TRY)
+        return option->scope != SCOPE_INVOCATION;
     if (command == COMMAND_CHECK && option->scope != SCOPE_INVOCATION)
         return true;
     if (!option->only)

@@ -161,7 +161,9 @@ static void case_from_urls(struct builder blank)
 {
     const struct strings *urls = &blank.invocation->flags->operands;
     enum command command = blank.invocation->command;
-    enum command kind = command == COMMAND_CAPACITY ? flags_kind(blank.invocation->flags) : command;
+    enum command kind = command == COMMAND_CAPACITY || command == COMMAND_TRY
+                            ? flags_kind(blank.invocation->flags)
+                            : command;
     struct builder builder = case_begin(blank, kind, command_name(command));
     builder.layer = LAYER_FLAG;
     struct arm *arms = builder.scenario->arms;
@@ -185,6 +187,8 @@ static const char *operands_fault(enum command command, size_t count, size_t url
                               : "run takes one URL, or scenario files";
     if (command == COMMAND_CAPACITY && url_count && (url_count != count || count > ARMS_MAX))
         return "capacity takes one URL or two, or scenario files";
+    if (command == COMMAND_TRY && url_count && (url_count != count || count > ARMS_MAX))
+        return "try takes one URL or two, or scenario files";
     if (command == COMMAND_COMPARE && url_count && (url_count != count || count > ARMS_MAX))
         return COMPARE_OPERANDS;
     return NULL;

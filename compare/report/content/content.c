@@ -65,11 +65,10 @@ static void load_describe(const struct result_case *source, const struct judgeme
     bool has_rate = plan->rate > 0 && (!plan->rate_from_pilot || judgement->rounds);
     if (plan->ramp.count)
         text_format(out, ", %zu stage%s averaging %s", plan->ramp.count,
-                    figure_plural(plan->ramp.count),
-                    figure_value(METRIC_THROUGHPUT, plan->rate).text);
+                    figure_plural(plan->ramp.count), figure_rate(plan, plan->rate).text);
     else if (plan->phases[PHASE_EQUAL_LOAD].is_run && has_rate)
         text_format(out, ", %s %s", source->arm_count > 1 ? "equal load" : "rate",
-                    figure_value(METRIC_THROUGHPUT, plan->rate).text);
+                    figure_rate(plan, plan->rate).text);
     text_add(out, "; ");
     if (source->arm_count > 1 || judgement->rounds > 1)
         text_format(out, "%zu round%s in ", judgement->rounds, figure_plural(judgement->rounds));

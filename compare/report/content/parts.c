@@ -1,4 +1,6 @@
-/* The breakdown of a case: where a change lies, and the figures by request name and by stage. */
+/* The breakdown of a case: where a change lies, and the figures by journey, request and stage. */
+#include <string.h>
+
 #include "compare/judge/figure.h"
 #include "compare/report/content/sections.h"
 #include "compare/report/content/words.h"
@@ -34,7 +36,8 @@ void section_add_where(struct block *answer, const struct case_view *view)
         const struct contrast *own = &part->contrast;
         bool is_by_request =
             part->dimension == DIMENSION_REQUEST || part->dimension == DIMENSION_REQUEST_ERRORS;
-        if (is_by_request && view->breakdown.request_count == 1)
+        if ((is_by_request && view->breakdown.request_count == 1) ||
+            (part->dimension == DIMENSION_JOURNEY && view->breakdown.journey_count == 1))
             continue;
         struct quantity candidate = words_figure(part->metric, own->candidate, false);
         struct row *row =
@@ -70,26 +73,29 @@ static void stage_add(struct block *table, const struct portion *stage)
     row->cells[table->table.column_count - 1].tone = TONE_INVALID;
 }
 
+/* `kind` is what each portion is: "stage". */
 static void portions_add(struct block *answer, const struct result_case *source,
-                         struct portion *const portions[ARMS_MAX], size_t count, bool are_stages)
+                         struct portion *const portions[ARMS_MAX], size_t count, const char *kind)
 {
+    bool are_stages = strcmp(kind, "stage") == 0, are_journeys = strcmp(kind, "journey") == 0;
     static const double quantiles[] = {0.5, 0.9, 0.99, 1};
-    const struct column columns[] = {
-        {are_stages ? "stage" : "request", .is_left = true, .width = 16},
-        {"ok", .width = 11},
-        {"failed", .width = 8},
-        {"error rate", .only = MEDIUM_DOCUMENT},
-        {"p50", .width = 10},
-        {"p90", .width = 10},
-        {"p99", .width = 10},
-        {"max", .width = 10},
-        /* The last three are for stages. */
-        {"rate", .is_left = true},
-        {"length", .only = MEDIUM_DOCUMENT},
-        {"", .only = MEDIUM_DOCUMENT}};
-    struct block *section = block_add_section(answer, are_stages ? "By stage" : "By request", NULL,
-                                              "Descriptive: all rounds pooled.");
-    if (count < 2 || source->arm_count > 1)
+    const struct column columns[] = {{kind, .is_left = true, .width = 16},
+                                     {"ok", .width = 11},
+                                     {"failed", .width = 8},
+                                     {"error rate", .only = MEDIUM_DOCUMENT},
+                                     {"p50", .width = 10},
+                                     {"p90", .width = 10},
+                                     {"p99", .width = 10},
+                                     {"max", .width = 10},
+                                     /* The last three are for stages. */
+                                     {"rate", .is_left = true},
+                                     {"length", .only = MEDIUM_DOCUMENT},
+                                     {"", .only = MEDIUM_DOCUMENT}};
+    struct block *section = block_add_section(
+        answer, arena_format(answer->arena, "By %s", kind), NULL,
+        are_journeys ? "Descriptive: all rounds pooled. Times leave out think time."
+                     : "Descriptive: all rounds pooled.");
+    if (count < (are_journeys ? 1 : 2) || source->arm_count > 1)
         section->only = count > 1 && are_stages ? MEDIUM_DOCUMENT : MEDIUM_PAGE;
     struct block *table =
         block_add_table(section, TABLE_GRID, columns, COUNT_OF(columns) - (are_stages ? 0 : 3));
@@ -116,7 +122,9 @@ void section_add_portions(struct block *answer, const struct case_view *view)
     const struct breakdown *breakdown = &view->breakdown;
     if (outcomes_scheduled(&view->judgement->arms[0].counts.outcomes) == 0)
         return;
+    portions_add(answer, view->source, breakdown->journeys, breakdown->journey_count, "journey");
     if (breakdown->request_count > 1)
-        portions_add(answer, view->source, breakdown->requests, breakdown->request_count, false);
-    portions_add(answer, view->source, breakdown->stages, breakdown->stage_count, true);
+        portions_add(answer, view->source, breakdown->requests, breakdown->request_count,
+                     breakdown->journey_count ? "step" : "request");
+    portions_add(answer, view->source, breakdown->stages, breakdown->stage_count, "stage");
 }

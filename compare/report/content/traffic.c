@@ -82,6 +82,26 @@ static void outcomes_add(struct block *section, const struct case_view *view)
     }
 }
 
+static void examples_add(struct block *section, const struct result_case *source, size_t arm,
+                         const struct arm_summary *summary)
+{
+    for (size_t i = 0; i < summary->example_count; i++) {
+        const struct example *example = &summary->examples[i];
+        const struct reply_kind *kind = &example->kind;
+        bool has_excerpt = example->excerpt && *example->excerpt;
+        struct text words = {0};
+        if (source->arm_count > 1)
+            text_format(&words, "%s, ", source->arms[arm].name);
+        text_format(&words, "%s x %s", units_count(kind->count).text, example->cause);
+        if (source->request_names.count > 1)
+            text_format(&words, " (%s%s)", kind->class == ERROR_CHECK ? "" : "first in ",
+                        source->request_names.items[kind->request]);
+        text_add(&words, has_excerpt ? ". One such reply:" : ". The first such reply was empty.");
+        block_add(section, BLOCK_NOTE, NULL, block_keep(section, &words))->log =
+            has_excerpt ? example->excerpt : NULL;
+    }
+}
+
 void section_add_errors(struct block *answer, const struct case_view *view)
 {
     const struct result_case *source = view->source;
@@ -107,4 +127,7 @@ void section_add_errors(struct block *answer, const struct case_view *view)
                           units_count(outcomes->unsent[fault]).text, driver_fault_name(fault))
                     ->only = MEDIUM_DOCUMENT;
     }
+    section = block_add_section(answer, "Failed replies", "Failed replies", NULL);
+    for (size_t arm = 0; arm < source->arm_count; arm++)
+        examples_add(section, source, arm, &view->judgement->arms[arm]);
 }

@@ -239,7 +239,7 @@ static void dialogues_compare(const struct dialogue *whole, const struct dialogu
 static struct message *message_choose(const struct protocol_ops *protocol, uint8_t choice)
 {
     static const uint8_t body[LARGE_BODY_BYTES];
-    static const struct reply_sink sink = {on_field, on_body};
+    static const struct reply_sink sink = {on_field, on_body, NULL};
     static const struct header closing = {"Connection", "close"};
     static const struct message_parts requests[] = {
         {.method = "GET"},

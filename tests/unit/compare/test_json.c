@@ -12,7 +12,7 @@
 static void sample_make(struct sample *sample, uint64_t requests, double cpu_per_request_ns,
                         uint64_t seed, struct arena *arena)
 {
-    struct tally *tally = tally_create(1, 0);
+    struct tally *tally = tally_create(1, 0, 0);
     tally->requests->outcomes.ok = tally->statuses[200] = tally->ok_statuses[200] = requests;
     for (uint64_t i = 0; i < requests; i++) {
         double spread = -log(random_fraction(random_at(seed, i)));

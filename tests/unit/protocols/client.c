@@ -37,7 +37,7 @@ static void on_field(struct exchange *exchange, bool is_trailer, struct span nam
     on_body(exchange, span_of(is_trailer ? "]" : ">"));
 }
 
-const struct reply_sink client_sink = {on_field, on_body};
+const struct reply_sink client_sink = {on_field, on_body, NULL};
 
 void client_open(struct client *client, const struct protocol_ops *protocol, uint32_t streams,
                  struct message_parts parts)

@@ -24,7 +24,7 @@ static void test_the_length_follows_the_body(void **state)
                                        .varying_headers = &(struct varying){"h", 11}});
     void *buffer = malloc(message_buffer_bytes(client.message));
     struct exchange exchange = {
-        .message = message_fill(client.message, buffer, context_write, "0123456789")};
+        .message = message_fill(client.message, buffer, 0, context_write, "0123456789")};
     assert_true(session_submit(client.session, &exchange));
     struct span output = session_output(client.session);
     assert_int_equal(output.length, strlen(expected));
@@ -45,10 +45,10 @@ static void test_an_abandoned_request_is_never_encoded(void **state)
     client_flush(&client);
     void *buffer = malloc(message_buffer_bytes(client.message));
     struct exchange exchange = {.message =
-                                    message_fill(client.message, buffer, context_write, "a")};
+                                    message_fill(client.message, buffer, 0, context_write, "a")};
     assert_true(session_submit(client.session, &exchange));
     session_abandon(client.session, &exchange);
-    exchange.message = message_fill(client.message, buffer, context_write, "b");
+    exchange.message = message_fill(client.message, buffer, 0, context_write, "b");
     assert_true(session_submit(client.session, &exchange));
 
     struct span output = session_output(client.session);

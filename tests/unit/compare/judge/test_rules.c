@@ -157,7 +157,7 @@ static void a_fast_server_is_judged_by_its_cpu_at_saturation(void **state)
 
     bench_alter(bench, ARM_CANDIDATE, PHASE_SATURATION, cost_more);
     assert_string_equal(bench_rule(bench), "gate_regressed");
-    assert_true(bench->judgement.metrics[METRIC_THROUGHPUT].is_by_cpu);
+    assert_int_equal(bench->judgement.metrics[METRIC_THROUGHPUT].basis, BY_CPU);
     assert_near(bench->judgement.metrics[METRIC_THROUGHPUT].change, 1 / 1.08 - 1, 1e-4);
     assert_near(bench->judgement.metrics[METRIC_THROUGHPUT].arms[ARM_BASELINE].value, 20000, 1e-6);
 }
@@ -177,7 +177,7 @@ static void a_server_that_takes_turns_with_the_driver_is_judged_so_too(void **st
     for (size_t arm = 0; arm < ARMS_MAX; arm++)
         bench_alter(bench, arm, PHASE_SATURATION, take_turns_with_driver);
     assert_string_equal(bench_rule(bench), "gate_regressed");
-    assert_true(bench->judgement.metrics[METRIC_THROUGHPUT].is_by_cpu);
+    assert_int_equal(bench->judgement.metrics[METRIC_THROUGHPUT].basis, BY_CPU);
 }
 
 static void a_driver_bound_baseline_can_show_the_candidate_slower(void **state)
@@ -187,7 +187,7 @@ static void a_driver_bound_baseline_can_show_the_candidate_slower(void **state)
     bench_alter(bench, ARM_BASELINE, PHASE_SATURATION, saturate_driver);
     bench_alter(bench, ARM_CANDIDATE, PHASE_SATURATION, serve_less);
     assert_string_equal(bench_rule(bench), "gate_regressed");
-    assert_false(bench->judgement.metrics[METRIC_THROUGHPUT].is_by_cpu);
+    assert_int_equal(bench->judgement.metrics[METRIC_THROUGHPUT].basis, BY_CLOCK);
 
     /* With a wide interval the gate stays open, even where no CPU is measured. */
     for (size_t i = 0; i < 16; i++)

@@ -45,7 +45,7 @@ static void figures_fill(struct dice *dice, void *start, size_t size)
 static void sample_invent(struct dice *dice, struct sample *sample, size_t request_count,
                           struct arena *arena)
 {
-    struct tally *tally = tally_create(request_count, 0);
+    struct tally *tally = tally_create(request_count, 0, 0);
     counters_fill(dice, &tally->counts, sizeof tally->counts);
     memset(&tally->counts.has_driver_stolen, 0, sizeof(uint64_t));
     tally->counts.has_driver_stolen = below(dice, 2);

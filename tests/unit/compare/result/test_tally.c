@@ -7,8 +7,8 @@
 static void workers_merge_into_a_sample(void **state)
 {
     (void)state;
-    struct tally *first = tally_create(2, 0), *second = tally_create(2, 0),
-                 *empty = tally_create(2, 0);
+    struct tally *first = tally_create(2, 0, 0), *second = tally_create(2, 0, 0),
+                 *empty = tally_create(2, 0, 0);
     first->counts = (struct counts){.negotiated = {.alpn = "h2", .streams = 100},
                                     .latency_floor_ns = {5, 0, 9, 0},
                                     .driver_busy_ns = 70,

@@ -107,7 +107,7 @@ static uint64_t measured_ns(const struct recorder *recorder, const struct pacer 
 static void an_open_loop_stands_for_its_part_of_the_schedule(void **state)
 {
     (void)state;
-    struct tally *tally = tally_create(1, 0);
+    struct tally *tally = tally_create(1, 0, 0);
     struct recorder recorder = {.tally = tally, .is_open_loop = true, .last_send_ns = 190};
     struct pacer pacer = {.schedule = {.rate = 100, .duration_ns = 1000, .requests = NEVER},
                           .stretch.from_ns = 300,

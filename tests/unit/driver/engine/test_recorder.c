@@ -9,7 +9,7 @@ static void every_outcome_counts_in_the_stage_in_which_it_was_due(void **state)
 {
     (void)state;
     struct ramp ramp = {{{"low", NS_PER_S, 10, 10}, {"high", NS_PER_S, 40, 40}}, 2};
-    struct tally *tally = tally_create(1, ramp.count);
+    struct tally *tally = tally_create(1, ramp.count, 0);
     struct recorder recorder = {.tally = tally,
                                 .timeout_ns = 5 * NS_PER_S,
                                 .is_open_loop = true,
@@ -35,16 +35,18 @@ static void every_outcome_counts_in_the_stage_in_which_it_was_due(void **state)
 
 static void end_request(struct recorder *recorder, uint64_t due_ms, uint64_t end_ms, bool is_ok)
 {
-    struct request definition = {.expected_statuses[200] = true};
     struct live_request request = {.due_ns = due_ms * NS_PER_MS,
-                                   .exchange = {.status = is_ok ? 200 : 503, .body_matches = true}};
-    recorder_reply(recorder, &request, &definition, end_ms * NS_PER_MS);
+                                   .exchange.status = is_ok ? 200 : 503};
+    if (is_ok)
+        recorder_success(recorder, &request, end_ms * NS_PER_MS);
+    else
+        recorder_rejection(recorder, &request, ERROR_STATUS, NULL, end_ms * NS_PER_MS);
 }
 
 static void a_streak_holds_only_failures_that_nothing_overtook(void **state)
 {
     (void)state;
-    struct recorder recorder = {.tally = tally_create(1, 0), .ramp = &(struct ramp){.count = 0}};
+    struct recorder recorder = {.tally = tally_create(1, 0, 0), .ramp = &(struct ramp){.count = 0}};
     end_request(&recorder, 20, 21, true);
     end_request(&recorder, 10, 900, false);
     assert_int_equal(recorder_totals(&recorder).streaks.longest_ns, 0);

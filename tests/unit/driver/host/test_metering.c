@@ -20,7 +20,7 @@ static int set_up(void **state)
     struct setting *setting = *state = memory_allocate(1, sizeof *setting);
     setting->local = (struct local_host){.scenario = &setting->scenario,
                                          .arena = &setting->arena,
-                                         .stop_descriptor = -1,
+                                         .spec.stop_descriptor = -1,
                                          .round = 1};
     struct error error;
     struct local_server *own = &setting->local.servers[0];

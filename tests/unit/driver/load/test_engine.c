@@ -101,7 +101,7 @@ static void trip_run(struct trip *trip)
     assert_true(addresses_resolve(&phase.addresses, "127.0.0.1", phase.port, &error));
     load->ops->prepare(load, &phase);
     struct slice_outcome total = trip_run_slices(trip, load);
-    struct tally *tally = tally_create(1, 0);
+    struct tally *tally = tally_create(1, 0, 0);
     load->ops->collect(load, 0, tally);
     load->ops->destroy(load);
     faulty_stop(&trip->server);

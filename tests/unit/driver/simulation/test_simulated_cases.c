@@ -343,7 +343,7 @@ static void a_server_that_outruns_the_driver_is_judged_by_its_cpu(void **state)
     const struct played *played =
         play(state, simulation, "compare", STARTED, "--gate", "cpu_per_request=off");
     assert_string_equal(played->rule, "gate_regressed");
-    assert_true(played->judgement.metrics[METRIC_THROUGHPUT].is_by_cpu);
+    assert_int_equal(played->judgement.metrics[METRIC_THROUGHPUT].basis, BY_CPU);
     assert_near(played->throughput_change, 1 / 1.1 - 1, 0.015);
 }
 

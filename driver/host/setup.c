@@ -1,0 +1,63 @@
+#include "driver/host/setup.h"
+
+#include "compare/result/mask.h"
+#include "driver/load/walk.h"
+#include "scenarios/base/random.h"
+
+/* Above the ${seq} of every phase, and below 2^53. */
+#define SEQ_SETUP UINT64_C(9000000000000000)
+
+static void failure_describe(const struct walk *walk, struct error *error)
+{
+    struct text words = {0};
+    text_format(&words, "step \"%s\"", walk->failed_step->name);
+    if (walk->status)
+        text_format(&words, " got status %u", walk->status);
+    text_format(&words, ": %s", walk->cause.message);
+    if (walk->excerpt[0])
+        text_format(&words, "; the reply: %s", walk->excerpt);
+    error_set(error, "%s", words.bytes);
+    text_free(&words);
+}
+
+void setup_send(struct local_host *local, size_t arm, uint64_t deadline_ns,
+                struct start_outcome *outcome)
+{
+    const struct scenario *scenario = local->scenario;
+    struct local_server *own = &local->servers[arm];
+    if (scenario->setup_count == 0)
+        return;
+    uint64_t seq = SEQ_SETUP + own->setups++;
+    uint64_t began_ns = clock_now_ns();
+    struct walk walk = {
+        scenario->setup, scenario->setup_count,
+        .phase = {arm, own->addresses, own->port,
+                  .schedule = {.key = random_at(local->spec.seed, seq), .first_seq = seq}},
+        .time_left_ns = deadline_ns == NEVER ? NEVER : elapsed(began_ns, deadline_ns),
+        .watcher = local->spec.watcher};
+    enum walk_end end = walk_run(&walk, &local->spec);
+    own->setup = walk.visit;
+    outcome->setup = &own->setup;
+    outcome->setup_ns = clock_now_ns() - began_ns;
+    outcome->error = walk.cause;
+    outcome->fate = end == WALK_UNREACHED ? FATE_UNREACHABLE : FATE_SETUP_FAILED;
+    static const enum start_status statuses[] = {[WALK_DONE] = START_READY,
+                                                 [WALK_FAILED] = START_FAILED,
+                                                 [WALK_UNREACHED] = START_FAILED,
+                                                 [WALK_NOT_ATTEMPTED] = START_NOT_ATTEMPTED,
+                                                 [WALK_STOPPED] = START_ABANDONED};
+    outcome->status = statuses[end];
+    if (end == WALK_FAILED)
+        failure_describe(&walk, &outcome->error);
+}
+
+void setup_mask(const struct local_server *server, const struct text *text, struct text *out)
+{
+    struct mask mask = {0};
+    struct strings captured = {0};
+    visit_list(&server->setup, &captured, &mask.arena);
+    mask_add_secrets(&mask, &captured);
+    if (text->length > 0)
+        mask_append(&mask, MASK_TEXT, text->bytes, text->length, out);
+    mask_free(&mask);
+}
