@@ -208,6 +208,8 @@ bool url_resolve(struct url *url, const struct url *from, const char *location, 
     if (!url_encode_path(&location, location, arena, &error))
         return false;
     char *base = url_public(from, arena);
+    if (!*location)
+        return url_parse(url, base, arena, &error);
     base[strcspn(base, "?")] = '\0';
     size_t length = strcspn(location, "?");
     const char *resolved = reference_resolve(base, arena_copy(arena, location, length), arena);

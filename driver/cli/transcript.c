@@ -6,9 +6,9 @@
 #include "driver/journey/excerpt.h"
 #include "scenarios/options/credentials.h"
 
-/* Of a request; a reply's body is cut as for an excerpt. */
 enum {
-    REQUEST_SHOWN_BYTES = 8192
+    REQUEST_SHOWN_BYTES = 8192, /* a reply's body is cut as for an excerpt */
+    SECRET_MIN_BYTES = 4        /* or a cookie such as seen=1 would hide every 1 */
 };
 
 static void lines_add(struct text *out, const char *lead, const char *bytes, size_t length,
@@ -59,7 +59,11 @@ static void transcript_learn_secrets(struct transcript *transcript, const struct
          (field = credential_find_in_request(field.end, end)).start;)
         strings_add(&secrets, arena,
                     arena_copy(arena, field.start, strcspn(field.start, " ;&#\"\r\n")));
-    mask_add_secrets(&transcript->mask, &secrets);
+    struct strings kept = {0};
+    for (size_t i = 0; i < secrets.count; i++)
+        if (strlen(secrets.items[i]) >= SECRET_MIN_BYTES)
+            strings_add(&kept, arena, secrets.items[i]);
+    mask_add_secrets(&transcript->mask, &kept);
 }
 
 static void reply_add(struct text *out, const struct reply *reply)
@@ -108,7 +112,7 @@ static void transcript_on_begin(struct audience *audience, const char *kind, con
 {
     struct transcript *transcript = (struct transcript *)audience;
     if (name)
-        text_format(&transcript->part, "%s== %s %s\n",
+        text_format(&transcript->part, "%s== %s: %s\n",
                     transcript->steps_ok + transcript->failures ? "\n" : "", kind, name);
 }
 

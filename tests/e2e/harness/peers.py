@@ -1,11 +1,14 @@
 """More real servers: HAProxy, nghttpx and Node, each with its own record of requests."""
 
 import json
+import shlex
 from pathlib import Path
+from urllib.parse import urlencode
 
 from harness.servers import Server
-from harness.transports import Transport
+from harness.transports import H1, Transport
 
+SITE = "./site.js"
 H2C_UPGRADE = Transport("h2c-upgrade", tls=False)
 
 
@@ -65,10 +68,33 @@ class Node(Peer):
     def __init__(self, folder, certificates, transport, **options):
         super().__init__(folder, certificates, transport)
         self.options = options
+        self.application = None
 
     def command(self):
         settings = {"port": self.port, "tls": self.transport.tls, "http2": self.transport.is_http2,
                     "files": {"cert": self.certificates.server, "ca": self.certificates.ca,
                               "key": self.certificates.server_key},
-                    "options": self.options}
-        return ["node", Path(__file__).with_name("server.js"), json.dumps(settings, default=str)]
+                    "options": self.options, "application": self.application}
+        return node_command(settings)
+
+
+class Site(Node):
+    """A login, and replies that a request's query dictates. Its log has each request whole."""
+
+    def __init__(self, folder, certificates, transport=H1):
+        super().__init__(folder, certificates, transport)
+        self.application = SITE
+
+
+def node_command(settings):
+    return ["node", str(Path(__file__).with_name("server.js")), json.dumps(settings, default=str)]
+
+
+def site_command(**switches):
+    """A `start` command, for abload to run a Site itself."""
+    return shlex.join(node_command({"application": SITE, "switches": switches}))
+
+
+def asking(path="/", **reply):
+    """The path at which a Site gives that reply."""
+    return f"{path}?{urlencode(reply, doseq=True)}"

@@ -1,22 +1,28 @@
-// Reads each request to its end, logs what it saw of it, and then answers.
+// Reads each request to its end, logs what it saw of it, and then has an application answer.
 const crypto = require("crypto");
 const fs = require("fs");
 
-const { port, tls, http2, files, options } = JSON.parse(process.argv[2]);
+const { port = process.env.PORT, tls, http2, files, options = {}, application, switches = {} } =
+  JSON.parse(process.argv[2]);
+const reply = application ? require(application)(switches)
+                          : (request, response) => response.end("Hello, world\n");
 
 function answer(request, response) {
   const { socket } = request;
-  const hash = crypto.createHash("sha256");
-  request.on("data", (piece) => hash.update(piece));
+  const pieces = [];
+  request.on("data", (piece) => pieces.push(piece));
   request.on("end", () => {
+    const body = Buffer.concat(pieces);
     const seen = {
       connection: socket.remotePort,
       protocol: request.httpVersion,
-      sha256: hash.digest("hex"),
+      sha256: crypto.createHash("sha256").update(body).digest("hex"),
     };
+    const { method, url, headers } = request;
+    if (application) Object.assign(seen, { method, url, headers, body: body.toString() });
     if (tls) seen.client = socket.getPeerCertificate().subject?.CN;
     fs.writeSync(1, JSON.stringify(seen) + "\n");
-    response.end("Hello, world\n");
+    reply(request, response, body);
   });
 }
 

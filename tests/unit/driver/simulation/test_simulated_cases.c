@@ -1,55 +1,7 @@
 /* The pilot, the rounds and the slicing, on simulated servers whose truth is known. */
-#include "tests/unit/unit.h"
+#include "tests/unit/driver/simulation/played.h"
 
-#include <stdlib.h>
-
-#include "compare/judge/judge.h"
-#include "driver/simulation/simulation.h"
 #include "scenarios/reader/arguments.h"
-
-#define STARTED "--baseline-start", "a", "--candidate-start", "b"
-#define RUNNING "http://127.0.0.1:1/", "http://127.0.0.1:2/"
-#define play(state, simulation, ...)                                                               \
-    play_words(*(state), &(simulation), (const char *const[]){"abload", __VA_ARGS__, NULL})
-
-struct played {
-    struct result result;
-    struct judgement judgement;
-    struct simulated_machine machine;
-    const struct plan *plan;
-    const char *rule;
-    double throughput_change, cpu_change;
-};
-
-static const struct model steady = {.service_ns = 500e3, .noise = 0.2, .start_noise = 0.005};
-
-static struct simulation both(struct model model)
-{
-    return (struct simulation){.models = {model, model}, .seed = 1};
-}
-
-static const struct played *play_words(struct played *played, const struct simulation *simulation,
-                                       const char *const *words)
-{
-    int count = 0;
-    while (words[count])
-        count++;
-    struct invocation invocation;
-    struct text message = {0};
-    if (invocation_read(&invocation, count, words, &message) != INVOCATION_READY)
-        fail_msg("%s", text_string(&message));
-    judgement_free(&played->judgement);
-    result_free(&played->result);
-    played->machine = simulation_run(simulation, invocation.scenarios, &played->result);
-    judgement_make(&played->judgement, &played->result, 0);
-    played->plan = &played->result.cases->plan;
-    played->rule = played->judgement.rule;
-    played->throughput_change = played->judgement.metrics[METRIC_THROUGHPUT].change;
-    played->cpu_change = played->judgement.metrics[METRIC_CPU_PER_REQUEST].change;
-    invocation_free(&invocation);
-    text_free(&message);
-    return played;
-}
 
 static void the_plan_follows_from_what_the_pilot_sees(void **state)
 {
@@ -133,14 +85,6 @@ static void the_warm_up_outlasts_a_cold_start(void **state)
     played = play(state, simulation, "compare", STARTED, "-c", "8");
     assert_in_range(played->plan->warmup_ns, NS_PER_S / 2, 2 * NS_PER_S);
     assert_near(played->throughput_change, 0, 0.02);
-}
-
-static bool has_finding(const struct played *played, const char *code)
-{
-    for (size_t i = 0; i < played->judgement.finding_count; i++)
-        if (strcmp(played->judgement.findings[i].code, code) == 0)
-            return true;
-    return false;
 }
 
 static void a_candidate_that_is_slow_only_while_young_is_named(void **state)
@@ -468,23 +412,6 @@ static void the_time_limit_and_a_stop_end_a_case_in_time(void **state)
     assert_in_range(played->result.cases->elapsed_ns, 9 * NS_PER_S - 1, 9100 * NS_PER_MS);
     assert_false(played->machine.servers[0].is_up || played->machine.servers[1].is_up);
 }
-
-static int played_create(void **state)
-{
-    *state = memory_allocate(1, sizeof(struct played));
-    return 0;
-}
-
-static int played_destroy(void **state)
-{
-    struct played *played = *state;
-    judgement_free(&played->judgement);
-    result_free(&played->result);
-    free(played);
-    return 0;
-}
-
-#define played_test(test) cmocka_unit_test_setup_teardown(test, played_create, played_destroy)
 
 int main(void)
 {
