@@ -3,17 +3,16 @@
 const char *command_name(enum command command)
 {
     static const char *const names[COMMAND_COUNT] = {
-        [COMMAND_RUN] = "run",           [COMMAND_COMPARE] = "compare",
-        [COMMAND_DEMO] = "demo",         [COMMAND_CHECK] = "check",
-        [COMMAND_INIT] = "init",         [COMMAND_SCHEMA] = "schema",
-        [COMMAND_CAPACITY] = "capacity", [COMMAND_REPORT] = "report",
-        [COMMAND_DIFF] = "diff",         [COMMAND_TRY] = "try"};
+        [COMMAND_RUN] = "run",           [COMMAND_COMPARE] = "compare", [COMMAND_DEMO] = "demo",
+        [COMMAND_CHECK] = "check",       [COMMAND_INIT] = "init",       [COMMAND_SCHEMA] = "schema",
+        [COMMAND_CAPACITY] = "capacity", [COMMAND_REPORT] = "report",   [COMMAND_DIFF] = "diff",
+        [COMMAND_TRY] = "try",           [COMMAND_IMPORT] = "import"};
     return names[command];
 }
 
 bool command_has_cases(enum command command)
 {
-    return command != COMMAND_INIT && command != COMMAND_SCHEMA;
+    return command != COMMAND_INIT && command != COMMAND_IMPORT && command != COMMAND_SCHEMA;
 }
 
 bool command_reads_results(enum command command)

@@ -13,6 +13,7 @@ enum command {
     COMMAND_CHECK,
     COMMAND_TRY,
     COMMAND_INIT,
+    COMMAND_IMPORT,
     COMMAND_SCHEMA,
     COMMAND_COUNT
 };
@@ -44,6 +45,8 @@ struct invocation {
     /* A path, "-" for standard output, or NULL. Text goes to "-" unless another format does. */
     const char *outputs[OUTPUT_COUNT];
     const char *starter_path;    /* where `init` writes; "-" for standard output */
+    const char *import_path;     /* what `import` reads; "-" for standard input */
+    const char *import_url;      /* the target that it was given, or NULL */
     const struct flags *flags;   /* as they were given */
     struct strings inputs;       /* the paths that its cases name, which no output may replace */
     struct strings result_paths; /* of `report` and `diff` */

@@ -14,4 +14,5 @@ int command_demo(const struct invocation *invocation);
 int command_try(const struct invocation *invocation);
 int command_check(const struct invocation *invocation);
 int command_init(const struct invocation *invocation);
+int command_import(const struct invocation *invocation);
 int command_schema(const struct invocation *invocation);

@@ -28,6 +28,7 @@ int main(int argc, char **argv)
         [COMMAND_INIT] = command_init,        [COMMAND_SCHEMA] = command_schema,
         [COMMAND_CAPACITY] = command_measure, [COMMAND_REPORT] = command_report,
         [COMMAND_DIFF] = command_combine,     [COMMAND_TRY] = command_try,
+        [COMMAND_IMPORT] = command_import,
     };
     keeper_main(argc, argv);
     spinners_main(argc, argv);

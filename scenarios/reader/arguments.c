@@ -98,6 +98,20 @@ static void init_or_schema_read(struct invocation *invocation, struct problems *
     invocation->starter_path = flags->operands.count ? flags->operands.items[0] : "abload.yaml";
 }
 
+static void import_operands_read(struct invocation *invocation, struct problems *problems)
+{
+    const struct strings *operands = &invocation->flags->operands;
+    if (invocation->flags->count || operands->count < 1 || operands->count > 2 ||
+        strstr(operands->items[0], "://")) {
+        problems_add(problems, (struct place){0},
+                     "import takes a file, or - for standard input, then perhaps the target's "
+                     "URL, and no flags");
+        return;
+    }
+    invocation->import_path = operands->items[0];
+    invocation->import_url = operands->count == 2 ? operands->items[1] : NULL;
+}
+
 enum invocation_status invocation_read(struct invocation *invocation, int argc,
                                        const char *const *argv, struct text *message)
 {
@@ -140,6 +154,8 @@ enum invocation_status invocation_read(struct invocation *invocation, int argc,
     } else if (command_has_cases(command)) {
         cases_read(blank);
         invocation_options_read(blank);
+    } else if (command == COMMAND_IMPORT) {
+        import_operands_read(invocation, &problems);
     } else {
         init_or_schema_read(invocation, &problems);
     }

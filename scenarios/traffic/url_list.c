@@ -55,7 +55,8 @@ static bool origins_match(const struct url *a, const struct url *b)
 static bool line_parse(struct url *url, const char *line, struct arena *arena, struct error *error)
 {
     if (strstr(line, "${"))
-        return error_set(error, "a list takes no templates; use `requests`, or write $%%7B for ${");
+        return error_set(
+            error, "a list takes no templates; use `requests`, or write $%%7B for ${" IMPORT_HINT);
     if (!line_has_one_field(line))
         return error_set(error, "a line holds one URL or path, and nothing else. For a method, a "
                                 "body or a weight, use `requests`; for a space in a path, write "

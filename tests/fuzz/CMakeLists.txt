@@ -2,7 +2,7 @@
 # a test that replays seeds/<name>/.
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(fuzz_support STATIC ${support})
-target_link_libraries(fuzz_support PUBLIC abload_protocols abload_compare abload_flags)
+target_link_libraries(fuzz_support PUBLIC abload_driver abload_flags)
 target_link_options(fuzz_support INTERFACE LINKER:--wrap=file_read,--undefined=__wrap_file_read)
 
 file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
