@@ -81,6 +81,20 @@ class Bench:
             [peers.abload(scenario), peers.abload(url, name="one static request")],
             {"one static request": 1.10})
 
+    def journey(self, *steps: Json) -> Path:
+        scenario = self.folder / f"journey-of-{len(steps)}.yaml"
+        scenario.write_text(
+            json.dumps({"target": self.nginx.url(), "journeys": [{"steps": steps}]}))
+        return scenario
+
+    def capture(self) -> Workload:
+        step = {"path": "/order", "capture": {"id": {"json": "$.order.id"}}}
+        return Workload(
+            "h1, a step that captures the last value of 1 KB of JSON",
+            [peers.abload(self.journey(step)),
+             peers.abload(self.nginx.url(path="/order"), name="a plain request")],
+            {"a plain request": 1.3})
+
     # --- Single figures: each gives its title, what was measured, its target, and if it is met ---
 
     def result(self, *options: object) -> tuple[Json, rig.Run]:
@@ -103,6 +117,14 @@ class Bench:
         h2load = rig.drive(["h2load", "--h1", "-c10000", "-D3", url]).peak_bytes / 1e6
         return ("10,000 h1 connections, peak memory",
                 f"{ours:.1f} MB (wrk {wrk:.0f}, h2load {h2load:.0f})", "16 MB", ours <= 16)
+
+    def users(self) -> tuple[str, str, str, bool]:
+        scenario = self.journey({"path": "/order", "capture": {"id": {"json": "$.order.id"}}},
+                                {"path": "/?id=${var:id}", "think": "100ms-500ms"})
+        few, many = (self.result(scenario, "--users=10000", f"-c{count}", "-d3")[1].peak_bytes / 1e6
+                     for count in (64, 10_000))
+        return ("10,000 users who capture and think, peak memory",
+                f"{few:.1f} MB on 64 connections; {many:.1f} MB on 10,000", "40 MB", many <= 40)
 
     def pacing(self) -> tuple[str, str, str, bool]:
         # Unpinned from outside, so that abload knows that it has a core to itself.
@@ -186,11 +208,11 @@ class Bench:
 
 WORKLOADS: dict[str, Callable[[Bench], Workload]] = {
     row.__name__: row for row in (Bench.h1, Bench.tls, Bench.h2c, Bench.h2, Bench.large,
-                                  Bench.mix)}
+                                  Bench.mix, Bench.capture)}
 FIGURES: dict[str, Callable[[Bench], tuple[str, str, str, bool]]] = {
-    row.__name__: row for row in (Bench.memory, Bench.pacing, Bench.switch, Bench.syscalls,
-                                  Bench.startup, Bench.connections, Bench.duration,
-                                  Bench.instructions)}
+    row.__name__: row for row in (Bench.memory, Bench.users, Bench.pacing, Bench.switch,
+                                  Bench.syscalls, Bench.startup, Bench.connections,
+                                  Bench.duration, Bench.instructions)}
 
 
 def versions() -> str:

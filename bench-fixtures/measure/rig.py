@@ -22,6 +22,9 @@ ABLOAD, FIXTURE, FLOOR = (str(BUILD / f"abload{name}") for name in ("", "-fixtur
 CPUS = sorted(os.sched_getaffinity(0))
 DRIVER_CPU, SERVER_CPU = CPUS[0], CPUS[-1]
 LARGE_BYTES = 100_000
+# 1 KB of JSON, with the id at its end.
+ORDER = {"items": [{"sku": f"SKU-{number:05}", "name": "A thing to buy", "cents": 1999}
+                   for number in range(16)], "order": {"id": 1234567}}
 
 Json = dict[str, Any]
 
@@ -129,6 +132,7 @@ def nginx() -> Iterator[Ports]:
             "ssl_ecdh_curve X25519; ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256;"
             "ssl_certificate certificate.pem; ssl_certificate_key certificate.pem.key;")
         (folder / "large").write_bytes(os.urandom(LARGE_BYTES))
+        (folder / "order").write_text(json.dumps(ORDER))
         command = ["nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"]
         with running(pinned(SERVER_CPU, command), ports.plain):
             yield ports

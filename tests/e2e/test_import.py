@@ -68,8 +68,9 @@ def test_a_command_may_be_copied_from_anywhere(abload, command):
 
 def test_secrets_become_variables(abload):
     scenario, notes = imported(abload, """
-        curl 'https://h.test/a?api_key=secret-one' -H 'Authorization: Bearer secret-number-two-22' \\
-          -b 'sid=secret-three' -d '{"password": "secret-four", "again": "secret-number-two-22"}'
+        curl 'https://h.test/a?api_key=secret-one' -b 'sid=secret-three' \\
+          -H 'Authorization: Bearer secret-number-two-22' \\
+          -d '{"password": "secret-four", "again": "secret-number-two-22"}'
         curl https://me:secret-five@h.test/$ID -Zsecret-six
     """)
     assert "secret-" not in json.dumps(scenario) + notes
