@@ -115,8 +115,9 @@ static size_t curve_first_warm(const struct curve *curve, size_t arm, double lat
     bool always_works = window_works_at_rest(curve, curve_latest(curve));
     size_t from = 0;
     for (EACH_WINDOW(window, curve)) {
-        if (isnan(latest) || (window_level(curve, window, arm).value <= latest + NEAR_LATEST &&
-                              (always_works || !window_works_at_rest(curve, window))))
+        if (isnan(latest) ||
+            (window_level(curve, window, (enum series)arm).value <= latest + NEAR_LATEST &&
+             (always_works || !window_works_at_rest(curve, window))))
             break;
         from = window.until;
     }
@@ -132,7 +133,8 @@ static bool window_is_falling(const struct curve *curve, struct window window, s
     for (size_t i = 0; i < 3; i++)
         thirds[i] = window_level(
             curve,
-            (struct window){window.from + length * i / 3, window.from + length * (i + 1) / 3}, arm);
+            (struct window){window.from + length * i / 3, window.from + length * (i + 1) / 3},
+            (enum series)arm);
     double fall = thirds[0].value - thirds[2].value;
     double later = thirds[1].value - thirds[2].value;
     return fall > fmax(SAME_RATIO / 4, STANDARD_ERRORS * hypot(thirds[0].error, thirds[2].error)) &&
@@ -184,7 +186,7 @@ struct curve_reading curve_read(const struct curve *curve)
     double latest[ARMS_MAX];
     uint64_t warm_ns = 0;
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
-        latest[arm] = window_level(curve, curve_latest(curve), arm).value;
+        latest[arm] = window_level(curve, curve_latest(curve), (enum series)arm).value;
         uint64_t own_ns = curve_age_ns(curve, curve_first_warm(curve, arm, latest[arm]));
         reading.warmup_ns[arm] = isnan(latest[arm]) ? NAN : (double)own_ns;
         warm_ns = greatest(warm_ns, own_ns);

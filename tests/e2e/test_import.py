@@ -53,7 +53,7 @@ def test_curl_commands_send_what_curl_sends(abload, serve):
 
 
 @pytest.mark.parametrize("command", [
-    'curl ^"http://h.test/a?b=1^&c=2^" ^\r\n  --data-raw ^"^{^\\^"a^\\^":1^}^"\r\n',
+    'curl ^"http://h.test/a?b=1^&c=2^" ^ \r\n  --data-raw ^"^{^\\^"a^\\^":1^}^"\r\n',
     "```sh\n$ curl \"http://h.test/a?b=1&c=2\" \\  \n>   -d '{\"a\":1}'\n```\n",
     "curl\u00a0http://h.test/a?b=1&c=2 -d \u2018{\"a\":1}\u2019  # a remark\n",
     "\ufeffcurl.exe 'http://h.test/a?b=1&c=2' `\r\n -d '{\"a\":1}'".encode("utf-16-le")],

@@ -246,8 +246,9 @@ static const char *carets_remove(const char *at, struct text *line)
 {
     bool is_quoted = false;
     for (; *at && *at != '\n'; at++) {
+        const char *next = at + 1 + (*at == '^' ? strspn(at + 1, " \t") : 0);
         if (at[0] == '^' && at[1] && !is_quoted)
-            at += at[1] == '\n' && at[2] ? 2 : 1;
+            at = *next == '\n' && next[1] ? next + 1 : at + 1;
         else if (*at == '&' && !is_quoted)
             return at + strspn(at, "&");
         else
@@ -261,6 +262,8 @@ const char *shell_command_read(struct shell_command *command, const char *text, 
 {
     *command = (struct shell_command){0};
     size_t length = strcspn(text, "\n"), unquoted = strcspn(text, "\"'\n");
+    while (length && isblank((unsigned char)text[length - 1]))
+        length--;
     struct shell shell = {.at = text,
                           .is_cmd = (length && text[length - 1] == '^') ||
                                     (unquoted && strncmp(text + unquoted - 1, "^\"", 2) == 0)};
