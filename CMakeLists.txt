@@ -37,6 +37,11 @@ pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 # Without these, a body in their coding cannot be checked.
 pkg_check_modules(BROTLI IMPORTED_TARGET libbrotlidec)
 pkg_check_modules(ZSTD IMPORTED_TARGET libzstd>=1.4)
+# Without these there is no --profile. The second turns C++ symbols back into names.
+find_library(CXX_RUNTIME NAMES libstdc++.so.6 stdc++)
+if(CXX_RUNTIME)
+  pkg_check_modules(LIBDW IMPORTED_TARGET libdw libelf)
+endif()
 
 # Most of an h2 request is spent in nghttp2, whose calls to itself cost less when it is linked in.
 option(ABLOAD_STATIC_NGHTTP2 "Link nghttp2's archive, if it has one" ON)
@@ -110,6 +115,10 @@ abload_library(scenarios LINKS PkgConfig::YAML PkgConfig::URIPARSER PkgConfig::J
                PkgConfig::PCRE2 OpenSSL::Crypto m)
 abload_library(compare LINKS abload_scenarios PkgConfig::JANSSON ZLIB::ZLIB OpenSSL::Crypto)
 abload_library(driver LINKS abload_protocols abload_compare PkgConfig::UV Threads::Threads)
+if(LIBDW_FOUND)
+  target_link_libraries(abload_driver PUBLIC PkgConfig::LIBDW ${CXX_RUNTIME})
+  target_compile_definitions(abload_driver PUBLIC ABLOAD_LIBDW)
+endif()
 
 add_executable(abload driver/cli/main.c)
 target_link_libraries(abload PRIVATE abload_driver abload_flags)

@@ -6,7 +6,8 @@ const char *command_name(enum command command)
         [COMMAND_RUN] = "run",           [COMMAND_COMPARE] = "compare", [COMMAND_DEMO] = "demo",
         [COMMAND_CHECK] = "check",       [COMMAND_INIT] = "init",       [COMMAND_SCHEMA] = "schema",
         [COMMAND_CAPACITY] = "capacity", [COMMAND_REPORT] = "report",   [COMMAND_DIFF] = "diff",
-        [COMMAND_TRY] = "try",           [COMMAND_IMPORT] = "import"};
+        [COMMAND_TRY] = "try",           [COMMAND_IMPORT] = "import",   [COMMAND_BISECT] = "bisect",
+        [COMMAND_HISTORY] = "history"};
     return names[command];
 }
 
@@ -17,7 +18,7 @@ bool command_has_cases(enum command command)
 
 bool command_reads_results(enum command command)
 {
-    return command == COMMAND_REPORT || command == COMMAND_DIFF;
+    return command == COMMAND_REPORT || command == COMMAND_DIFF || command == COMMAND_HISTORY;
 }
 
 void invocation_free(struct invocation *invocation)

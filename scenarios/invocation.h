@@ -7,8 +7,10 @@ enum command {
     COMMAND_RUN,
     COMMAND_COMPARE,
     COMMAND_CAPACITY,
+    COMMAND_BISECT,
     COMMAND_REPORT,
     COMMAND_DIFF,
+    COMMAND_HISTORY,
     COMMAND_DEMO,
     COMMAND_CHECK,
     COMMAND_TRY,
@@ -26,6 +28,7 @@ enum output_format {
     OUTPUT_HTML,
     OUTPUT_CSV,
     OUTPUT_HLOG,
+    OUTPUT_FOLDED,
     OUTPUT_COUNT
 };
 
@@ -49,7 +52,7 @@ struct invocation {
     const char *import_url;      /* the target that it was given, or NULL */
     const struct flags *flags;   /* as they were given */
     struct strings inputs;       /* the paths that its cases name, which no output may replace */
-    struct strings result_paths; /* of `report` and `diff` */
+    struct strings result_paths; /* of a command that reads results */
     const char *drift_text;      /* NULL without --drift */
     double drift;
     struct text warnings; /* about input that was accepted, one a line, for standard error */

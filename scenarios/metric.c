@@ -5,7 +5,7 @@
 #include "scenarios/base/memory.h"
 
 /* clang-format off */
-static const struct metric_info metrics[METRIC_COUNT] = {
+static const struct metric_info metrics[METRIC_COUNTER + 1] = {
     [METRIC_THROUGHPUT] = {"throughput", "throughput", UNIT_PER_SECOND, METRIC_FROM_REPLIES,
         .shown = SHOWN_ALWAYS, .needs_equal_work = true, .more_is_better = true},
     [METRIC_ERROR_RATE] = {"error_rate", "error rate", UNIT_FRACTION, METRIC_FROM_REPLIES,
@@ -38,6 +38,8 @@ static const struct metric_info metrics[METRIC_COUNT] = {
         .shown = SHOWN_NEVER, .needs_equal_work = true, .is_latency = true, .quantile = 1},
     [METRIC_MEMORY_PER_REQUEST] = {"memory_per_request", "memory per request", UNIT_BYTES,
         METRIC_FROM_MEMORY_METER, .shown = SHOWN_NEVER, .least_scale = 32},
+    [METRIC_COUNTER] = {"counter", "a counter", UNIT_PER_REQUEST, METRIC_FROM_PAGE,
+        .shown = SHOWN_ALWAYS, .needs_equal_work = true, .least_scale = 1e-9},
 };
 /* clang-format on */
 
@@ -72,15 +74,36 @@ double metric_requests_per_tail(enum metric metric)
 
 size_t rules_count(const struct rules *rules)
 {
-    return METRIC_COUNT + rules->named_count;
+    return METRIC_COUNT + rules->named_count + rules->counters.count;
 }
 
 struct metric_rule rules_at(const struct rules *rules, size_t index)
 {
+    if (index >= METRIC_COUNT + rules->named_count) {
+        const struct counter_rule *own =
+            &rules->counters.items[index - METRIC_COUNT - rules->named_count];
+        return (struct metric_rule){METRIC_COUNTER, ALL_REQUESTS, own->gate, own->limit, own->name};
+    }
     if (index >= METRIC_COUNT)
         return rules->named[index - METRIC_COUNT];
     return (struct metric_rule){(enum metric)index, ALL_REQUESTS, rules->gates[index],
-                                rules->limits[index]};
+                                rules->limits[index], NULL};
+}
+
+struct counter_rule *counters_find(const struct counters *counters, const char *name)
+{
+    for (size_t i = 0; i < counters->count; i++)
+        if (strcmp(counters->items[i].name, name) == 0)
+            return &counters->items[i];
+    return NULL;
+}
+
+struct counter_rule *counters_add(struct counters *counters, const char *name, struct arena *arena)
+{
+    counters->items =
+        arena_extend(arena, counters->items, counters->count, sizeof *counters->items);
+    counters->items[counters->count].name = arena_string(arena, name);
+    return &counters->items[counters->count++];
 }
 
 bool limit_is_set(const struct limit *limit)
@@ -91,6 +114,8 @@ bool limit_is_set(const struct limit *limit)
 const char *metric_rule_label(struct metric_rule rule, const char *const *names,
                               struct arena *arena)
 {
+    if (rule.counter)
+        return arena_format(arena, "%s per request", rule.counter);
     const char *label = metrics[rule.metric].label;
     return rule.request ? arena_format(arena, "%s of %s", label, names[rule.request - 1]) : label;
 }
@@ -107,4 +132,23 @@ const char *trait_name(enum trait trait)
         [TRAIT_STATUSES] = "statuses",
     };
     return names[trait];
+}
+
+void rules_keep_gates(struct rules *rules, struct arena *arena)
+{
+    struct rules kept = {.named =
+                             arena_allocate(arena, rules->named_count + 1, sizeof *kept.named)};
+    memcpy(kept.gates, rules->gates, sizeof kept.gates);
+    memcpy(kept.may_differ, rules->may_differ, sizeof kept.may_differ);
+    for (; kept.named_count < rules->named_count; kept.named_count++) {
+        kept.named[kept.named_count] = rules->named[kept.named_count];
+        kept.named[kept.named_count].limit = (struct limit){0};
+    }
+    for (size_t i = 0; i < rules->counters.count; i++) {
+        struct counter_rule *counter =
+            counters_add(&kept.counters, rules->counters.items[i].name, arena);
+        counter->series = rules->counters.items[i].series;
+        counter->gate = rules->counters.items[i].gate;
+    }
+    *rules = kept;
 }

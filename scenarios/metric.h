@@ -23,7 +23,8 @@ enum metric {
     METRIC_LATENCY_MEAN,
     METRIC_LATENCY_MAX,
     METRIC_MEMORY_PER_REQUEST,
-    METRIC_COUNT
+    METRIC_COUNT,
+    METRIC_COUNTER /* any one of a scenario's counters, which have names of their own */
 };
 
 /* The unit of a metric's values inside the program. */
@@ -31,7 +32,8 @@ enum metric_unit {
     UNIT_PER_SECOND,
     UNIT_FRACTION,
     UNIT_NS,
-    UNIT_BYTES
+    UNIT_BYTES,
+    UNIT_PER_REQUEST /* whatever a counter counts */
 };
 
 /* Where a metric's values come from. */
@@ -39,6 +41,7 @@ enum metric_source {
     METRIC_FROM_REPLIES,
     METRIC_FROM_CPU_METER,
     METRIC_FROM_MEMORY_METER,
+    METRIC_FROM_PAGE,
     METRIC_FROM_START /* of a server that abload starts */
 };
 
@@ -111,7 +114,29 @@ struct metric_rule {
     uint32_t request;
     struct gate gate;
     struct limit limit;
+    const char *counter; /* the name of a METRIC_COUNTER */
 };
+
+enum {
+    COUNTERS_MAX = 32
+};
+
+/* A series of the server's metrics page, as a metric. */
+struct counter_rule {
+    const char *name;
+    const char *series; /* NULL where a flag names a counter of a stored result */
+    struct gate gate;
+    struct limit limit;
+};
+
+struct counters {
+    struct counter_rule *items;
+    size_t count;
+};
+
+/* NULL if there is none of that name. */
+struct counter_rule *counters_find(const struct counters *counters, const char *name);
+struct counter_rule *counters_add(struct counters *counters, const char *name, struct arena *arena);
 
 /* "latency p99", or "latency p99 of checkout". `names` are those of the requests. */
 const char *metric_rule_label(struct metric_rule rule, const char *const *names,
@@ -142,6 +167,8 @@ struct exception {
     struct pairs when;   /* labels that must all match */
     const char *expires; /* YYYY-MM-DD, the last day (UTC) on which it holds */
     const char *reason;
+    const char *approved_by, *issue; /* or NULL */
+    const char *artifact; /* the start of the one SHA-256 or commit that it covers, or NULL */
 };
 
 /* Everything that the judge is told to enforce. */
@@ -153,8 +180,13 @@ struct rules {
     size_t exception_count;
     struct metric_rule *named; /* each for one request */
     size_t named_count;
+    struct counters counters;
 };
 
-/* One for each metric, at that metric's index, and then the named ones. */
+/* One for each metric, at that metric's index, then the named ones, and then the counters. */
 size_t rules_count(const struct rules *rules);
 struct metric_rule rules_at(const struct rules *rules, size_t index);
+
+/* Drops the limits and exceptions, which say nothing of a change between two commits. What the
+ * rules borrow is copied first. */
+void rules_keep_gates(struct rules *rules, struct arena *arena);

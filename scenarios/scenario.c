@@ -96,3 +96,8 @@ bool request_reads_body(const struct request *request)
             return true;
     return request->expected_json.count > 0;
 }
+
+bool scenario_has_refs(const struct scenario *scenario)
+{
+    return scenario->arms[ARM_BASELINE].ref || scenario->arms[ARM_CANDIDATE].ref;
+}

@@ -10,6 +10,7 @@
 #include "scenarios/journey.h"
 #include "scenarios/metric.h"
 #include "scenarios/ramp.h"
+#include "scenarios/revision.h"
 #include "scenarios/url.h"
 
 enum {
@@ -69,14 +70,18 @@ struct arm {
     const char *resolve; /* an IP address to connect to in place of the URL's host */
     const char *unix_socket;
 
+    const char *ref;        /* of git, as it was written */
+    const char *repository; /* its top folder, once the driver has found it */
+    struct revision revision;
     const char *build; /* run once, before anything starts */
     const char *start, *stop;
     const char *cwd; /* the scenario file's folder unless given; NULL for the current one */
     struct pairs env;
     struct strings templates;
 
-    uint32_t pid; /* 0 when not given */
-    const char *pid_command, *cgroup, *metrics_url;
+    uint32_t pid;                                   /* 0 when not given */
+    const char *pid_command, *cgroup, *metrics_url; /* where its CPU is read */
+    const char *counters_url;
     struct strings artifacts;
 };
 
@@ -137,7 +142,7 @@ struct experiment_settings {
     uint32_t rounds;   /* 0: as many as it takes to reach a verdict */
     uint64_t slice_ns; /* 0 for off, or TIME_AUTO */
     enum restart restart;
-    bool exclusive;
+    bool exclusive, profile;
     enum keep_awake keep_awake;
     uint64_t soak_ns; /* how long one pair of servers is kept under load; or 0 */
     uint64_t max_time_ns;
@@ -193,7 +198,8 @@ struct scenario {
     const struct table *data, *urls; /* what those files hold; NULL where no request uses them */
     uint64_t data_hash;              /* of the columns in use */
     struct rules rules;
-    struct strings secrets; /* values that must reach no result or report */
+    struct commit_range range; /* of a bisection; the driver fills it in */
+    struct strings secrets;    /* values that must reach no result or report */
     struct pairs labels;
 };
 
@@ -211,6 +217,8 @@ const char *protocol_name(enum protocol protocol);
 
 /* Whether requests without a path of their own ask the two arms for different things. */
 bool scenario_paths_differ(const struct scenario *scenario);
+
+bool scenario_has_refs(const struct scenario *scenario);
 
 /* Those of the set-up, and then the others; NULL past the last. */
 struct request *scenario_request_at(const struct scenario *scenario, size_t index);

@@ -24,6 +24,7 @@ GROUPS = {
     "jansson": ["jansson.h"],
     "pcre2": ["pcre2.h"],
     "zlib": ["zlib.h"],
+    "libdw": ["elfutils/*", "gelf.h"],
     "libuv": ["uv.h", "uv/*"],
     "sockets": ["sys/socket.h", "sys/un.h", "netdb.h", "netinet/*", "poll.h"],
     "clocks": ["sys/time.h", "sys/times.h"],
@@ -34,7 +35,7 @@ GROUPS = {
 
 # driver/ may use all three folders below it, and so their libraries.
 DRIVER = ["protocols/*", "scenarios/*", "compare/result/*", "driver/os/*",
-          *(group for group in GROUPS if group != "Linux or glibc")]
+          *(group for group in GROUPS if group not in ("Linux or glibc", "libdw"))]
 
 # What an experiment runs on: the interfaces to load and to servers, and their real implementations.
 MACHINERY = [*DRIVER, "driver/engine/*", "driver/host/*", "driver/journey/*", "driver/load/*",
@@ -55,14 +56,17 @@ ALLOWED: dict[str, list[str]] = {
     "driver/journey/": DRIVER,
     "driver/load/": [*DRIVER, "driver/engine/*", "driver/journey/*"],
     "driver/server/": DRIVER,
+    "driver/source/": [*DRIVER, "driver/server/*"],
+    "driver/profile/": [*DRIVER, "libdw"],
     "driver/meter/": [*DRIVER, "driver/server/*", "driver/load/fetch.h"],
     "driver/host/": [*DRIVER, "driver/engine/*", "driver/journey/*", "driver/load/*",
-                     "driver/meter/*", "driver/server/*"],
+                     "driver/meter/*", "driver/profile/*", "driver/server/*"],
     "driver/simulation/": [*DRIVER, "driver/engine/*", "driver/host/host.h",
                            "driver/experiment/measure.h", "driver/experiment/planner.h"],
     "driver/experiment/": [*MACHINERY, "compare/judge/verdict.h", "compare/judge/judge.h",
                            "compare/judge/student.h"],
-    "driver/study/": [*MACHINERY, "driver/experiment/*", "compare/judge/*", "compare/study/*"],
+    "driver/study/": [*MACHINERY, "driver/experiment/*", "driver/source/*", "compare/judge/*",
+                      "compare/study/*"],
     "driver/cli/": [*DRIVER, "driver/*", "compare/*"],
     "driver/": DRIVER,
 }

@@ -14,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 
 import applications
+import causes
 import rig
 import simulated
 from rig import Json
@@ -220,7 +221,7 @@ ROWS: dict[str, Callable[[Calibration], Row]] = {
     row.__name__: row
     for row in (Calibration.identical, Calibration.wrk, Calibration.costlier, Calibration.slight,
                 Calibration.bursts, Calibration.nginx, Calibration.node, Calibration.gunicorn,
-                *applications.ROWS, *simulated.ROWS)}
+                *applications.ROWS, *causes.ROWS, *simulated.ROWS)}
 
 
 def main() -> int:

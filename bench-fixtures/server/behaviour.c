@@ -75,7 +75,7 @@ static void costs_pay(struct behaviour *behaviour, const char *path)
     const struct fixture_options *options = &behaviour->options;
     handler_work(behaviour);
     if (options->slow_path && strncmp(path, options->slow_path, strlen(options->slow_path)) == 0)
-        work_run(options->slow_work);
+        work_run_slow_path(options->slow_work);
     if (options->child_work > 0)
         behaviour->stats.exited_children_cpu_ns += work_run_in_child(options->child_work);
     if (options->defer_work > 0)

@@ -14,15 +14,24 @@
 /* A step is a shift, an exclusive or and a multiplication: five cycles on most processors. */
 #define STEPS_PER_UNIT 600
 
-/* Not inlined, so that every caller runs the very same instructions. */
-__attribute__((noinline)) void work_run(double units)
+__attribute__((always_inline)) static inline void chain_run(uint64_t value, double units)
 {
-    uint64_t value = 1;
     for (uint64_t steps = (uint64_t)(units * STEPS_PER_UNIT); steps > 0; steps--) {
         value = (value ^ (value >> 29)) * UINT64_C(0x9e3779b97f4a7c15);
         /* Hides the value from the optimiser, which can then neither fold nor drop the chain. */
         __asm__ volatile("" : "+r"(value));
     }
+}
+
+/* Not inlined, so that every caller runs the very same instructions. */
+__attribute__((noinline)) void work_run(double units)
+{
+    chain_run(1, units);
+}
+
+__attribute__((noinline)) void work_run_slow_path(double units)
+{
+    chain_run(2, units);
 }
 
 static uint64_t timeval_ns(struct timeval time)

@@ -1,17 +1,25 @@
 #include "compare/judge/advice.h"
 
 #include "compare/judge/doubt.h"
+#include "compare/judge/functions.h"
 
 #define FIX_ERRORS "Fix the errors first, starting from their first causes; then measure again."
 
-static const char *step_after_regression(const struct judgement *judgement, struct arena *arena)
+static const char *step_after_regression(const struct judgement *judgement,
+                                         const struct evidence *evidence)
 {
+    struct arena *arena = evidence->arena;
+    struct function_changes changes = functions_compare(&evidence->source->profile, arena);
+    const char *function = functions_name_dearest(&changes, arena);
     for (EACH_METRIC(judged, judgement))
         if (judged->metric == METRIC_ERROR_RATE &&
             (judged->target_met == TARGET_MISSED || judged->limit_met == TARGET_MISSED))
             return FIX_ERRORS;
-    if (metric_fails_gate(&judgement->metrics[METRIC_CPU_PER_REQUEST]))
-        return "Profile both arms at one fixed --rate to see where the extra CPU goes.";
+    if (function)
+        return arena_format(arena, "Look at %s.", function);
+    if (metric_fails_gate(&judgement->metrics[METRIC_CPU_PER_REQUEST]) &&
+        !evidence->source->profile.is_asked_for)
+        return "Add --profile to see which function takes the extra CPU.";
     for (EACH_METRIC(judged, judgement)) {
         if (metric_fails_gate(judged))
             return arena_format(arena, "Compare with half of the change, to find what moves %s.",
@@ -68,7 +76,7 @@ static const char *step_for_reason(const struct judgement *judgement,
     case REASON_LIMIT_BROKEN:
         return judgement->failures[source->arm_count - 1].longest_outage_ns
                    ? NULL
-                   : step_after_regression(judgement, evidence->arena);
+                   : step_after_regression(judgement, evidence);
     case REASON_OUT_OF_TIME:
         return "Allow a longer --max-time.";
     case REASON_METER_LOST:

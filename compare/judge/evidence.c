@@ -44,10 +44,11 @@ struct evidence evidence_with_unfinished(const struct evidence *evidence)
     return all;
 }
 
-struct evidence evidence_of_request(const struct evidence *evidence, uint32_t request)
+struct evidence evidence_of(const struct evidence *evidence, uint32_t request, const char *counter)
 {
     struct evidence own = *evidence;
     own.request = request;
+    own.counter = counter;
     return own;
 }
 
@@ -164,6 +165,15 @@ static struct reading sample_read(const struct sample *sample, enum metric metri
     return (struct reading){.value = NAN};
 }
 
+static struct reading counter_read(const struct evidence *evidence, const struct sample *sample)
+{
+    const struct counters *counters = &evidence->source->rules.counters;
+    size_t index = (size_t)(counters_find(counters, evidence->counter) - counters->items);
+    double ok = (double)sample->counts.outcomes.ok;
+    return (struct reading){
+        .value = index < sample->counter_count && ok > 0 ? sample->counters[index] / ok : NAN};
+}
+
 static struct reading throughput_read_by_cpu(const struct sample *sample)
 {
     struct reading cost = sample_read(sample, METRIC_CPU_PER_REQUEST);
@@ -209,6 +219,8 @@ struct reading evidence_read(const struct evidence *evidence, size_t index, size
         reading.value *= (double)sample->measured_ns / (double)sample->waiting_ns;
     if (metric == METRIC_MEMORY_PER_REQUEST && evidence->source->plan.soak_ns && index > 0)
         reading = soak_read_kept(evidence, index, arm);
+    if (metric == METRIC_COUNTER)
+        reading = counter_read(evidence, sample);
     if (metric_info(metric)->is_latency)
         reading = sample_read_latency(evidence, sample, metric);
     reading.is_lost = isnan(reading.value) && sample_outcomes(sample, evidence->request)->ok > 0;

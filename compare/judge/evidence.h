@@ -19,6 +19,7 @@ struct evidence {
     enum phase throughput_phase;
     enum phase cost_phase; /* gives CPU, latency and memory */
     uint32_t request;      /* whose errors and latency are read, or ALL_REQUESTS */
+    const char *counter;   /* the one that METRIC_COUNTER stands for */
     enum basis basis;
 };
 
@@ -27,8 +28,8 @@ struct evidence evidence_gather(const struct result_case *result_case, struct ar
 /* The same evidence, with the rounds that were begun and not finished. */
 struct evidence evidence_with_unfinished(const struct evidence *evidence);
 
-/* The same evidence, of one request. */
-struct evidence evidence_of_request(const struct evidence *evidence, uint32_t request);
+/* The same evidence, of one request or of one counter. */
+struct evidence evidence_of(const struct evidence *evidence, uint32_t request, const char *counter);
 
 /* Whether a round's requests are counted: the pilot's are only if there is no other round. */
 bool round_is_counted(const struct result_case *result_case, const struct round *round);

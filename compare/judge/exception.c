@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "compare/judge/figure.h"
 
@@ -16,6 +17,27 @@ void exception_describe(const struct exception *exception, struct text *out)
     }
     if (exception->expires)
         text_format(out, ", until %s", exception->expires);
+    if (exception->artifact)
+        text_format(out, ", only for %.12s", exception->artifact);
+    if (exception->approved_by)
+        text_format(out, ", approved by %s", exception->approved_by);
+    if (exception->issue)
+        text_format(out, ", issue %s", exception->issue);
+}
+
+static bool hash_starts_with(const char *hash, const char *digits)
+{
+    return hash && strncasecmp(hash, digits, strlen(digits)) == 0;
+}
+
+/* An interpreter's hash would cover every script, and a dirty tree is not its commit. */
+static bool arm_is_artifact(const struct identity *arm, const char *digits)
+{
+    for (size_t i = 0; i < arm->artifacts.count; i++)
+        if (hash_starts_with(arm->artifacts.items[i].value, digits))
+            return true;
+    return hash_starts_with(arm->script ? arm->script_sha256 : arm->executable_sha256, digits) ||
+           (!arm->revision.is_dirty && hash_starts_with(arm->revision.commit, digits));
 }
 
 /* Why an exception is not in force for this case, or NULL. */
@@ -30,6 +52,9 @@ static const char *terms_unmet(const struct exception *exception, const struct e
         if (!wanted.value || strcmp(value, wanted.value) != 0)
             return arena_format(evidence->arena, "the label %s is %s", wanted.key, value);
     }
+    if (exception->artifact &&
+        !arm_is_artifact(&evidence->source->arms[ARM_CANDIDATE], exception->artifact))
+        return "the candidate is another artifact";
     if (!exception->expires)
         return NULL;
     if (!started)

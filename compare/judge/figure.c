@@ -30,6 +30,11 @@ struct quantity figure_value(enum metric metric, double value)
     enum metric_unit unit = metric_info(metric)->unit;
     if (unit == UNIT_FRACTION || isnan(value))
         return figure_percent(value);
+    if (unit == UNIT_PER_REQUEST && fabs(value) < 1) {
+        struct quantity small;
+        snprintf(small.text, sizeof small.text, "%.3g", value);
+        return small;
+    }
     struct quantity size = unit == UNIT_NS      ? units_time(fabs(value))
                            : unit == UNIT_BYTES ? units_size(fabs(value))
                                                 : units_number(fabs(value));

@@ -17,6 +17,8 @@ static const struct {
     [GAP_NO_SUCCESSES] = {"no request succeeded", NULL},
     [GAP_FEW_REQUESTS] = {"no errors, but too few requests to rule out a rise", "too few requests"},
     [GAP_NO_CPU] = {"the server's CPU time could not be read", NULL},
+    [GAP_NO_COUNTER] = {"the metrics page lacks its series, or that fell as no counter does",
+                        "its series could not be read"},
     [GAP_NO_MEMORY] = {"the server's memory could not be read", NULL},
     [GAP_WRONG_PROCESS] =
         {"implausibly little CPU was seen, so another process must be doing the work",

@@ -312,18 +312,22 @@ static void metric_conclude(struct metric_judgement *judged, const struct judgem
     for (size_t arm = evidence->source->arm_count; judged->gap == GAP_NO_CPU && arm-- > 0;)
         if (missing_cpu_explain(judgement, evidence, arm))
             judged->reason = missing_cpu_explain(judgement, evidence, arm);
+    for (size_t arm = evidence->source->arm_count; judged->gap == GAP_NO_COUNTER && arm-- > 0;)
+        if (evidence->source->arms[arm].counters_missing)
+            judged->reason = evidence->source->arms[arm].counters_missing;
 }
 
 static struct metric_judgement metric_blank(const struct evidence *evidence,
                                             struct metric_rule rule)
 {
     const char *const *names = evidence->source->request_names.items;
-    const char *key = metric_info(rule.metric)->name;
+    const char *key = rule.counter ? rule.counter : metric_info(rule.metric)->name;
     const struct metric_arm unknown = {NAN, NAN, NAN, NAN, NAN, false};
     bool is_gated = evidence->source->arm_count > 1 && rule.gate.origin != GATE_OFF;
     return (struct metric_judgement){
         .metric = rule.metric,
         .request = rule.request,
+        .counter = rule.counter,
         .label = metric_rule_label(rule, names, evidence->arena),
         .key = rule.request ? arena_format(evidence->arena, "%s[%s]", key, names[rule.request - 1])
                             : key,
@@ -352,7 +356,7 @@ void gates_judge(struct judgement *judgement, const struct evidence *evidence, d
     for (size_t i = 0; i < count; i++) {
         struct metric_judgement *judged = &metrics[i];
         *judged = metric_blank(evidence, rules_at(&evidence->source->rules, i));
-        struct evidence own = evidence_of_request(evidence, judged->request);
+        struct evidence own = evidence_of(evidence, judged->request, judged->counter);
         if (describe_all || judged->is_gated || judged->has_limit || i <= METRIC_CPU_TOTAL)
             estimates[i] = metric_prepare(judged, judgement, &own);
         else
@@ -362,7 +366,7 @@ void gates_judge(struct judgement *judgement, const struct evidence *evidence, d
     struct alphas gated = {ALPHA * weight / fmax(gates, 1) / (double)cases, ALPHA * weight,
                            describe_all ? weight : 0, evidence->source->plan.method};
     for (size_t i = 0; i < count; i++) {
-        struct evidence own = evidence_of_request(evidence, metrics[i].request);
+        struct evidence own = evidence_of(evidence, metrics[i].request, metrics[i].counter);
         if (!metrics[i].gap)
             metric_judge(&metrics[i], judgement, &own, &estimates[i], gated);
     }

@@ -28,11 +28,12 @@ static struct facts judgement_begin(struct judgement *judgement, const struct re
 static void judgement_decide(struct judgement *judgement, const struct result *result,
                              const struct facts *facts, bool describe_all)
 {
-    size_t cases =
-        result->planned_cases > result->case_count ? result->planned_cases : result->case_count;
+    size_t index;
+    struct result part = result_part_of(result, (size_t)(facts->source - result->cases), &index);
+    size_t cases = facts->source->stands_alone ? 1 : greatest(part.planned_cases, part.case_count);
     gates_judge(judgement, facts->evidence, facts->look.weight, cases, describe_all);
     exceptions_judge(judgement, facts->evidence,
-                     (struct circumstances){result->started, facts->look.is_last,
+                     (struct circumstances){part.started, facts->look.is_last,
                                             rules_apply_to_servers(facts) != REASON_COUNT});
     limits_judge(judgement, facts->evidence);
     judgement->reason = rules_apply(facts);

@@ -54,6 +54,7 @@ struct waiver {
 struct metric_judgement {
     enum metric metric;
     uint32_t request;                 /* the one that it is of, or ALL_REQUESTS */
+    const char *counter;              /* the name of a METRIC_COUNTER */
     const char *label;                /* "latency p99", or "latency p99 of checkout" */
     const char *key;                  /* "latency_p99", or "latency_p99[checkout]" */
     struct metric_arm arms[ARMS_MAX]; /* indexed like the case's arms */

@@ -78,7 +78,7 @@ void limits_judge(struct judgement *judgement, const struct evidence *evidence)
     for (size_t i = 0; i < judgement->metric_count; i++) {
         struct metric_judgement *judged = &judgement->metrics[i];
         enum metric metric = judged->metric;
-        struct evidence own = evidence_of_request(evidence, judged->request);
+        struct evidence own = evidence_of(evidence, judged->request, judged->counter);
         struct metric_arm figure = figure_pool(judged, &judgement->arms[arm], &own, arm);
         if (judged->verdict == METRIC_MEASURED)
             judged->arms[arm] = figure;

@@ -55,6 +55,8 @@ static enum gap figures_gap(const struct evidence *evidence, enum metric metric)
         return GAP_NO_START;
     if (metric_info(metric)->source == METRIC_FROM_MEMORY_METER)
         return GAP_NO_MEMORY;
+    if (metric_info(metric)->source == METRIC_FROM_PAGE)
+        return GAP_NO_COUNTER;
     return metric == METRIC_ERROR_RATE ? GAP_NO_REQUESTS : GAP_NO_SUCCESSES;
 }
 

@@ -66,6 +66,8 @@ static void exceptions_write(const struct rules *rules, const struct mask *mask,
             pairs_add(&shown.when, &arena, mask_string(mask, MASK_SENTENCE, label.key, &arena),
                       mask_string(mask, MASK_TEXT, label.value, &arena));
         }
+        shown.approved_by = mask_string(mask, MASK_TEXT, shown.approved_by, &arena);
+        shown.issue = mask_string(mask, MASK_TEXT, shown.issue, &arena);
         struct text value = {0};
         text_format(&value, "%s ", metric_info(shown.metric)->label);
         exception_describe(&shown, &value);

@@ -1,11 +1,10 @@
 #include "compare/report/json.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "compare/judge/breakdown.h"
 #include "compare/judge/doubt.h"
+#include "compare/judge/functions.h"
 #include "compare/report/content/words.h"
 #include "compare/result/json.h"
 #include "compare/result/record.h"
@@ -29,17 +28,9 @@ static json_t *put_object(json_t *object, const char *name)
     return inner;
 }
 
-/* Seven significant digits, or all of those before the point. */
-static json_t *figure_json(double figure)
-{
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.7g", figure);
-    return json_from_double(fabs(figure) >= 1e7 ? round(figure) : strtod(digits, NULL));
-}
-
 static void put_figure(json_t *object, const char *name, double figure)
 {
-    json_put(object, name, figure_json(figure));
+    json_put(object, name, json_from_figure(figure));
 }
 
 static void put_time(json_t *object, const char *name, double time_ns)
@@ -225,13 +216,6 @@ static json_t *spread_json(enum metric metric, const struct metric_arm *arm)
     return json;
 }
 
-static json_t *interval_json(double low, double high)
-{
-    if (isnan(low) && isnan(high))
-        return json_null();
-    return json_pack("[oo]", figure_json(low), figure_json(high));
-}
-
 static json_t *waiver_json(const struct waiver *waiver)
 {
     const struct exception *exception = waiver->exception;
@@ -246,6 +230,9 @@ static json_t *waiver_json(const struct waiver *waiver)
         put_string(when, exception->when.items[i].key, exception->when.items[i].value);
     put_string(json, "expires", exception->expires);
     put_string(json, "reason", exception->reason);
+    put_string(json, "approved_by", exception->approved_by);
+    put_string(json, "issue", exception->issue);
+    put_string(json, "artifact", exception->artifact);
     return json;
 }
 
@@ -263,7 +250,7 @@ static json_t *metric_json(const struct metric_judgement *judged,
             json_array_append_new(lower_bounds, json_string(name));
     }
     put_figure(json, "change", judged->change);
-    json_put(json, "interval", interval_json(judged->low, judged->high));
+    json_put(json, "interval", interval_to_json(judged->low, judged->high));
     put_figure(json, "margin", judged->margin);
     put_string(json, "verdict", metric_verdict_name(judged->verdict));
     put_target(json, "target_met", judged->target_met);
@@ -289,7 +276,7 @@ static void put_metrics(json_t *json, const struct result_case *result_case,
     for (EACH_METRIC(judged, judgement)) {
         const char *name = metric_info(judged->metric)->name;
         if (judged->request == ALL_REQUESTS) {
-            json_put(metrics, name, metric_json(judged, result_case));
+            json_put(metrics, judged->key, metric_json(judged, result_case));
             continue;
         }
         json_t *own = json_object();
@@ -320,7 +307,7 @@ static json_t *row_json(const struct breakdown_row *row)
     put_value(json, "baseline", row->metric, row->contrast.baseline);
     put_value(json, "candidate", row->metric, row->contrast.candidate);
     put_figure(json, "change", row->contrast.change);
-    json_put(json, "interval", interval_json(row->contrast.low, row->contrast.high));
+    json_put(json, "interval", interval_to_json(row->contrast.low, row->contrast.high));
     put_count(json, "rounds", row->contrast.rounds);
     json_put(json, "stands_out", json_boolean(row->contrast.stands_out));
     return json;
@@ -359,6 +346,33 @@ static void put_breakdown(json_t *json, const struct result_case *result_case,
     breakdown_free(&breakdown);
 }
 
+static json_t *profile_json(const struct profile *profile)
+{
+    if (!profile->is_asked_for)
+        return json_null();
+    struct arena arena = {0};
+    struct function_changes changes = functions_compare(profile, &arena);
+    json_t *json = json_object(), *functions = json_array();
+    for (const struct function_change *own = changes.items; own < changes.items + changes.count;
+         own++) {
+        json_t *function = json_object();
+        put_string(function, "name", own->name);
+        put_figure(function, "baseline_us", own->cost_ns[ARM_BASELINE] / NS_PER_US);
+        put_figure(function, "candidate_us", own->cost_ns[ARM_CANDIDATE] / NS_PER_US);
+        put_figure(function, "change_us", own->change_ns / NS_PER_US);
+        json_put(function, "interval",
+                 interval_to_json(own->low_ns / NS_PER_US, own->high_ns / NS_PER_US));
+        json_put(function, "stands_out", json_boolean(own->stands_out));
+        json_array_append_new(functions, function);
+    }
+    put_count(json, "rounds", profile->round_count);
+    put_count(json, "tested", changes.tested);
+    json_put(json, "findings", findings_to_json(changes.findings, changes.finding_count));
+    json_put(json, "functions", functions);
+    arena_free(&arena);
+    return json;
+}
+
 /* Keys keep the place in which they were first set. So here and in report_json(), the nulls
  * hold places for what the record fills in, and the answer comes before the details. */
 static json_t *case_json(const struct result_case *result_case, const struct judgement *judgement,
@@ -376,6 +390,7 @@ static json_t *case_json(const struct result_case *result_case, const struct jud
     put_metrics(json, result_case, judgement);
     json_put(json, "soak", result_case->plan.soak_ns ? soak_json(&judgement->aging) : json_null());
     json_put(json, "breakdown", json_null());
+    json_put(json, "profile", profile_json(&result_case->profile));
     json_object_update(json, record);
     json_t *arms = json_object_get(json, "arms");
     for (size_t arm = 0; arm < result_case->arm_count; arm++)

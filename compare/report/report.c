@@ -4,6 +4,7 @@
 #include "compare/judge/judge.h"
 #include "compare/judge/judgement.h"
 #include "compare/report/content/content.h"
+#include "compare/report/folded.h"
 #include "compare/report/hlog.h"
 #include "compare/report/json.h"
 #include "compare/report/write/writers.h"
@@ -21,6 +22,7 @@ static const struct format {
     [OUTPUT_CSV] = {write_csv, MEDIUM_TERMINAL, NULL},
     [OUTPUT_JSON] = {.write_record = report_json},
     [OUTPUT_HLOG] = {.write_record = report_hlog},
+    [OUTPUT_FOLDED] = {.write_record = report_folded},
 };
 
 void report_render(const struct assessment *assessment, enum output_format format, struct text *out)

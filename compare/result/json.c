@@ -35,6 +35,13 @@ json_t *json_from_double(double number)
     return is_whole ? json_integer((json_int_t)number) : json_real(number);
 }
 
+json_t *json_from_figure(double figure)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.7g", figure);
+    return json_from_double(fabs(figure) >= 1e7 ? round(figure) : strtod(digits, NULL));
+}
+
 json_t *json_from_unsigned(uint64_t number)
 {
     return number > INT64_MAX ? json_sprintf("%" PRIu64, number) : json_integer((json_int_t)number);

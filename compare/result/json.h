@@ -12,6 +12,9 @@ json_t *json_from_string(const char *string);
 /* Exact. null for NaN and infinity. */
 json_t *json_from_double(double number);
 
+/* The same of a derived figure, which keeps seven significant digits. */
+json_t *json_from_figure(double figure);
+
 /* Exact. From 2^63, which jansson's integers cannot hold, it is a string of digits. */
 json_t *json_from_unsigned(uint64_t number);
 

@@ -132,3 +132,22 @@ void result_free(struct result *result)
     arena_free(&result->arena);
     *result = (struct result){0};
 }
+
+struct result result_part_of(const struct result *result, size_t index, size_t *own_index)
+{
+    struct result view = *result;
+    const struct part *part = result->parts;
+    for (size_t i = 0; i < result->part_count; part = &result->parts[++i]) {
+        view.command = part->command;
+        view.started = part->started;
+        view.host = part->host;
+        view.case_count = view.planned_cases = part->case_count;
+        view.part_count = 0;
+        if (index < part->case_count)
+            break;
+        index -= part->case_count;
+        view.cases += part->case_count;
+    }
+    *own_index = index;
+    return view;
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compare/result/plan.h"
+#include "compare/result/profile.h"
 #include "compare/result/streak.h"
 #include "compare/result/tally.h"
 #include "compare/result/usage.h"
@@ -60,6 +61,8 @@ struct sample {
     double half_throughput[2]; /* of the earlier and the later slices of a closed loop */
 
     struct usage usage; /* over the whole phase, with its rests and the work that it put off */
+    double *counters;   /* how far each of the rules' counters rose in that time */
+    size_t counter_count;
     struct machine_time machine; /* over the same time */
 };
 
@@ -108,10 +111,13 @@ struct round {
 struct identity {
     const char *name;
     const char *url, *start;
+    struct revision revision;
     const char *executable, *executable_sha256;
-    struct pairs artifacts;  /* file name to SHA-256 */
-    const char *cpu_source;  /* "cgroup", "process_tree" or "prometheus" */
-    const char *cpu_missing; /* why there is none */
+    const char *script, *script_sha256; /* what that runs, if it is an interpreter */
+    struct pairs artifacts;             /* file name to SHA-256 */
+    const char *cpu_source;             /* "cgroup", "process_tree" or "prometheus" */
+    const char *cpu_missing;            /* why there is none */
+    const char *counters_missing;       /* why a counter could not be read */
 };
 
 /* Why there are no more rounds. */
@@ -160,12 +166,22 @@ struct result_case {
     uint64_t elapsed_ns;
     struct diff diff;
     struct capacity_facts capacity;
+    bool stands_alone; /* it does not share its chance of a false regression with the others */
+    struct profile profile;
 };
 
 struct host {
     const char *kernel, *architecture, *cpu_model, *governor, *virtualization;
     uint32_t cpus, usable_cpus;
     double memory_bytes;
+};
+
+/* One of the stored results that a result was joined from. Their cases follow one another. */
+struct part {
+    const char *source; /* the name of its file */
+    const char *command, *started;
+    struct host host;
+    uint32_t case_count;
 };
 
 struct result {
@@ -183,7 +199,15 @@ struct result {
     uint32_t planned_cases; /* the chance of a false regression is shared among them */
     struct result_case *cases;
     size_t case_count;
+    struct part *parts;
+    size_t part_count;
+    struct commit_range range; /* of a bisection */
+    struct rules totals;       /* of a history: the gates on its cumulative changes */
 };
+
+/* The stored result that a case came from, as it was judged there: a view that borrows from this
+ * one, and holds `index` at `*own_index`. For a result without parts, that is itself. */
+struct result result_part_of(const struct result *result, size_t index, size_t *own_index);
 
 /* Appends a round with nothing measured and every figure unknown. Earlier rounds may move. */
 struct round *result_add_round(struct result_case *result_case, struct arena *arena);

@@ -58,6 +58,14 @@ LIST_IS_COUNTED(result_case, rounds, round_count);
 LIST_IS_COUNTED(rules, exceptions, exception_count);
 LIST_IS_COUNTED(rules, named, named_count);
 LIST_IS_COUNTED(result, cases, case_count);
+LIST_IS_COUNTED(result, parts, part_count);
+LIST_IS_COUNTED(sample, counters, counter_count);
+LIST_IS_COUNTED(counters, items, count);
+LIST_IS_COUNTED(commit_range, commits, count);
+LIST_IS_COUNTED(profile, rounds, round_count);
+LIST_IS_COUNTED(profile, functions, function_count);
+LIST_IS_COUNTED(profile, stacks, stack_count);
+LIST_IS_COUNTED(profile_function, samples, sample_count);
 
 static const struct field distribution_fields[] = {
     FIELD(distribution, count),  FIELD(distribution, sum_ns), FIELD(distribution, min_ns),
@@ -169,6 +177,7 @@ static const struct field sample_fields[] = {
     SHAPED(sample, causes, NAMED(ERROR_CLASS_COUNT, error_key, WORDED(WORDING_SENTENCE))),
     SHAPED(sample, statuses, MANY(KIND_LIST, STRUCT(status_count, status_count_fields))),
     SHAPED(sample, usage, STRUCT(usage, usage_fields)),
+    SHAPED(sample, counters, MANY(KIND_LIST, &figure)),
     SHAPED(sample, machine, STRUCT(machine_time, machine_time_fields)),
     SHAPED(sample, requests, MANY(KIND_REQUESTS, STRUCT(request_sample, request_sample_fields))),
     SHAPED(sample, service, &distribution),
@@ -329,6 +338,9 @@ static const struct field exception_fields[] = {
     SHAPED(exception, when, PAIRS(WORDING_LABEL)),
     SHAPED(exception, expires, WORDED(WORDING_OWN)),
     FIELD(exception, reason),
+    FIELD(exception, approved_by),
+    FIELD(exception, issue),
+    SHAPED(exception, artifact, WORDED(WORDING_OWN)),
 };
 
 static const struct field metric_rule_fields[] = {
@@ -338,24 +350,46 @@ static const struct field metric_rule_fields[] = {
     {"limit", offsetof(struct metric_rule, limit), &limit, true},
 };
 
+static const struct field counter_rule_fields[] = {
+    {"name", offsetof(struct counter_rule, name), WORDED(WORDING_NAME), true},
+    FIELD(counter_rule, series),
+    SHAPED(counter_rule, gate, &gate),
+    SHAPED(counter_rule, limit, &limit),
+};
+
 static const struct field rules_fields[] = {
     SHAPED(rules, gates, NAMED(METRIC_COUNT, metric_key, &gate)),
     SHAPED(rules, limits, NAMED(METRIC_COUNT, metric_key, &limit)),
     SHAPED(rules, may_differ, NAMED(TRAIT_COUNT, trait_key, &boolean)),
     SHAPED(rules, exceptions, MANY(KIND_LIST, STRUCT(exception, exception_fields))),
     SHAPED(rules, named, MANY(KIND_LIST, STRUCT(metric_rule, metric_rule_fields))),
+    SHAPED(rules, counters, MANY(KIND_LIST, STRUCT(counter_rule, counter_rule_fields))),
 };
 static const struct shape rules = {OBJECT(rules, rules_fields), .is_sparse = true};
+
+/* The members of a revision stand among those of what holds it. */
+#define REVISION_FIELDS(type)                                                                      \
+    {"commit", offsetof(struct type, revision.commit), WORDED(WORDING_OWN), false},                \
+        {"subject", offsetof(struct type, revision.subject), &string, false},                      \
+    {                                                                                              \
+        "committed", offsetof(struct type, revision.committed), &unsigned64, false                 \
+    }
 
 static const struct field identity_fields[] = {
     {"name", offsetof(struct identity, name), WORDED(WORDING_OWN), true},
     FIELD(identity, url),
     FIELD(identity, start),
+    REVISION_FIELDS(identity),
+    {"dirty", offsetof(struct identity, revision.is_dirty), &boolean, false},
+    {"checked_out", offsetof(struct identity, revision.is_checked_out), &boolean, false},
     FIELD(identity, executable),
     SHAPED(identity, executable_sha256, WORDED(WORDING_OWN)),
+    FIELD(identity, script),
+    SHAPED(identity, script_sha256, WORDED(WORDING_OWN)),
     SHAPED(identity, artifacts, PAIRS(WORDING_HASHES)),
     SHAPED(identity, cpu_source, WORDED(WORDING_OWN)),
     SHAPED(identity, cpu_missing, WORDED(WORDING_SENTENCE)),
+    SHAPED(identity, counters_missing, WORDED(WORDING_SENTENCE)),
 };
 static const struct field arm_fields[] = {
     {"identity", 0, STRUCT(identity, identity_fields), true},
@@ -382,6 +416,30 @@ static const struct field journey_fields[] = {
     FIELD(journey, step_count),
 };
 
+static const struct field profile_round_fields[] = {
+    FIELD(profile_round, period_ns),
+    SHAPED(profile_round, ok, ARRAY(ARMS_MAX, &unsigned64)),
+};
+static const struct field profile_function_fields[] = {
+    {"name", offsetof(struct profile_function, name), WORDED(WORDING_NAME), true},
+    SHAPED(profile_function, samples, MANY(KIND_LIST, &unsigned32)),
+};
+static const struct field profile_stack_fields[] = {
+    {"frames", offsetof(struct profile_stack, frames), WORDED(WORDING_SENTENCE), true},
+    SHAPED(profile_stack, samples, ARRAY(ARMS_MAX, &unsigned32)),
+};
+static const struct field profile_fields[] = {
+    FIELD(profile, is_asked_for),
+    SHAPED(profile, failure, WORDED(WORDING_SENTENCE)),
+    FIELD(profile, hides_kernel),
+    SHAPED(profile, lost, &unsigned64),
+    SHAPED(profile, rounds, MANY(KIND_LIST, STRUCT(profile_round, profile_round_fields))),
+    SHAPED(profile, functions, MANY(KIND_LIST, STRUCT(profile_function, profile_function_fields))),
+    SHAPED(profile, stacks, MANY(KIND_LIST, STRUCT(profile_stack, profile_stack_fields))),
+};
+static const struct shape profile = {OBJECT(profile, profile_fields), .is_sparse = true,
+                                     .check = validate_profile};
+
 static const char *const endings[] = {[ENDING_NONE] = "none",
                                       [ENDING_DECIDED] = "decided",
                                       [ENDING_MAX_TIME] = "max_time",
@@ -401,6 +459,7 @@ static const struct field result_case_fields[] = {
     FIELD(result_case, elapsed_ns),
     SHAPED(result_case, diff, &diff),
     SHAPED(result_case, capacity, &capacity),
+    FIELD(result_case, stands_alone),
     /* These two give their length to arrays in the rows after them. */
     NEEDED(result_case, arm_count),
     SHAPED(result_case, request_names, MANY(KIND_LIST, WORDED(WORDING_NAME))),
@@ -411,6 +470,7 @@ static const struct field result_case_fields[] = {
     SHAPED(result_case, held_fixed, PAIRS(WORDING_OWN)),
     SHAPED(result_case, rules, &rules),
     {"rounds", offsetof(struct result_case, rounds), MANY(KIND_LIST, &sparse_round), true},
+    {"sampling", offsetof(struct result_case, profile), &profile, false},
 };
 static const struct shape result_case = {OBJECT(result_case, result_case_fields),
                                          .check = validate_case};
@@ -425,6 +485,25 @@ static const struct field host_fields[] = {
     FIELD(host, usable_cpus),
     FIELD(host, memory_bytes),
 };
+
+static const struct field part_fields[] = {
+    {"source", offsetof(struct part, source), WORDED(WORDING_NAME), true},
+    {"command", offsetof(struct part, command), WORDED(WORDING_OWN), true},
+    SHAPED(part, started, WORDED(WORDING_OWN)),
+    SHAPED(part, host, STRUCT(host, host_fields)),
+    NEEDED(part, case_count),
+};
+
+static const struct field commit_fields[] = {
+    REVISION_FIELDS(commit),
+    SHAPED(commit, parents, MANY(KIND_LIST, WORDED(WORDING_OWN))),
+};
+static const struct field range_fields[] = {
+    SHAPED(commit_range, good, WORDED(WORDING_OWN)),
+    SHAPED(commit_range, commits, MANY(KIND_LIST, STRUCT(commit, commit_fields))),
+};
+static const struct shape range = {OBJECT(commit_range, range_fields), .is_sparse = true,
+                                   .check = validate_range};
 
 static const struct field driver_fields[] = {
     SHAPED(result, version, WORDED(WORDING_OWN)),
@@ -442,6 +521,9 @@ static const struct field result_fields[] = {
     SHAPED(result, labels, PAIRS(WORDING_LABEL)),
     FIELD(result, planned_cases),
     SHAPED(result, cases, MANY(KIND_LIST, &result_case)),
+    SHAPED(result, parts, MANY(KIND_LIST, STRUCT(part, part_fields))),
+    SHAPED(result, range, &range),
+    SHAPED(result, totals, &rules),
 };
 
 const struct shape *schema_result(void)

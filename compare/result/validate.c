@@ -73,6 +73,8 @@ static bool validate_sample(const struct sample *sample, const struct result_cas
     size_t request_count = result_case->request_names.count;
     if (sample->stage_count > 0 && sample->stage_count != result_case->plan.ramp.count)
         return error_set(error, "the figures by stage do not fit the plan's stages");
+    if (sample->counter_count > 0 && sample->counter_count != result_case->rules.counters.count)
+        return error_set(error, "the figures by counter do not fit the case's counters");
     if (sample->moment_count > MOMENTS_MAX || (sample->moment_count > 0 && sample->moment_ns == 0))
         return error_set(error, "the timeline is too long, or its moments have no length");
     for (size_t i = 0; i < sample->status_count; i++) {
@@ -104,6 +106,30 @@ static bool validate_round(const struct round *round, const struct result_case *
                 return error_prefix(error, "%s, %s", result_case->arms[arm].name,
                                     phase_name(phase));
     return true;
+}
+
+bool validate_profile(const void *value, struct error *error)
+{
+    const struct profile *profile = value;
+    for (size_t i = 0; i < profile->round_count; i++)
+        if (!profile->rounds[i].ok[ARM_BASELINE] || !profile->rounds[i].ok[ARM_CANDIDATE])
+            return error_set(error, "a profiled round has no requests");
+    for (size_t i = 0; i < profile->function_count; i++)
+        if (profile->functions[i].sample_count != profile->round_count * ARMS_MAX)
+            return error_set(error, "a function's samples do not fit the profiled rounds");
+    return true;
+}
+
+bool validate_range(const void *value, struct error *error)
+{
+    const struct commit_range *range = value;
+    bool is_whole = range->count <= RANGE_COMMITS_MAX && (range->good || !range->count);
+    for (size_t i = 0; i < range->count; i++) {
+        is_whole &= range->commits[i].revision.commit != NULL;
+        for (size_t k = 0; k < range->commits[i].parents.count; k++)
+            is_whole &= range->commits[i].parents.items[k] != NULL;
+    }
+    return is_whole || error_set(error, "a commit has no id, or there are too many");
 }
 
 bool validate_case(const void *value, struct error *error)
@@ -138,6 +164,11 @@ bool validate_case(const void *value, struct error *error)
 bool validate_result(const void *value, struct error *error)
 {
     const struct result *result = value;
+    uint64_t in_parts = 0;
+    for (size_t i = 0; i < result->part_count; i++)
+        in_parts += result->parts[i].case_count ? result->parts[i].case_count : UINT32_MAX;
+    if (result->part_count && in_parts != result->case_count)
+        return error_set(error, "its cases are not those of its parts");
     return result->case_count > 0 || error_set(error, "there are no cases");
 }
 
@@ -195,6 +226,10 @@ static bool validate_case_is_whole(const json_t *source, struct error *error)
         json_array_size(value_find(source, "rules.named")))
         return error_set(error,
                          "rules.named: some are missing, though the case was judged by them");
+    if (json_object_size(value_find(source, "metrics")) >
+        METRIC_COUNT + json_array_size(value_find(source, "rules.counters")))
+        return error_set(error,
+                         "rules.counters: some are missing, though the case has their figures");
     return true;
 }
 

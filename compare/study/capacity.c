@@ -110,7 +110,8 @@ static struct proposal trial_propose(const struct scenario *scenario, size_t arm
         if (limit_is_set(&rule.limit))
             trial.rules.named[trial.rules.named_count++] = rule;
     }
-    return (struct proposal){trial, {scenario->name, scenario->experiment.rounds}};
+    trial.rules.counters = scenario->rules.counters;
+    return (struct proposal){trial, {scenario->name, scenario->experiment.rounds}, false};
 }
 
 /* Users who think would set the ceiling themselves. */

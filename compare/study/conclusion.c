@@ -1,5 +1,7 @@
 #include "compare/study/conclusion.h"
 
+#include <math.h>
+
 #include "compare/result/json.h"
 
 void grid_add_row(struct grid *grid, const char *const *cells, struct arena *arena)
@@ -20,4 +22,11 @@ json_t *findings_to_json(const struct finding *findings, size_t count)
         json_array_append_new(array, json);
     }
     return array;
+}
+
+json_t *interval_to_json(double low, double high)
+{
+    if (isnan(low) && isnan(high))
+        return json_null();
+    return json_pack("[oo]", json_from_figure(low), json_from_figure(high));
 }

@@ -3,18 +3,20 @@
 #include <string.h>
 
 #include "compare/result/record.h"
+#include "compare/study/bisect.h"
 #include "compare/study/capacity.h"
 #include "compare/study/diff.h"
+#include "compare/study/history.h"
+#include "compare/study/signoff.h"
 #include "compare/study/sweep.h"
 
 static const struct study_row {
     const char *command;
-    size_t arm_count; /* of each of its cases */
+    size_t arm_count; /* of each of its cases; 0 for any */
     const struct study *study;
 } rows[] = {
-    {"run", 1, &sweep_study},
-    {"compare", 2, &sweep_study},
-    {"capacity", 1, &capacity_study},
+    {"run", 1, &sweep_study},     {"compare", 2, &sweep_study},   {"capacity", 1, &capacity_study},
+    {"bisect", 2, &bisect_study}, {"history", 2, &history_study}, {"report", 0, &signoff_study},
     {"diff", 2, &diff_study},
 };
 
@@ -45,7 +47,7 @@ static bool result_fits_study(const struct result *result, struct error *error)
         return false;
     }
     for (size_t i = 0; i < result->case_count; i++)
-        if (result->cases[i].arm_count != row->arm_count)
+        if (row->arm_count && result->cases[i].arm_count != row->arm_count)
             return error_set(error, "case %zu has the wrong number of arms for \"%s\"", i + 1,
                              result->command);
     return true;

@@ -18,7 +18,9 @@ struct study_state {
 /* A case to measure. */
 struct proposal {
     struct scenario scenario;
-    struct capacity_facts capacity; /* for its record */
+    /* For its record. */
+    struct capacity_facts capacity;
+    bool stands_alone;
 };
 
 /* A study has either the operations that measure or those that combine; the rest are NULL. */

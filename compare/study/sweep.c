@@ -140,7 +140,9 @@ static void cases_tally(struct conclusion *made, const struct judgement *judgeme
         if (judgements[i].verdict > made->verdict)
             made->verdict = judgements[i].verdict;
     }
-    made->has_many_errors = made->verdict == VERDICT_PASS && cautions[CAUTION_MANY_ERRORS];
+    made->reservation =
+        made->verdict == VERDICT_PASS && cautions[CAUTION_MANY_ERRORS] ? "errors" : NULL;
+    made->answering_cases = count;
 
     struct text tally = {0};
     text_format(&tally, "the worst of %zu cases (", count);

@@ -5,11 +5,10 @@
 #include "scenarios/invocation.h"
 
 /* These two serve any study that is named like the command: one that measures, such as `compare`,
- * and one that combines stored results, such as `diff`. */
+ * and one that combines stored results, such as `diff`. `report` of one result needs none. */
 int command_measure(const struct invocation *invocation);
-int command_combine(const struct invocation *invocation);
+int command_stored(const struct invocation *invocation);
 
-int command_report(const struct invocation *invocation);
 int command_demo(const struct invocation *invocation);
 int command_try(const struct invocation *invocation);
 int command_check(const struct invocation *invocation);

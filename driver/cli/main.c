@@ -5,6 +5,7 @@
 
 #include "driver/cli/commands.h"
 #include "driver/cli/message.h"
+#include "driver/cli/sources.h"
 #include "driver/os/allocator.h"
 #include "driver/os/spinners.h"
 #include "driver/server/keeper.h"
@@ -26,9 +27,10 @@ int main(int argc, char **argv)
         [COMMAND_RUN] = command_measure,      [COMMAND_COMPARE] = command_measure,
         [COMMAND_DEMO] = command_demo,        [COMMAND_CHECK] = command_check,
         [COMMAND_INIT] = command_init,        [COMMAND_SCHEMA] = command_schema,
-        [COMMAND_CAPACITY] = command_measure, [COMMAND_REPORT] = command_report,
-        [COMMAND_DIFF] = command_combine,     [COMMAND_TRY] = command_try,
-        [COMMAND_IMPORT] = command_import,
+        [COMMAND_CAPACITY] = command_measure, [COMMAND_REPORT] = command_stored,
+        [COMMAND_DIFF] = command_stored,      [COMMAND_TRY] = command_try,
+        [COMMAND_IMPORT] = command_import,    [COMMAND_BISECT] = command_measure,
+        [COMMAND_HISTORY] = command_stored,
     };
     keeper_main(argc, argv);
     spinners_main(argc, argv);
@@ -45,7 +47,8 @@ int main(int argc, char **argv)
     int status = read == INVOCATION_REFUSED ? EXIT_USAGE : EXIT_PASS;
     message_write(&invocation, text_string(&invocation.warnings));
     if (read == INVOCATION_READY)
-        status = commands[invocation.command](&invocation);
+        status =
+            sources_resolve(&invocation) ? commands[invocation.command](&invocation) : EXIT_USAGE;
     else if (read == INVOCATION_REFUSED)
         message_write(&invocation, text_string(&message));
     else

@@ -15,6 +15,7 @@
 #include "driver/cli/transcript.h"
 #include "driver/experiment/experiment.h"
 #include "driver/os/signals.h"
+#include "driver/source/checkouts.h"
 
 /* Puts the path of the fixture server, which is installed beside abload, in $ABLOAD_FIXTURE. */
 static bool fixture_export(struct error *error)
@@ -101,13 +102,20 @@ int command_try(const struct invocation *invocation)
     int stop_descriptor = measure_open(invocation);
     if (stop_descriptor < 0)
         return EXIT_USAGE;
+    struct checkouts checkouts = {0};
     struct builds builds = {0};
     struct transcript transcript;
     transcript_open(&transcript, invocation);
     for (size_t i = 0; i < invocation->scenario_count && !signals_pending_stop(); i++) {
-        const struct scenario *scenario = transcript.scenario = &invocation->scenarios[i];
+        struct scenario placed = *(transcript.scenario = &invocation->scenarios[i]),
+                        *scenario = &placed;
+        struct error error;
         if (invocation->scenario_count > 1)
             transcript.audience.on_begin(&transcript.audience, "case", scenario->name);
+        if (!checkouts_place(&checkouts, scenario, stop_descriptor, &error)) {
+            transcript.audience.on_end(&transcript.audience, error.message, NULL);
+            continue;
+        }
         builds_run(&builds, scenario, stop_descriptor, progress_observer.cases);
         experiment_rehearse(scenario, &builds, stop_descriptor, progress_quiet_observer.cases,
                             &transcript.audience);
@@ -117,5 +125,6 @@ int command_try(const struct invocation *invocation)
                                         : EXIT_PASS;
     transcript_close(&transcript);
     builds_free(&builds);
+    checkouts_free(&checkouts);
     return status;
 }

@@ -82,7 +82,11 @@ static void progress_on_tick(const struct tick *tick)
 static void progress_on_build(const struct arm *arm)
 {
     progress_clear();
-    fprintf(stderr, "building the %s\n", arm->name);
+    if (arm->revision.is_checked_out)
+        fprintf(stderr, "building the %s, %.*s%s\n", arm->name, COMMIT_SHOWN_DIGITS,
+                arm->revision.commit, arm->revision.is_dirty ? " with uncommitted changes" : "");
+    else
+        fprintf(stderr, "building the %s\n", arm->name);
 }
 
 static void progress_on_warning(const char *message)

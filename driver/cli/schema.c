@@ -79,7 +79,7 @@ static json_t *metrics_schema(json_t *value)
     json_t *section = section_new();
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         section_add(section, metric_info(metric)->name, json_incref(value));
-    json_decref(value);
+    json_object_set_new(section, "additionalProperties", value); /* a counter */
     return either(section, defined("values"));
 }
 
@@ -159,10 +159,8 @@ static json_t *exception_schema(void)
 {
     json_t *section = keys_schema(exception_key_at);
     json_t *required = json_array();
-    const struct option *option = NULL;
-    for (size_t i = 0; (option = exception_key_at(i)); i++)
-        if (option->type == TYPE_TEXT)
-            json_array_append_new(required, json_string(option->key));
+    for (size_t i = 0; i < EXCEPTION_KEYS_NEEDED; i++)
+        json_array_append_new(required, json_string(exception_key_at(i)->key));
     json_object_set_new(section, "required", required);
     return section;
 }

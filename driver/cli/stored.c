@@ -81,8 +81,8 @@ static int stored_publish(const struct invocation *invocation, const struct resu
 
 static bool rules_need_baseline(const struct rules *flagged)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (flagged->gates[metric].origin != GATE_DEFAULT)
+    for (size_t i = 0; i < rules_count(flagged); i++)
+        if (rules_at(flagged, i).gate.origin != GATE_DEFAULT)
             return true;
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
         if (flagged->may_differ[trait])
@@ -92,17 +92,20 @@ static bool rules_need_baseline(const struct rules *flagged)
 
 /* Gives a result the rules and labels of the command line. */
 static bool report_apply_flags(const struct invocation *invocation, struct result *result,
-                               struct error *error)
+                               const char *path, struct error *error)
 {
     const struct rules *flagged = &invocation->scenarios->rules;
     if (result->cases->arm_count == 1 && rules_need_baseline(flagged))
         return error_set(error,
                          "%s holds one server, and --gate and --may-differ need a baseline: use "
                          "--limit, or `abload diff`",
-                         invocation->result_paths.items[0]);
+                         path);
     const char *rule_flags = stored_annotate(invocation, result);
     if (!*rule_flags)
         return true;
+    if (result->range.count || strcmp(result->command, "history") == 0)
+        return error_set(error, "%s cannot be judged by other rules; give them to `abload %s`",
+                         path, result->command);
     result->is_rejudged = true;
     for (size_t i = 0; i < result->case_count; i++)
         stored_amend_rules(&result->cases[i].rules, flagged);
@@ -112,44 +115,73 @@ static bool report_apply_flags(const struct invocation *invocation, struct resul
     return true;
 }
 
-int command_report(const struct invocation *invocation)
+static bool counters_are_known(const struct counters *flagged, const struct result *stored,
+                               size_t count, struct error *error)
 {
-    struct result result = {0};
-    struct error error;
-    int status = EXIT_USAGE;
-    if (stored_load(&result, invocation->result_paths.items[0], &error) &&
-        report_apply_flags(invocation, &result, &error))
-        status = stored_publish(invocation, &result);
-    else
-        message_complain(invocation, &error);
-    result_free(&result);
-    return status;
+    for (const struct counter_rule *own = flagged->items; own < flagged->items + flagged->count;
+         own++) {
+        bool is_known = false;
+        for (const struct result *result = stored; result < stored + count; result++)
+            for (size_t i = 0; i < result->case_count; i++)
+                is_known |= counters_find(&result->cases[i].rules.counters, own->name) != NULL;
+        if (!is_known)
+            return stored_refuse_metric(own->name, error);
+    }
+    return true;
 }
 
-int command_combine(const struct invocation *invocation)
+/* Tells of every file that is not usable. `study` is NULL if they are not to be combined. */
+static bool stored_load_all(const struct invocation *invocation, const struct study *study,
+                            struct result *stored)
 {
-    const struct study *study = studies_find(command_name(invocation->command));
     const struct strings *paths = &invocation->result_paths;
-    struct result *stored = memory_allocate(paths->count, sizeof *stored);
     struct error error;
     bool are_usable = true;
     for (size_t i = 0; i < paths->count; i++) {
-        if (!stored_load(&stored[i], paths->items[i], &error) ||
-            !study->accept(&stored[i], paths->items[i], &error)) {
+        const char *path = paths->items[i];
+        if (!stored_load(&stored[i], path, &error) ||
+            (study && !study->accept(&stored[i], path, &error)) ||
+            (invocation->command == COMMAND_REPORT &&
+             !report_apply_flags(invocation, &stored[i], path, &error))) {
             message_complain(invocation, &error);
             are_usable = false;
         }
     }
+    if (!are_usable ||
+        counters_are_known(&invocation->scenarios->rules.counters, stored, paths->count, &error))
+        return are_usable;
+    message_complain(invocation, &error);
+    return false;
+}
+
+static int stored_combine(const struct invocation *invocation, const struct study *study,
+                          const struct result *stored)
+{
     struct result combined = {0};
+    struct error error;
     int status = EXIT_USAGE;
-    if (are_usable && study->combine(&combined, stored, invocation, &error)) {
-        combined.command_line = stored_annotate(invocation, &combined);
+    if (study->combine(&combined, stored, invocation, &error)) {
+        const char *command_line = stored_annotate(invocation, &combined);
+        combined.command_line = invocation->command == COMMAND_REPORT ? NULL : command_line;
         status = stored_publish(invocation, &combined);
-    } else if (are_usable) {
+    } else {
         message_complain(invocation, &error);
     }
     result_free(&combined);
-    for (size_t i = 0; i < paths->count; i++)
+    return status;
+}
+
+int command_stored(const struct invocation *invocation)
+{
+    size_t count = invocation->result_paths.count;
+    bool is_alone = invocation->command == COMMAND_REPORT && count == 1;
+    const struct study *study = is_alone ? NULL : studies_find(command_name(invocation->command));
+    struct result *stored = memory_allocate(count, sizeof *stored);
+    int status = EXIT_USAGE;
+    if (stored_load_all(invocation, study, stored))
+        status =
+            study ? stored_combine(invocation, study, stored) : stored_publish(invocation, stored);
+    for (size_t i = 0; i < count; i++)
         result_free(&stored[i]);
     free(stored);
     return status;

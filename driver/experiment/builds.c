@@ -21,7 +21,7 @@ static bool env_is_within(const struct pairs *part, const struct pairs *whole)
 
 static bool build_serves(const struct build *build, const struct arm *arm)
 {
-    const struct arm *built = build->arm;
+    const struct arm *built = &build->arm;
     /* `make OUT=$ABLOAD_ARM` reads the same in both arms, but is two commands. */
     if (strstr(built->build, "ABLOAD_ARM") && !string_equals(built->name, arm->name))
         return false;
@@ -40,7 +40,7 @@ const struct build *builds_find(const struct builds *builds, const struct arm *a
 static struct build build_run(const struct arm *arm, uint64_t timeout_ns, int stop_descriptor,
                               struct arena *arena)
 {
-    struct build build = {.arm = arm};
+    struct build build = {.arm = *arm};
     struct cpus cpus = {0};
     affinity_add(0, &cpus);
     struct shell_command command =

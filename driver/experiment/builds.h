@@ -4,7 +4,7 @@
 #include "driver/experiment/observer.h"
 
 struct build {
-    const struct arm *arm;        /* the first to ask for it */
+    struct arm arm;               /* the first to ask for it */
     const char *failure, *output; /* how it failed and its last lines, or NULL */
 };
 
@@ -16,7 +16,7 @@ struct builds {
 };
 
 /* Runs the scenario's builds that have not run yet, on the calling thread's CPUs, until
- * `stop_descriptor` is readable. The scenario must outlive `builds`. */
+ * `stop_descriptor` is readable. What the arms point to must outlive `builds`. */
 void builds_run(struct builds *builds, const struct scenario *scenario, int stop_descriptor,
                 const struct observer *observer);
 

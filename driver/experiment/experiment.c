@@ -80,6 +80,22 @@ bool experiment_check(const struct scenario *scenario, struct plan *plan, struct
     return is_sound;
 }
 
+void experiment_refuse(const struct scenario *scenario, struct result *result,
+                       const struct error *why)
+{
+    struct pinning pinning = {0};
+    struct error ignored;
+    if (!pinning_choose(&pinning, scenario, &ignored))
+        pinning.threads = 1;
+    struct plan plan =
+        planner_draft(scenario, &pinning, experiment_seed(scenario, result->clock_ns));
+    struct result_case *record = measure_add_case(result, scenario, &plan);
+    struct pilot_extras none = planner_no_extras();
+    planner_give_up(&record->plan, scenario, &none);
+    record->ending = signals_pending_stop() ? ENDING_INTERRUPTED : ENDING_FAILED;
+    record->failure = arena_string(&result->arena, why->message);
+}
+
 void experiment_run(const struct scenario *scenario, const struct builds *builds,
                     struct result *result, int stop_descriptor, const struct observer *observer)
 {
@@ -92,14 +108,11 @@ void experiment_run(const struct scenario *scenario, const struct builds *builds
     bool is_open =
         experiment_open(&testbed, experiment_seed(scenario, result->clock_ns),
                         &(struct engine_spec){.stop_descriptor = stop_descriptor}, &error);
-    struct result_case *record = measure_add_case(result, scenario, &testbed.plan);
     if (is_open) {
+        measure_add_case(result, scenario, &testbed.plan);
         measure_case(&testbed, builds, result);
     } else {
-        struct pilot_extras none = planner_no_extras();
-        planner_give_up(&record->plan, scenario, &none);
-        record->ending = ENDING_FAILED;
-        record->failure = arena_string(&result->arena, error.message);
+        experiment_refuse(scenario, result, &error);
     }
     experiment_close(&testbed);
     ticker_stop(testbed.ticker);

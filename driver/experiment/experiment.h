@@ -19,6 +19,10 @@ MUST_CHECK bool experiment_check(const struct scenario *scenario, struct plan *p
 void experiment_run(const struct scenario *scenario, const struct builds *builds,
                     struct result *result, int stop_descriptor, const struct observer *observer);
 
+/* Adds a case that cannot be measured, and why. */
+void experiment_refuse(const struct scenario *scenario, struct result *result,
+                       const struct error *why);
+
 /* Sends everything once, for `audience`, and measures nothing. */
 void experiment_rehearse(const struct scenario *scenario, const struct builds *builds,
                          int stop_descriptor, const struct observer *observer,

@@ -3,6 +3,7 @@
 #include "compare/judge/judge.h"
 #include "compare/result/redact.h"
 #include "driver/experiment/pilot.h"
+#include "driver/experiment/profiling.h"
 #include "driver/experiment/round.h"
 
 static struct pairs pairs_copy(const struct pairs *pairs, struct arena *arena)
@@ -23,10 +24,21 @@ static struct rules rules_copy(const struct rules *rules, struct arena *arena)
         exception->when = pairs_copy(&exception->when, arena);
         exception->expires = arena_string(arena, exception->expires);
         exception->reason = arena_string(arena, exception->reason);
+        exception->approved_by = arena_string(arena, exception->approved_by);
+        exception->issue = arena_string(arena, exception->issue);
+        exception->artifact = arena_string(arena, exception->artifact);
     }
     copy.named = arena_allocate(arena, rules->named_count, sizeof *copy.named);
     for (size_t i = 0; i < rules->named_count; i++)
         copy.named[i] = rules->named[i];
+    copy.counters = (struct counters){0};
+    for (size_t i = 0; i < rules->counters.count; i++) {
+        struct counter_rule *counter =
+            counters_add(&copy.counters, rules->counters.items[i].name, arena);
+        counter->series = arena_string(arena, rules->counters.items[i].series);
+        counter->gate = rules->counters.items[i].gate;
+        counter->limit = rules->counters.items[i].limit;
+    }
     return copy;
 }
 
@@ -65,7 +77,10 @@ struct result_case *measure_add_case(struct result *result, const struct scenari
         const struct arm *arm = &scenario->arms[i];
         record->arms[i] = (struct identity){.name = arena_string(arena, arm->name),
                                             .url = url_public(&arm->url, arena),
-                                            .start = arena_string(arena, arm->start)};
+                                            .start = arena_string(arena, arm->start),
+                                            .revision = arm->revision};
+        record->arms[i].revision.commit = arena_string(arena, arm->revision.commit);
+        record->arms[i].revision.subject = arena_string(arena, arm->revision.subject);
     }
     return record;
 }
@@ -83,6 +98,7 @@ static void measure_update_record(const struct testbed *testbed, struct result_c
         learnt.name = record->arms[arm].name;
         learnt.url = record->arms[arm].url;
         learnt.start = record->arms[arm].start;
+        learnt.revision = record->arms[arm].revision;
         record->arms[arm] = learnt;
     }
 }
@@ -196,10 +212,11 @@ void measure_case(struct testbed *testbed, const struct builds *builds, struct r
         measure_rounds(testbed, result, end_ns);
     if (testbed->end.ending == ENDING_NONE)
         testbed->end.ending = ENDING_DECIDED;
-    for (size_t arm = 0; arm < record->arm_count; arm++) {
-        testbed->engine->ops->disconnect(testbed->engine, arm);
-        testbed_stop(testbed, arm);
-    }
+    /* What a profile's rounds learn of the arms, such as a lost meter, must not reach the verdict.
+     */
     measure_update_record(testbed, record);
+    if (testbed->scenario->experiment.profile && record->arm_count > 1)
+        profiling_run(testbed, record);
+    testbed_stop_all(testbed);
     record->elapsed_ns = testbed_now_ns(testbed) - start_ns;
 }

@@ -1,5 +1,7 @@
 #include "driver/experiment/round.h"
 
+#include <math.h>
+
 #include "driver/experiment/blame.h"
 #include "driver/experiment/hooks.h"
 #include "driver/experiment/planner.h"
@@ -18,6 +20,33 @@ static struct usage round_read_usage(struct testbed *testbed, size_t arm)
 {
     testbed_wake(testbed, arm);
     return testbed->host->ops->read_at_rest(testbed->host, arm, round_rest_terms(testbed));
+}
+
+/* NULL if there are none, or the page cannot be read. Serving it costs CPU, so this comes outside
+ * the readings of that. */
+static double *round_read_counters(struct testbed *testbed, size_t arm, enum phase phase)
+{
+    size_t count = testbed->scenario->rules.counters.count;
+    if (!count || phase != plan_cost_phase(&testbed->plan) || testbed->end.ending != ENDING_NONE)
+        return NULL;
+    testbed_wake(testbed, arm);
+    double *totals = arena_allocate(testbed->arena, count, sizeof *totals);
+    return testbed->host->ops->read_counters(testbed->host, arm, totals) ? totals : NULL;
+}
+
+static void round_note_counters(struct testbed *testbed, size_t arm, enum phase phase,
+                                const double *before)
+{
+    struct sample *sample = &testbed->round->arms[arm].phases[phase];
+    sample->counters = before ? round_read_counters(testbed, arm, phase) : NULL;
+    if (!before || !sample->counters)
+        return;
+    sample->counter_count = testbed->scenario->rules.counters.count;
+    for (size_t i = 0; i < sample->counter_count; i++) {
+        /* Many libraries list a series only once it has counted something. */
+        double rise = sample->counters[i] - (isnan(before[i]) ? 0 : before[i]);
+        sample->counters[i] = rise >= 0 ? rise : NAN;
+    }
 }
 
 static struct machine_time machine_time_since(struct server_host *host, struct machine_time before)
@@ -70,8 +99,11 @@ static bool round_measure(struct testbed *testbed, const struct arm_group *group
         schedule.duration_ns = NEVER;
     }
     struct usage before[ARMS_MAX];
-    for (size_t i = 0; i < group->count; i++)
+    const double *counters_before[ARMS_MAX];
+    for (size_t i = 0; i < group->count; i++) {
+        counters_before[i] = round_read_counters(testbed, group->arms[i], phase);
         testbed_prepare(testbed, group->arms[i], &schedule, true);
+    }
     for (size_t i = 0; i < group->count; i++)
         before[i] = round_read_usage(testbed, group->arms[i]);
     struct machine_time machine_before = testbed->host->ops->read_machine(testbed->host);
@@ -98,6 +130,8 @@ static bool round_measure(struct testbed *testbed, const struct arm_group *group
             sample->service = sample->send_lag = (struct distribution){0};
         round_note_slices(sample, &slicer, arm, plan);
     }
+    for (size_t i = 0; i < group->count; i++)
+        round_note_counters(testbed, group->arms[i], phase, counters_before[i]);
     return testbed_may_go_on(testbed) && is_complete;
 }
 
@@ -125,12 +159,31 @@ static bool round_warm_up(struct testbed *testbed, const struct arm_group *group
     return goes_on;
 }
 
+/* Both arms are sampled for the whole phase, so that each is billed for what it puts off. */
+static bool round_measure_sampled(struct testbed *testbed, const struct arm_group *group,
+                                  enum phase phase)
+{
+    if (!testbed->sampling_period_ns || phase != PHASE_EQUAL_LOAD)
+        return round_measure(testbed, group, phase);
+    struct server_host *host = testbed->host;
+    struct error error;
+    size_t begun = 0;
+    while (begun < group->count &&
+           host->ops->begin_sampling(host, group->arms[begun], testbed->sampling_period_ns, &error))
+        begun++;
+    bool goes_on = begun == group->count ? round_measure(testbed, group, phase)
+                                         : testbed_fail(testbed, &error);
+    while (begun > 0)
+        host->ops->end_sampling(host, group->arms[--begun]);
+    return goes_on;
+}
+
 /* The hooks lie outside every reading of the clock and of the servers. */
 static bool round_run_phase(struct testbed *testbed, const struct arm_group *group,
                             enum phase phase)
 {
-    bool goes_on =
-        hooks_run(testbed, group, HOOK_BEFORE_PHASE, phase) && round_measure(testbed, group, phase);
+    bool goes_on = hooks_run(testbed, group, HOOK_BEFORE_PHASE, phase) &&
+                   round_measure_sampled(testbed, group, phase);
     return hooks_run(testbed, group, HOOK_AFTER_PHASE, phase) && goes_on;
 }
 

@@ -90,6 +90,14 @@ void testbed_stop(struct testbed *testbed, size_t arm)
     testbed->instances[arm] = (struct server_instance){0};
 }
 
+void testbed_stop_all(struct testbed *testbed)
+{
+    for (size_t arm = 0; arm < testbed->scenario->arm_count; arm++) {
+        testbed->engine->ops->disconnect(testbed->engine, arm);
+        testbed_stop(testbed, arm);
+    }
+}
+
 struct engine_contact testbed_prepare(struct testbed *testbed, size_t arm,
                                       const struct schedule *schedule, bool is_measured)
 {

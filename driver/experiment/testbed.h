@@ -53,6 +53,7 @@ struct testbed {
     uint32_t round_number;
     uint64_t round_key;                 /* seeds all that is random in the round */
     bool is_warming;                    /* the load is a warm-up */
+    uint64_t sampling_period_ns;        /* in a round of the profile; otherwise 0 */
     size_t first_in_pilot;              /* the arm that starts first there */
     uint32_t pilot_schedules[ARMS_MAX]; /* begun so far: each gets its own ${seq} values */
 };
@@ -77,6 +78,9 @@ void testbed_wake(struct testbed *testbed, size_t arm);
 /* Starts one server, and waits until it is ready. */
 MUST_CHECK bool testbed_start(struct testbed *testbed, size_t arm);
 void testbed_stop(struct testbed *testbed, size_t arm);
+
+/* Disconnects from every server, and stops it. */
+void testbed_stop_all(struct testbed *testbed);
 
 /* Starts the servers that are not up, and connects to them. */
 MUST_CHECK bool testbed_enter(struct testbed *testbed, const struct arm_group *group);

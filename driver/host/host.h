@@ -87,6 +87,9 @@ struct host_ops {
      * and again after it. If the CPU time cannot be trusted it is NaN, and the identity says why.
      */
     struct usage (*read_at_rest)(struct server_host *host, size_t arm, struct rest_terms terms);
+    /* The totals of the scenario's counters, from its metrics page: NaN for a series that the page
+     * lacks. False if the page cannot be read, and the identity then says why. */
+    bool (*read_counters)(struct server_host *host, size_t arm, double *totals);
     /* Tells that it has had the last slice before such a reading: what it does now was put off. */
     void (*load_ended)(struct server_host *host, size_t arm, struct rest_terms terms);
     /* Whether it comes to use next to no CPU when it is left alone for a second. */
@@ -97,6 +100,15 @@ struct host_ops {
     void (*check_meters)(struct server_host *host);
     /* Running totals for the CPUs of driver and servers. */
     struct machine_time (*read_machine)(struct server_host *host);
+
+    /* Begins to sample what its CPU time is spent on, and ends that. Each such stretch has the next
+     * number for its arm, from 0. */
+    bool (*begin_sampling)(struct server_host *host, size_t arm, uint64_t period_ns,
+                           struct error *error);
+    void (*end_sampling)(struct server_host *host, size_t arm);
+    /* Adds all samples to `stacks`. Call it once the servers have stopped, since some runtimes name
+     * their code only then. */
+    void (*collect_samples)(struct server_host *host, struct stack_counts *stacks);
 
     /* Call stop() for each server first. This ends what hooks have left running. */
     void (*destroy)(struct server_host *host);

@@ -6,6 +6,7 @@
 #include "driver/host/launch.h"
 #include "driver/host/metering.h"
 #include "driver/host/probe.h"
+#include "driver/host/sampling.h"
 #include "driver/host/setup.h"
 
 static uint64_t local_now_ns(struct server_host *host)
@@ -49,6 +50,7 @@ static void local_destroy(struct server_host *host)
     spinners_stop(&local_of(host)->spinners);
     probe_destroy(local_of(host)->probe);
     jobs_close(local_of(host));
+    profiler_destroy(local_of(host)->profiler);
     free(host);
 }
 
@@ -71,6 +73,10 @@ struct server_host *local_host_create(const struct scenario *scenario,
         .run_hook = jobs_run_hook,
         .peek_cpu_ns = metering_peek_cpu_ns,
         .read_usage = metering_read,
+        .read_counters = metering_read_counters,
+        .begin_sampling = sampling_begin,
+        .end_sampling = sampling_end,
+        .collect_samples = sampling_collect,
         .load_ended = metering_load_ended,
         .read_at_rest = metering_read_at_rest,
         .comes_to_rest = metering_comes_to_rest,

@@ -9,6 +9,7 @@
 #include "driver/os/clock.h"
 #include "driver/os/deadline.h"
 #include "driver/os/spinners.h"
+#include "driver/profile/profiler.h"
 #include "driver/server/pinning.h"
 #include "driver/server/server.h"
 
@@ -38,6 +39,7 @@ struct local_host {
     struct local_server servers[ARMS_MAX];
     struct meter_history meter_histories[ARMS_MAX];
     struct rest_history rest_history;
+    struct profiler *profiler; /* or NULL */
     struct server **hook_jobs; /* hooks that may have left something running */
     size_t hook_job_count;
 };

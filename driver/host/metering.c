@@ -3,9 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "driver/load/fetch.h"
 #include "driver/meter/discovery.h"
+#include "driver/meter/prometheus.h"
 #include "driver/os/cpu.h"
 #include "driver/server/identity.h"
+
+#define PAGE_TIMEOUT_NS (5 * NS_PER_S)
 
 static struct meter_subject metering_subject(struct local_host *local, size_t index,
                                              const struct address *address)
@@ -92,6 +96,27 @@ double metering_peek_cpu_ns(struct server_host *host, size_t index)
 struct usage metering_read(struct server_host *host, size_t index)
 {
     return meter_read(local_of(host)->servers[index].meter);
+}
+
+bool metering_read_counters(struct server_host *host, size_t index, double *totals)
+{
+    struct local_host *local = local_of(host);
+    const struct scenario *scenario = local->scenario;
+    struct error error;
+    struct text page = {0};
+    struct fetcher *fetcher = fetcher_create(scenario->arms[index].counters_url,
+                                             local->servers[index].port, &scenario->tls, &error);
+    bool is_read = fetcher && fetcher_get(fetcher, PAGE_TIMEOUT_NS, &page, &error);
+    for (size_t i = 0; i < scenario->rules.counters.count; i++)
+        totals[i] =
+            prometheus_sum(text_string(&page), scenario->rules.counters.items[i].series).sum;
+    if (!is_read)
+        host->identities[index].counters_missing = arena_format(
+            local->arena, "the metrics page, `metrics_url` or else /metrics, cannot be read: %s",
+            error.message);
+    fetcher_destroy(fetcher);
+    text_free(&page);
+    return is_read;
 }
 
 void metering_load_ended(struct server_host *host, size_t index, struct rest_terms terms)

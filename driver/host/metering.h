@@ -19,3 +19,4 @@ bool metering_comes_to_rest(struct server_host *host, size_t index, uint64_t dea
 bool metering_find_cpus(struct server_host *host, size_t index, struct cpus *cpus);
 void metering_check(struct server_host *host);
 struct machine_time metering_read_machine(struct server_host *host);
+bool metering_read_counters(struct server_host *host, size_t index, double *totals);

@@ -50,7 +50,7 @@ static bool source_open(struct meter *meter, const struct meter_subject *subject
     return meter->state != NULL;
 }
 
-static struct processes meter_list_processes(const struct meter *meter)
+struct processes meter_list_processes(const struct meter *meter)
 {
     struct processes list = {0};
     if (meter && meter->source->list_processes)

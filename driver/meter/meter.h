@@ -42,5 +42,8 @@ void meter_stop_sampling(struct meter *meter);
 struct usage meter_begin_phase(struct meter *meter);
 MUST_CHECK bool meter_end_phase(struct meter *meter, struct usage *usage, struct error *why);
 
+/* The local processes that it meters, if any. The caller frees the list. */
+struct processes meter_list_processes(const struct meter *meter);
+
 /* The CPUs that the server may run on; false if that is not known, as for another machine. */
 bool meter_cpus(struct meter *meter, struct cpus *cpus);

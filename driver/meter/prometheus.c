@@ -6,6 +6,7 @@
 
 #include "scenarios/base/memory.h"
 #include "scenarios/base/units.h"
+#include "scenarios/series.h"
 
 #define BLANKS " \t"
 #define LINE_ENDS "\r\n"
@@ -22,46 +23,26 @@ static const struct {
     {"process_cpu_time_seconds_total", NS_PER_S}, /* OpenTelemetry */
 };
 
-/* What follows the closing brace, or NULL. A label's value may hold braces and escaped quotes. */
-static const char *labels_skip(const char *at, const char *end)
-{
-    for (bool is_quoted = false; at < end; at++) {
-        if (*at == '}' && !is_quoted)
-            return at + 1;
-        if (*at == '"')
-            is_quoted = !is_quoted;
-        else if (*at == '\\' && at + 1 < end)
-            at++;
-    }
-    return NULL;
-}
-
-/* After a metric's name come optional labels, the value, and an optional timestamp and exemplar. */
+/* After a series come its value, and an optional timestamp and exemplar. */
 static double series_value(const char *at, const char *end)
 {
-    at += strspn(at, BLANKS);
-    if (*at == '{')
-        at = labels_skip(at, end);
-    if (!at)
-        return NAN;
     char *rest;
     double number = strtod(at, &rest);
     bool is_whole = rest > at && rest <= end && strchr(BLANKS LINE_ENDS, *rest);
     return is_whole && isfinite(number) ? number : NAN;
 }
 
-struct prometheus_total prometheus_sum(const char *exposition, const char *name)
+struct prometheus_total prometheus_sum(const char *exposition, const char *selector)
 {
     struct prometheus_total total = {0};
-    size_t name_length = strlen(name);
     const char *line = exposition;
     if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         line += strlen(BYTE_ORDER_MARK);
     while (*(line += strspn(line, BLANKS LINE_ENDS))) {
         const char *end = line + strcspn(line, LINE_ENDS);
-        if (strncmp(line, name, name_length) == 0 &&
-            strchr("{" BLANKS LINE_ENDS, line[name_length])) {
-            total.sum += series_value(line + name_length, end);
+        const char *value = series_match(selector, line);
+        if (value) {
+            total.sum += series_value(value, end);
             total.series++;
         }
         line = end;

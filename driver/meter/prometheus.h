@@ -9,8 +9,8 @@ struct prometheus_total {
     unsigned series;
 };
 
-/* Adds up a metric's series, such as one for each worker. */
-struct prometheus_total prometheus_sum(const char *exposition, const char *name);
+/* Adds up the series that a selector matches, such as one for each worker. */
+struct prometheus_total prometheus_sum(const char *exposition, const char *selector);
 
 /* Leaves the resolution unknown. `cpu_series` is how many series the CPU time is the sum of. */
 MUST_CHECK bool prometheus_parse(const char *exposition, struct usage *usage, unsigned *cpu_series,

@@ -159,6 +159,34 @@ bool process_has_variable(pid_t pid, const char *name, const char *value)
     return has;
 }
 
+struct text process_read_arguments(pid_t pid)
+{
+    struct text words = {0};
+    procfs_read(&words, "/proc/%d/cmdline", pid);
+    return words;
+}
+
+pid_t process_own_pid(pid_t pid)
+{
+    struct text status = {0};
+    procfs_read(&status, "/proc/%d/status", pid);
+    const char *at = procfs_field(&status, "NSpid");
+    for (char *end; at && *at != '\n' && strtol(at, &end, 10) > 0; at = end)
+        pid = (pid_t)strtol(at, NULL, 10);
+    text_free(&status);
+    return pid;
+}
+
+const char *process_locate(pid_t pid, const char *path, struct arena *arena)
+{
+    return arena_format(arena, "/proc/%d/%s/%s", pid, *path == '/' ? "root" : "cwd", path);
+}
+
+const char *root_locate(int root, const char *path, struct arena *arena)
+{
+    return arena_format(arena, "/proc/self/fd/%d%s", root, path);
+}
+
 bool process_shares_network(pid_t pid)
 {
     char path[64];

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "scenarios/base/text.h"
+
 struct process_use {
     uint64_t user_ticks, system_ticks, minor_faults, major_faults;
 };
@@ -51,6 +53,18 @@ void process_add_memory(pid_t pid, struct resident_memory *memory);
 
 /* Whether it was started with that in its environment. */
 bool process_has_variable(pid_t pid, const char *name, const char *value);
+
+/* Its arguments, each with a NUL after it. The caller frees them. */
+struct text process_read_arguments(pid_t pid);
+
+/* Its id as it knows it, which differs in a container. */
+pid_t process_own_pid(pid_t pid);
+
+/* Where abload finds the file that the process finds at `path`, as long as it lives. */
+const char *process_locate(pid_t pid, const char *path, struct arena *arena);
+
+/* The same for an absolute path, by an open descriptor of the process's "/". */
+const char *root_locate(int root, const char *path, struct arena *arena);
 
 /* Whether it is in abload's network namespace. */
 bool process_shares_network(pid_t pid);

@@ -53,6 +53,23 @@ static const char *printable_base_name(const char *path, struct arena *arena)
     return name;
 }
 
+/* The first argument that looks like a program's source, as the process sees that file. */
+static void script_read(struct identity *identity, pid_t serving, struct arena *arena)
+{
+    static const char endings[] =
+        " .js .mjs .cjs .ts .py .rb .php .pl .lua .exs .jar .war .java .dll ";
+    struct text words = process_read_arguments(serving);
+    const char *word = text_string(&words), *end = word + words.length;
+    while (!identity->script_sha256 && (word += strlen(word) + 1) < end) {
+        const char *dot = strrchr(word, '.');
+        if (dot && strstr(endings, arena_format(arena, " %s ", dot)))
+            identity->script_sha256 = file_sha256(process_locate(serving, word, arena), arena);
+        if (identity->script_sha256)
+            identity->script = printable_base_name(word, arena);
+    }
+    text_free(&words);
+}
+
 void identity_read(struct identity *identity, pid_t serving, const struct strings *artifacts,
                    struct arena *arena)
 {
@@ -60,6 +77,7 @@ void identity_read(struct identity *identity, pid_t serving, const struct string
     if (serving && process_find_executable(serving, &executable)) {
         identity->executable = printable_base_name(executable.path, arena);
         identity->executable_sha256 = file_sha256(executable.link, arena);
+        script_read(identity, serving, arena);
     }
     identity->artifacts = (struct pairs){0};
     for (size_t i = 0; i < artifacts->count; i++) {

@@ -6,11 +6,13 @@
 #include "compare/study/studies.h"
 #include "driver/experiment/experiment.h"
 #include "driver/os/clock.h"
+#include "driver/source/checkouts.h"
 
 struct run {
     const struct study *study;
     const struct study_observer *observer;
     int stop_descriptor;
+    struct checkouts checkouts;
     struct builds builds;
     struct result result;
     struct judgement *judgements; /* zeroed, unless the study is adaptive */
@@ -23,6 +25,7 @@ static void case_note_origin(struct result *result, const struct scenario *scena
     struct result_case *record = &result->cases[result->case_count - 1];
     record->scenario =
         arena_string(&result->arena, scenario->params.count ? scenario->own_name : scenario->name);
+    record->stands_alone = proposal->stands_alone;
     record->capacity = proposal->capacity;
     record->capacity.scenario = arena_string(&result->arena, proposal->capacity.scenario);
 }
@@ -39,6 +42,15 @@ static void run_finish_step(struct run *run, const struct study_state *state)
     text_free(&line);
 }
 
+/* Moves the arms into their checkouts, and runs the builds that have not run yet. */
+static bool run_prepare(struct run *run, struct scenario *scenario, struct error *error)
+{
+    if (!checkouts_place(&run->checkouts, scenario, run->stop_descriptor, error))
+        return false;
+    builds_run(&run->builds, scenario, run->stop_descriptor, run->observer->cases);
+    return true;
+}
+
 static void run_scenario(struct run *run, const struct scenario *scenario)
 {
     bool is_adaptive = run->study->describe_latest != NULL;
@@ -48,8 +60,12 @@ static void run_scenario(struct run *run, const struct scenario *scenario)
     struct arena arena = {0};
     struct proposal next;
     while (run->study->propose(&state, &next, &arena)) {
-        experiment_run(&next.scenario, &run->builds, &run->result, run->stop_descriptor,
-                       is_adaptive ? &only_warnings : run->observer->cases);
+        struct error error;
+        if (run_prepare(run, &next.scenario, &error))
+            experiment_run(&next.scenario, &run->builds, &run->result, run->stop_descriptor,
+                           is_adaptive ? &only_warnings : run->observer->cases);
+        else
+            experiment_refuse(&next.scenario, &run->result, &error);
         case_note_origin(&run->result, scenario, &next);
         arena_free(&arena);
         if (is_adaptive)
@@ -68,8 +84,14 @@ struct result study_run(const char *command, const struct scenario *scenarios, s
         cases_max += run.study->cases_max(&scenarios[i]);
     experiment_open_result(&run.result, command, cases_max);
     run.judgements = memory_allocate(cases_max, sizeof *run.judgements);
-    for (size_t i = 0; i < count; i++)
-        builds_run(&run.builds, &scenarios[i], stop_descriptor, observer->cases);
+    run.result.range = scenarios->range;
+    /* The builds that are known come before any measuring. A checkout that
+     * fails here fails again for its case, and is recorded then. */
+    for (size_t i = 0; i < count; i++) {
+        struct scenario placed = scenarios[i];
+        struct error ignored;
+        run_prepare(&run, &placed, &ignored);
+    }
     for (size_t i = 0; i < count; i++)
         run_scenario(&run, &scenarios[i]);
     run.result.planned_cases = (uint32_t)run.result.case_count;
@@ -77,5 +99,6 @@ struct result study_run(const char *command, const struct scenario *scenarios, s
         judgement_free(&run.judgements[i]);
     free(run.judgements);
     builds_free(&run.builds);
+    checkouts_free(&run.checkouts);
     return run.result;
 }

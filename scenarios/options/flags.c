@@ -185,3 +185,11 @@ struct flags flags_read(int argc, const char *const *argv, struct arena *arena,
     }
     return scanner.flags;
 }
+
+const struct flag *flags_find(const struct flags *flags, const char *name)
+{
+    for (size_t i = 0; i < flags->count; i++)
+        if (strcmp(flags->items[i].option->flag, name) == 0)
+            return &flags->items[i];
+    return NULL;
+}

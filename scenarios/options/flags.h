@@ -20,3 +20,6 @@ struct flags {
 /* Splits argv[1..]. Values are read later, by assign_flags(). */
 struct flags flags_read(int argc, const char *const *argv, struct arena *arena,
                         struct problems *problems);
+
+/* The first that was given by this long name, or NULL. */
+const struct flag *flags_find(const struct flags *flags, const char *name);

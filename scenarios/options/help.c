@@ -21,20 +21,30 @@ static const struct {
     [COMMAND_COMPARE] =
         {"  abload compare BASELINE_URL CANDIDATE_URL [FLAGS]\n"
          "  abload compare SCENARIO... [FLAGS]\n"
-         "  abload compare --baseline-start COMMAND --candidate-start COMMAND [FLAGS]\n",
+         "  abload compare --baseline-start COMMAND --candidate-start COMMAND [FLAGS]\n"
+         "  abload compare --baseline-ref REF [--build COMMAND] --start COMMAND [FLAGS]\n",
          "give two servers the same load in turns, and judge the candidate",
          "  abload compare http://127.0.0.1:8080/ http://127.0.0.1:8081/\n"
          "  abload compare --baseline-start './old --port $PORT' "
          "--candidate-start './new --port $PORT'\n"
+         "  abload compare --baseline-ref main --build make --start './server $PORT' --profile\n"
          "  abload compare checkout.yaml --gate cpu_per_request=2% --json result.json\n"},
     [COMMAND_CAPACITY] = {"  abload capacity URL [URL] [--limit 'METRIC<VALUE'] [FLAGS]\n"
                           "  abload capacity SCENARIO...|--start COMMAND [FLAGS]\n",
                           "find the highest rate that keeps within the limits",
                           "  abload capacity --limit 'latency_p99<50ms' http://127.0.0.1:8080/\n"
                           "  abload capacity -d 10s --warmup 5s --rounds 5 checkout.yaml\n"},
-    [COMMAND_REPORT] = {"  abload report RESULT [FLAGS]\n",
-                        "render a stored result in any format, or judge it by other rules",
-                        "  abload report result.json --html report.html\n"},
+    [COMMAND_BISECT] =
+        {"  abload bisect GOOD BAD [SCENARIO] [FLAGS]\n",
+         "find the commits that made a server worse",
+         "  abload bisect v1.2 HEAD --build make --start './server $PORT' --profile\n"},
+    [COMMAND_REPORT] = {"  abload report RESULT... [FLAGS]\n",
+                        "render stored results as one document, or judge them by other rules",
+                        "  abload report result.json --html report.html\n"
+                        "  abload report x86.json arm.json --markdown sign-off.md\n"},
+    [COMMAND_HISTORY] =
+        {"  abload history RESULT... [FLAGS]\n", "add up stored comparisons, commit by commit",
+         "  abload history results/*.json --gate cpu_per_request=5% --html trend.html\n"},
     [COMMAND_DIFF] = {"  abload diff BASELINE_RESULT CANDIDATE_RESULT [FLAGS]\n",
                       "set two stored runs side by side, unpaired",
                       "  abload diff monday.json tuesday.json --drift 10%\n"},

@@ -177,14 +177,22 @@ static const struct option options[] = {
     {.key = "url", .type = TYPE_URL, IN_ARM(url), .group = GROUP_SERVER, HELD(2),
      .help = "where the server listens; ${PORT} is a free port"},
     {.key = "start", .flag = "start", .argument = "COMMAND", .type = TYPE_COMMAND, IN_ARM(start),
-     .only = FOR_RUN, .group = GROUP_SERVER, NOT_HELD,
-     .help = "starts the server, listening on $PORT"},
+     .only = FOR_RUN | FOR_COMPARE, .group = GROUP_SERVER, NOT_HELD,
+     .help = "starts the server, listening on $PORT; with refs, in both arms"},
     {.flag = "baseline-start", .argument = "COMMAND", .type = TYPE_COMMAND,
      IN_SCENARIO(arms[ARM_BASELINE].start), .only = FOR_COMPARE, .group = GROUP_SERVER, NOT_HELD,
      .help = "starts the baseline, listening on $PORT"},
     {.flag = "candidate-start", .argument = "COMMAND", .type = TYPE_COMMAND,
      IN_SCENARIO(arms[ARM_CANDIDATE].start), .only = FOR_COMPARE, .group = GROUP_SERVER, NOT_HELD,
      .help = "starts the candidate, listening on $PORT"},
+    {.key = "ref", .type = TYPE_TEXT, IN_ARM(ref), .group = GROUP_SERVER, NOT_HELD,
+     .help = "a git commit, which is built and started in a checkout of its own"},
+    {.flag = "baseline-ref", .argument = "REF", .type = TYPE_TEXT,
+     IN_SCENARIO(arms[ARM_BASELINE].ref), .only = FOR_COMPARE, .group = GROUP_SERVER, NOT_HELD,
+     .help = "the baseline's git commit, for --build and --start"},
+    {.flag = "candidate-ref", .argument = "REF", .type = TYPE_TEXT,
+     IN_SCENARIO(arms[ARM_CANDIDATE].ref), .only = FOR_COMPARE, .group = GROUP_SERVER, NOT_HELD,
+     .help = "the candidate's; by default, the working tree"},
     {.key = "stop", .type = TYPE_COMMAND, IN_ARM(stop), .group = GROUP_SERVER, NOT_HELD,
      .help = "a command that stops the server"},
     {.key = "cwd", .type = TYPE_FOLDER, IN_ARM(cwd), .group = GROUP_SERVER, NOT_HELD,
@@ -195,7 +203,8 @@ static const struct option options[] = {
      .help = "files to copy into $ABLOAD_TMP, with ${PORT} and ${ABLOAD_TMP} filled in"},
     {.key = "artifacts", .type = TYPE_FUTURE_FILES, IN_ARM(artifacts), .group = GROUP_SERVER,
      NOT_HELD, .help = "files whose SHA-256 goes into the result"},
-    {.key = "build", .type = TYPE_COMMAND, IN_ARM(build), .group = GROUP_SERVER, NOT_HELD,
+    {.key = "build", .flag = "build", .argument = "COMMAND", .type = TYPE_COMMAND, IN_ARM(build),
+     .only = FOR_RUN | FOR_COMPARE, .group = GROUP_SERVER, NOT_HELD,
      .help = "a command that builds the server, once"},
     {.key = "build_timeout", .type = TYPE_TIME, IN_SCENARIO(build_timeout_ns), .min = NS_PER_MS,
      .max = 24 * HOUR_NS, .fallback = "30m", .group = GROUP_SERVER, NOT_HELD,
@@ -244,6 +253,8 @@ static const struct option options[] = {
     {.key = "metrics_url", .flag = "metrics-url", .argument = "URL", .type = TYPE_URL_TEXT,
      IN_ARM(metrics_url), .only = FOR_RUN, .group = GROUP_SERVER, NOT_HELD,
      .help = "or from this Prometheus endpoint"},
+    {.key = "counters", .type = TYPE_COUNTERS, IN_SCENARIO(rules.counters), .group = GROUP_SERVER,
+     NOT_HELD, .help = "series of the server's metrics page, by the names to report and gate"},
 
     {.key = "experiment.rounds", .flag = "rounds", .argument = "N", .type = TYPE_COUNT,
      IN_SCENARIO(experiment.rounds), .words = auto_count, .min = 1, .max = 10000,
@@ -267,6 +278,10 @@ static const struct option options[] = {
      IN_SCENARIO(experiment.soak_ns), .min = NS_PER_S, .max = MONTH_NS, .only = FOR_COMPARE | FOR_DEMO,
      .group = GROUP_EXPERIMENT, HELD_IF_SET(34),
      .help = "load one pair of servers for this long, to find leaks and stalls"},
+    {.key = "experiment.profile", .flag = "profile", .type = TYPE_SWITCH,
+     IN_SCENARIO(experiment.profile), .words = switches, .only = FOR_COMPARE | FOR_DEMO,
+     .group = GROUP_EXPERIMENT, NOT_HELD,
+     .help = "after the verdict, sample both arms to find the functions that changed"},
     {.key = "experiment.max_time", .flag = "max-time", .argument = "TIME", .type = TYPE_TIME,
      IN_SCENARIO(experiment.max_time_ns), .min = NS_PER_MS, .max = MONTH_NS, .fallback = "10m",
      .group = GROUP_EXPERIMENT, NOT_HELD, .help = "the time allowed for a case, with its pilot"},
@@ -275,11 +290,12 @@ static const struct option options[] = {
      NOT_HELD, .help = "repeats the order of requests and turns"},
 
     {.key = "gates", .flag = "gate", .argument = "METRIC=MARGIN", .type = TYPE_GATES,
-     IN_SCENARIO(rules.gates), .only = FOR_REPORT | FOR_DIFF | FOR_COMPARE | FOR_DEMO,
+     IN_SCENARIO(rules.gates), .only = FOR_STORED | FOR_COMPARE | FOR_DEMO,
      .fallback = "throughput=5%, cpu_per_request=5%, error_rate=0.1pp", .group = GROUP_VERDICT,
      NOT_HELD, .help = "how much worse the candidate may be, or off; repeatable"},
     {.key = "limits", .flag = "limit", .argument = "'METRIC<VALUE'", .type = TYPE_LIMITS,
-     IN_SCENARIO(rules.limits), .only = FOR_RESULTS, .group = GROUP_VERDICT, NOT_HELD,
+     IN_SCENARIO(rules.limits), .only = FOR_RESULTS & ~FOR_HISTORY, .group = GROUP_VERDICT,
+     NOT_HELD,
      .help = "an absolute bound, with < or >; repeatable"},
     {.key = "may_differ", .flag = "may-differ", .argument = "LIST", .type = TYPE_TRAITS,
      IN_SCENARIO(rules.may_differ), .only = FOR_COMPARE | FOR_DEMO | FOR_REPORT | FOR_DIFF,
@@ -314,6 +330,9 @@ static const struct option options[] = {
     {.flag = "hlog", .argument = "FILE", .type = TYPE_TEXT, IN_INVOCATION(outputs[OUTPUT_HLOG]),
      .only = FOR_RESULTS, .group = GROUP_OUTPUT, NOT_HELD,
      .help = "write the latencies as an HdrHistogram interval log"},
+    {.flag = "folded", .argument = "FILE", .type = TYPE_TEXT, IN_INVOCATION(outputs[OUTPUT_FOLDED]),
+     .only = FOR_COMPARE | FOR_DEMO | FOR_REPORT, .group = GROUP_OUTPUT, NOT_HELD,
+     .help = "write the stacks of --profile, folded, for other tools"},
     {.key = "name", .flag = "name", .argument = "NAME", .type = TYPE_TEXT, IN_SCENARIO(name),
      .group = GROUP_OUTPUT, NOT_HELD, .help = "the case's name in reports"},
     {.key = "hypothesis", .flag = "hypothesis", .argument = "TEXT", .type = TYPE_TEXT,
@@ -344,8 +363,17 @@ static bool option_suits_capacity(const struct option *option)
     return !is_for_pairs && !is_amount && (!option->only || option->only & (FOR_RUN | FOR_COMPARE));
 }
 
+/* Those of `compare`, except limits and those that tell the arms apart. */
+static bool option_suits_bisect(const struct option *option)
+{
+    return option->only != FOR_COMPARE && option->type != TYPE_LIMITS &&
+           (!option->only || option->only & FOR_COMPARE);
+}
+
 bool option_applies(const struct option *option, enum command command)
 {
+    if (command == COMMAND_BISECT)
+        return option_suits_bisect(option);
     if (command == COMMAND_CAPACITY)
         return option_suits_capacity(option);
     if (command == COMMAND_TRY)
@@ -359,9 +387,9 @@ bool option_applies(const struct option *option, enum command command)
 
 const char *option_fallback(const struct option *option, enum command command)
 {
-    /* The rules that `report` starts from are the stored ones. */
-    if (!option_applies(option, command) ||
-        (command == COMMAND_REPORT && option->scope == SCOPE_SCENARIO))
+    /* The rules that `report` starts from are the stored ones, and `history` starts from none. */
+    bool has_own_rules = command == COMMAND_REPORT || command == COMMAND_HISTORY;
+    if (!option_applies(option, command) || (has_own_rules && option->scope == SCOPE_SCENARIO))
         return NULL;
     if (command == COMMAND_DEMO && option->demo_fallback)
         return option->demo_fallback;
@@ -395,6 +423,7 @@ const struct option_shape *option_shape(const struct option *option)
         [TYPE_FUTURE_FILES] = {.is_list = true},
         [TYPE_ADDRESSES] = {.is_list = true, .has_commas = true},
         [TYPE_PAIRS] = {.separators = "="},
+        [TYPE_COUNTERS] = {.separators = "="},
         [TYPE_HEADERS] = {.separators = ":"},
         [TYPE_STATUSES] = {.is_list = true, .has_commas = true},
         [TYPE_EXPECTED_HEADERS] = {.separators = ":"},

@@ -42,6 +42,7 @@ enum option_type {
     TYPE_EXPECTED_JSON,
     TYPE_CAPTURES,
     TYPE_PAUSE,
+    TYPE_COUNTERS,
     TYPE_GATES,
     TYPE_LIMITS,
     TYPE_TRAITS,
@@ -68,7 +69,9 @@ enum {
     FOR_CAPACITY = 1 << COMMAND_CAPACITY,
     FOR_REPORT = 1 << COMMAND_REPORT,
     FOR_DIFF = 1 << COMMAND_DIFF,
-    FOR_RESULTS = FOR_RUN | FOR_COMPARE | FOR_DEMO | FOR_CAPACITY | FOR_REPORT | FOR_DIFF
+    FOR_HISTORY = 1 << COMMAND_HISTORY,
+    FOR_STORED = FOR_REPORT | FOR_DIFF | FOR_HISTORY,
+    FOR_RESULTS = FOR_RUN | FOR_COMPARE | FOR_DEMO | FOR_CAPACITY | FOR_STORED
 };
 
 /* Whether two results are comparable only if they agree on the setting. Every row must say. */

@@ -36,6 +36,7 @@ static value_reader *const readers[TYPE_REFUSED + 1] = {
     [TYPE_EXPECTED_HEADERS] = value_expectation,
     [TYPE_EXPECTED_JSON] = value_expectation,
     [TYPE_PAUSE] = value_pause,
+    [TYPE_COUNTERS] = value_counter,
     [TYPE_GATES] = value_gate,
     [TYPE_LIMITS] = value_limit,
     [TYPE_TRAITS] = value_trait,
@@ -220,17 +221,18 @@ void assign_header_flags(struct builder *builder, struct request *request)
 void assign_flags(struct builder *builder, enum option_scope scope, void *owner)
 {
     const struct flags *flags = builder->invocation->flags;
-    bool is_capacity = builder->invocation->command == COMMAND_CAPACITY;
+    enum command command = builder->invocation->command;
+    bool is_named = command == COMMAND_CAPACITY || command == COMMAND_BISECT;
     builder->layer = LAYER_FLAG;
     for (size_t i = 0; i < flags->count; i++) {
         const struct flag *flag = &flags->items[i];
         if (flag->option->scope != scope)
             continue;
-        if (option_applies(flag->option, builder->kind))
+        if (option_applies(flag->option, command == COMMAND_BISECT ? command : builder->kind))
             assign_text(builder, flag->option, owner, flag->text, flag->place);
         else
             problems_add(builder->problems, flag->place, "does not apply to `%s`%s",
-                         command_name(is_capacity ? COMMAND_CAPACITY : builder->kind),
+                         command_name(is_named ? command : builder->kind),
                          flag_alternative(flag->option, builder->kind));
     }
 }

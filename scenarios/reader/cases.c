@@ -61,14 +61,28 @@ static struct builder case_begin(struct builder builder, enum command kind, cons
     return builder;
 }
 
+/* Any commit may be either arm, so both are built and started as the candidate is. */
+static void bisect_arms_make(struct builder *builder)
+{
+    struct arm *arms = builder->scenario->arms;
+    const char *baseline = arms[ARM_BASELINE].name;
+    arms[ARM_BASELINE] = arms[ARM_CANDIDATE];
+    arms[ARM_BASELINE].name = baseline;
+    for (size_t i = 0; i < ARMS_MAX; i++)
+        arms[i].ref = builder->invocation->flags->operands.items[i];
+}
+
 static void case_finish(struct builder *builder)
 {
     struct scenario *scenario = builder->scenario;
     if (!scenario->request_count)
         assign_new_request(builder, 1);
-    assign_flags(builder, SCOPE_SCENARIO, scenario);
+    /* First those for both arms, so that a flag for one of them wins. */
     for (size_t i = 0; i < scenario->arm_count; i++)
         assign_flags(builder, SCOPE_ARM, &scenario->arms[i]);
+    assign_flags(builder, SCOPE_SCENARIO, scenario);
+    if (builder->invocation->command == COMMAND_BISECT)
+        bisect_arms_make(builder);
     for (size_t i = 0; i < scenario->request_count; i++)
         assign_flags(builder, SCOPE_REQUEST, &scenario->requests[i]);
     for (size_t i = 0; i < scenario->setup_count; i++)
@@ -118,8 +132,7 @@ static void cases_from_document(struct builder blank, const char *path, const ch
                                 size_t length)
 {
     const struct node *root = document_parse(path, bytes, length, blank.arena, blank.problems);
-    enum command kind =
-        root ? keys_kind(root, blank.invocation->command, blank.problems) : COMMAND_COUNT;
+    enum command kind = root ? keys_kind(root, blank.invocation, blank.problems) : COMMAND_COUNT;
     if (kind == COMMAND_COUNT)
         return;
     struct sweep sweep = sweep_read(root, blank.arena, blank.problems);
@@ -205,9 +218,30 @@ static void names_make_unique(struct invocation *invocation)
                     arena_format(&invocation->arena, "%s #%zu", scenarios[i].name, i + 1);
 }
 
+static void bisect_case_read(struct builder blank)
+{
+    const struct strings *operands = &blank.invocation->flags->operands;
+    if (operands->count < ARMS_MAX || operands->count > ARMS_MAX + 1) {
+        problems_add(blank.problems, (struct place){0},
+                     "bisect takes a good commit, a bad one, and perhaps a scenario file");
+    } else if (operands->count > ARMS_MAX) {
+        cases_from_file(blank, operands->items[ARMS_MAX]);
+    } else {
+        struct builder builder = case_begin(blank, COMMAND_COMPARE, "bisect");
+        case_finish(&builder);
+    }
+    if (blank.invocation->scenario_count > 1)
+        problems_add(blank.problems, (struct place){.source = operands->items[ARMS_MAX]},
+                     "bisect takes one case, so leave out `matrix` and `candidates`");
+}
+
 void cases_read(struct builder blank)
 {
     struct invocation *invocation = blank.invocation;
+    if (invocation->command == COMMAND_BISECT) {
+        bisect_case_read(blank);
+        return;
+    }
     const struct strings *operands = &invocation->flags->operands;
     size_t url_count = 0;
     for (size_t i = 0; i < operands->count; i++)

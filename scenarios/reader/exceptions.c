@@ -13,7 +13,7 @@ enum {
 
 /* An item is first read as text, since its ceiling's unit depends on a metric that may follow. */
 struct written {
-    const char *metric, *margin, *max_increase, *expires, *reason;
+    const char *metric, *margin, *max_increase, *expires, *reason, *approved_by, *issue, *artifact;
     struct pairs when;
 };
 
@@ -23,9 +23,12 @@ static const struct option keys[] = {
     {KEY(metric, TYPE_TEXT), .help = "the gated metric"},
     {KEY(margin, TYPE_TEXT), .help = "the relative ceiling, such as 25%"},
     {KEY(max_increase, TYPE_TEXT), .help = "the absolute ceiling, such as 30us"},
-    {KEY(when, TYPE_PAIRS), .help = "labels that must all match"},
     {KEY(expires, TYPE_TEXT), .help = "its last day, as YYYY-MM-DD"},
     {KEY(reason, TYPE_TEXT), .help = "why it is accepted"},
+    {KEY(when, TYPE_PAIRS), .help = "labels that must all match"},
+    {KEY(approved_by, TYPE_TEXT), .help = "who accepted it"},
+    {KEY(issue, TYPE_TEXT), .help = "where it is tracked"},
+    {KEY(artifact, TYPE_TEXT), .help = "the SHA-256 or commit of the one candidate that it covers"},
 };
 
 const struct option *exception_key_at(size_t index)
@@ -64,12 +67,22 @@ static bool date_check(const char *text, struct error *error)
     return is_date || error_set(error, "\"%s\" is not a real date written as YYYY-MM-DD", text);
 }
 
+static bool artifact_read(const char *text, const char **digits, struct error *error)
+{
+    *digits = text + (strncmp(text, "sha256:", strlen("sha256:")) == 0 ? strlen("sha256:") : 0);
+    size_t length = strspn(*digits, "0123456789abcdefABCDEF");
+    return (length >= 7 && length <= 64 && !(*digits)[length]) ||
+           error_set(error, "takes a SHA-256 or a commit, or its first 7 hex digits or more");
+}
+
 static struct exception written_parse(struct builder *builder, const struct written *written)
 {
     struct exception exception = {.metric = METRIC_COUNT,
                                   .when = written->when,
                                   .expires = written->expires,
-                                  .reason = written->reason};
+                                  .reason = written->reason,
+                                  .approved_by = written->approved_by,
+                                  .issue = written->issue};
     struct error error;
     if (written->metric && !metric_read(builder, written->metric, &exception.metric, &error))
         builder_refuse(builder, &written->metric, &error);
@@ -82,6 +95,8 @@ static struct exception written_parse(struct builder *builder, const struct writ
         builder_refuse(builder, &written->max_increase, &error);
     if (written->expires && !date_check(written->expires, &error))
         builder_refuse(builder, &written->expires, &error);
+    if (written->artifact && !artifact_read(written->artifact, &exception.artifact, &error))
+        builder_refuse(builder, &written->artifact, &error);
     return exception;
 }
 
@@ -90,8 +105,8 @@ static struct exception item_read(struct builder *builder, const struct entry *i
     struct written *written = arena_allocate(builder->arena, 1, sizeof *written);
     const struct node *map = item->value;
     assign_map(builder, exception_key_at, written, map, "an exception");
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (keys[i].type == TYPE_TEXT && !node_entry(map, keys[i].key))
+    for (size_t i = 0; i < EXCEPTION_KEYS_NEEDED; i++)
+        if (!node_entry(map, keys[i].key))
             problems_add(builder->problems, item->place, "an exception needs `%s`: %s", keys[i].key,
                          keys[i].help);
     return written_parse(builder, written);

@@ -1,6 +1,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "scenarios/options/flags.h"
 #include "scenarios/reader/finish.h"
 
 /* An arm that is started, or has a Unix socket, needs no URL. */
@@ -8,10 +9,15 @@ static void url_default(struct builder *builder, size_t index)
 {
     struct arm *arm = &builder->scenario->arms[index];
     bool is_tls = !protocol_info(builder->scenario->protocol)->runs_in_clear;
-    if (builder_assignment(builder, &arm->url) || builder_is_refused(builder, &arm->start))
+    if (arm->url.host || builder_assignment(builder, &arm->url) ||
+        builder_is_refused(builder, &arm->start))
         return;
     if (arm->start)
         arm->url = (struct url){.is_tls = is_tls, .host = "127.0.0.1", .path = "/"};
+    else if (scenario_has_refs(builder->scenario))
+        problems_add(builder->problems, builder->arm_places[index],
+                     "a commit needs a command that starts it: give --start, or `start` in a "
+                     "scenario");
     else if (arm->unix_socket)
         arm->url = (struct url){
             .is_tls = is_tls, .host = "localhost", .port = is_tls ? 443 : 80, .path = "/"};
@@ -25,7 +31,7 @@ static void url_default(struct builder *builder, size_t index)
     else
         problems_add(builder->problems, builder->arm_places[index],
                      "compare needs two URLs, scenario files, or --baseline-start and "
-                     "--candidate-start");
+                     "--candidate-start, or --baseline-ref and --start");
 }
 
 static void scheme_check(struct builder *builder, const struct arm *arm)
@@ -53,7 +59,7 @@ static bool socket_is_per_start(const char *path)
 static void start_require(struct builder *builder, const struct arm *arm, const void *field,
                           const char *what)
 {
-    if (!builder_assignment(builder, &arm->start))
+    if (!arm->start && !builder_assignment(builder, &arm->start))
         problems_add(builder->problems, builder_place(builder, field, NULL),
                      "%s needs a `start` command for the %s", what, arm->name);
 }
@@ -66,6 +72,8 @@ static void arm_check(struct builder *builder, const struct arm *arm)
         start_require(builder, arm, &arm->url, "${PORT}");
     if (socket_is_per_start(arm->unix_socket))
         start_require(builder, arm, &arm->unix_socket, "${PORT} or ${ABLOAD_TMP}");
+    if (arm->ref && arm->url.host)
+        start_require(builder, arm, &arm->ref, "a ref");
     if (arm->stop)
         start_require(builder, arm, &arm->stop, "`stop`");
     if (arm->templates.count)
@@ -142,11 +150,36 @@ static void exclusive_decide(struct builder *builder)
                      collide ? "one port or socket for both arms" : "exclusive");
 }
 
+/* The kernel's count is finer than a page's, which is there for the counters. */
+static void counters_locate(struct builder *builder, struct arm *arm)
+{
+    if (!builder->scenario->rules.counters.count || !arm->url.host)
+        return;
+    struct url page = arm->url;
+    page.path = "/metrics";
+    arm->counters_url = arm->metrics_url ? arm->metrics_url : url_public(&page, builder->arena);
+    if (arm->start || arm->pid || arm->pid_command || arm->cgroup)
+        arm->metrics_url = NULL;
+}
+
+/* One command for both arms would compare a server with itself. */
+static void shared_start_check(struct builder *builder)
+{
+    const struct flag *start = flags_find(builder->invocation->flags, "start");
+    if (start && builder->scenario->arm_count > 1 && !scenario_has_refs(builder->scenario))
+        problems_add(builder->problems, start->place,
+                     "does not apply to `compare` without --baseline-ref; set it for each arm, as "
+                     "--baseline-start and --candidate-start do, or in a scenario");
+}
+
 void finish_arms(struct builder *builder)
 {
     struct scenario *scenario = builder->scenario;
-    for (size_t i = 0; i < scenario->arm_count; i++)
+    shared_start_check(builder);
+    for (size_t i = 0; i < scenario->arm_count; i++) {
         url_default(builder, i);
+        counters_locate(builder, &scenario->arms[i]);
+    }
     resolve_rules_apply(builder);
     for (size_t i = 0; i < scenario->arm_count; i++)
         arm_check(builder, &scenario->arms[i]);

@@ -108,7 +108,7 @@ static void rules_gather(struct builder *builder, size_t index)
         rules->named =
             arena_extend(builder->arena, rules->named, rules->named_count, sizeof *rules->named);
         rules->named[rules->named_count++] = (struct metric_rule){
-            metric, (uint32_t)index + 1, request->gates[metric], request->limits[metric]};
+            metric, (uint32_t)index + 1, request->gates[metric], request->limits[metric], NULL};
     }
 }
 

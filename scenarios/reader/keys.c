@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "scenarios/base/units.h"
+#include "scenarios/options/flags.h"
 #include "scenarios/reader/assign.h"
 #include "scenarios/reader/captures.h"
 #include "scenarios/reader/stages.h"
@@ -173,15 +174,19 @@ static bool key_is_structure(const char *key)
 void keys_read(struct builder *builder, const struct node *root)
 {
     const struct scenario *scenario = builder->scenario;
+    struct section top = {builder, SCOPE_SCENARIO, builder->scenario, ""};
+    /* Gates and limits may name a counter, wherever that is written. */
+    const struct entry *counters = node_entry(root, "counters");
+    if (counters)
+        entry_read(top, counters);
     for (size_t i = 0; i < root->count; i++) {
         const struct entry *entry = &root->entries[i];
-        size_t arm = 0;
-        while (arm < scenario->arm_count && strcmp(entry->key, scenario->arms[arm].name) != 0)
-            arm++;
-        if (arm < scenario->arm_count)
-            arm_read(builder, arm, entry);
-        else if (!key_is_structure(entry->key))
-            entry_read((struct section){builder, SCOPE_SCENARIO, builder->scenario, ""}, entry);
+        for (size_t arm = 0; arm < scenario->arm_count; arm++)
+            if (strcmp(entry->key, scenario->arms[arm].name) == 0 ||
+                strcmp(entry->key, "target") == 0)
+                arm_read(builder, arm, entry);
+        if (!key_is_structure(entry->key) && entry != counters)
+            entry_read(top, entry);
     }
 }
 
@@ -199,8 +204,17 @@ static bool version_check(const struct entry *entry, struct problems *problems)
     return version <= 1;
 }
 
-enum command keys_kind(const struct node *root, enum command command, struct problems *problems)
+/* Whether the command line names the commits that are to be the arms. */
+static bool invocation_has_refs(const struct invocation *invocation)
 {
+    return invocation->command == COMMAND_BISECT || flags_find(invocation->flags, "baseline-ref") ||
+           flags_find(invocation->flags, "candidate-ref");
+}
+
+enum command keys_kind(const struct node *root, const struct invocation *invocation,
+                       struct problems *problems)
+{
+    enum command command = invocation->command;
     const struct entry *version = node_entry(root, "version");
     const struct entry *target = node_entry(root, "target");
     const struct entry *arm = node_entry(root, "baseline");
@@ -216,6 +230,8 @@ enum command keys_kind(const struct node *root, enum command command, struct pro
     else if (target && arm)
         problems_add(problems, target->place,
                      "a scenario has a target, or a baseline and a candidate, not both");
+    else if (invocation_has_refs(invocation) && command != COMMAND_RUN)
+        return COMMAND_COMPARE;
     else if (target && command == COMMAND_COMPARE)
         problems_add(problems, target->place,
                      "compare needs a baseline and a candidate; for one target, use `abload run`");

@@ -7,7 +7,8 @@
 /* COMMAND_RUN for a file with a target, and COMMAND_COMPARE for one with a baseline or candidate.
  * One with neither is of the kind that `command` asks for. COMMAND_COUNT, with a problem, if it is
  * no scenario, is of another version, or does not suit the command. */
-enum command keys_kind(const struct node *root, enum command command, struct problems *problems);
+enum command keys_kind(const struct node *root, const struct invocation *invocation,
+                       struct problems *problems);
 
 /* Sets all that the file has but `exceptions`, which need the final gates. */
 void keys_read(struct builder *builder, const struct node *root);

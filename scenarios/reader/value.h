@@ -21,7 +21,7 @@ value_reader value_file_or_folder, value_files, value_future_files, value_socket
 value_reader value_url, value_url_text, value_address, value_resolve;
 value_reader value_path, value_method, value_header, value_body, value_body_file, value_status;
 value_reader value_expectation, value_pause;
-value_reader value_gate, value_limit, value_trait;
+value_reader value_counter, value_gate, value_limit, value_trait;
 
 /* A copy without the spaces and tabs around it. */
 const char *value_trim(struct arena *arena, const char *text, size_t length);

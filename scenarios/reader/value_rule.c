@@ -1,9 +1,10 @@
-/* Gates, limits and may_differ. */
+/* Counters, gates, limits and may_differ. */
 #include <string.h>
 #include <strings.h>
 
 #include "scenarios/base/units.h"
 #include "scenarios/reader/value.h"
+#include "scenarios/series.h"
 
 /* `kind` is what the names are of. */
 static bool name_refuse(const char *typed, const char *kind, const char *const *names, size_t count,
@@ -27,10 +28,47 @@ bool metric_refuse(const char *typed, struct arena *arena, struct error *error)
     return name_refuse(typed, "metric", names, METRIC_COUNT, arena, error);
 }
 
+bool value_counter(const struct value *value, struct error *error)
+{
+    struct counters *counters = value->field;
+    const char *name = value->key;
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    if (!length || name[length] || length > 64 || metric_named(name) != METRIC_COUNT ||
+        counters_find(counters, name))
+        return error_set(error,
+                         "\"%s\" cannot name a counter: take up to 64 letters, digits and _, and "
+                         "a name that no other metric has",
+                         name);
+    if (counters->count == COUNTERS_MAX)
+        return error_set(error, "a scenario has up to %d counters", COUNTERS_MAX);
+    counters_add(counters, name, value->builder->arena)->series =
+        arena_string(value->builder->arena, value->text);
+    return series_is_valid(value->text) ||
+           error_set(error,
+                     "%s takes a series such as gc_seconds_sum or queries_total{kind=\"read\"}",
+                     name);
+}
+
+/* The counter that a gate or a limit names, or NULL. Whether a stored result has it is not known
+ * until that is read. */
+static struct counter_rule *value_counter_named(const struct value *value)
+{
+    struct counters *counters = &value->builder->scenario->rules.counters;
+    enum command command = value->builder->invocation->command;
+    if (value->option->scope == SCOPE_REQUEST || metric_named(value->key) != METRIC_COUNT)
+        return NULL;
+    struct counter_rule *counter = counters_find(counters, value->key);
+    if (counter || (command != COMMAND_REPORT && command != COMMAND_HISTORY))
+        return counter;
+    counter = counters_add(counters, value->key, value->builder->arena);
+    counter->gate.origin = GATE_DEFAULT;
+    return counter;
+}
+
 /* The metric that a gate or a limit is for. */
 static bool value_metric(const struct value *value, enum metric *metric, struct error *error)
 {
-    *metric = metric_named(value->key);
+    *metric = value_counter_named(value) ? METRIC_COUNTER : metric_named(value->key);
     if (*metric == METRIC_COUNT)
         return metric_refuse(value->key, value->builder->arena, error);
     return value->option->scope != SCOPE_REQUEST || metric_is_per_request(*metric) ||
@@ -45,7 +83,8 @@ bool value_gate(const struct value *value, struct error *error)
     enum metric metric;
     if (!value_metric(value, &metric, error))
         return false;
-    struct gate *gate = (struct gate *)value->field + metric;
+    struct gate *gate = metric == METRIC_COUNTER ? &value_counter_named(value)->gate
+                                                 : (struct gate *)value->field + metric;
     const char *text = value->text + strspn(value->text, " ");
     if (strcasecmp(text, "off") == 0 || strcasecmp(text, "false") == 0) {
         *gate = (struct gate){GATE_OFF, 0};
@@ -67,7 +106,7 @@ bool value_gate(const struct value *value, struct error *error)
 
 bool bound_parse(enum metric_unit unit, const char *text, double *bound, struct error *error)
 {
-    if (unit == UNIT_PER_SECOND)
+    if (unit == UNIT_PER_SECOND || unit == UNIT_PER_REQUEST)
         return units_parse_number(text, bound, error);
     if (unit == UNIT_FRACTION)
         return units_parse_fraction(text, bound, error) &&
@@ -94,7 +133,8 @@ bool value_limit(const struct value *value, struct error *error)
     double bound = 0;
     if (!bound_parse(metric_info(metric)->unit, text + strspn(text, " "), &bound, error))
         return error_prefix(error, "%s", value->key);
-    struct limit *limit = (struct limit *)value->field + metric;
+    struct limit *limit = metric == METRIC_COUNTER ? &value_counter_named(value)->limit
+                                                   : (struct limit *)value->field + metric;
     bool is_max = strcmp(side, "max") == 0;
     *(is_max ? &limit->has_max : &limit->has_min) = true;
     *(is_max ? &limit->max : &limit->min) = bound;

@@ -123,6 +123,12 @@ static void case_add(struct report *report, const struct assessment *assessment,
     if (suite_count(own.suite, outcome) == 0)
         check_add(&own, "case", "verdict", outcome, judgement->headline);
     own.suite->output = output_make(judgement, assessment->result->is_rejudged, &report->arena);
+    for (size_t arm = 0; arm < source->arm_count; arm++)
+        if (source->arms[arm].revision.commit)
+            strings_add(
+                &own.suite->output, &report->arena,
+                arena_format(&report->arena, "%s: %s", source->arms[arm].name,
+                             revision_describe(&source->arms[arm].revision, &report->arena)));
 }
 
 /* An inconclusive answer is an error here, and not skipped. */
@@ -147,9 +153,8 @@ static void answers_add(struct report *report, const struct assessment *assessme
 
 void checks_add(struct report *report, const struct assessment *assessment)
 {
+    for (size_t i = 0; i < assessment->conclusion.answering_cases; i++)
+        case_add(report, assessment, i);
     if (assessment->conclusion.answer_count)
         answers_add(report, assessment);
-    else
-        for (size_t i = 0; i < assessment->result->case_count; i++)
-            case_add(report, assessment, i);
 }

@@ -10,13 +10,21 @@
 typedef void section_adder(struct block *answer, const struct case_view *view);
 
 /* The sections of a case, in order. Its findings, next step and setup follow them. */
-static section_adder *const run_sections[] = {section_add_run,      section_add_latency,
-                                              section_add_portions, section_add_rounds,
-                                              section_add_timeline, section_add_exceptions,
-                                              section_add_limits,   section_add_connections,
-                                              section_add_errors,   NULL};
-static section_adder *const comparison_sections[] = {section_add_changes,
+static section_adder *const run_sections[] = {section_add_revisions,
+                                              section_add_run,
+                                              section_add_latency,
+                                              section_add_portions,
+                                              section_add_rounds,
+                                              section_add_timeline,
+                                              section_add_exceptions,
+                                              section_add_limits,
+                                              section_add_connections,
+                                              section_add_errors,
+                                              NULL};
+static section_adder *const comparison_sections[] = {section_add_revisions,
+                                                     section_add_changes,
                                                      section_add_where,
+                                                     section_add_profile,
                                                      section_add_rounds,
                                                      section_add_latency,
                                                      section_add_timeline,
@@ -27,11 +35,11 @@ static section_adder *const comparison_sections[] = {section_add_changes,
                                                      section_add_errors,
                                                      NULL};
 
-static void verdict_set(struct block *answer, enum verdict verdict, bool has_many_errors,
+static void verdict_set(struct block *answer, enum verdict verdict, const char *reservation,
                         const char *headline)
 {
-    answer->answer.badge = has_many_errors ? "errors" : verdict_name(verdict);
-    answer->tone = has_many_errors ? TONE_UNSURE : words_verdict_tone(verdict);
+    answer->answer.badge = reservation ? reservation : verdict_name(verdict);
+    answer->tone = reservation ? TONE_UNSURE : words_verdict_tone(verdict);
     answer->text = headline;
     char *banner = arena_string(answer->arena, answer->answer.badge);
     for (char *letter = banner; *letter; letter++)
@@ -79,8 +87,8 @@ static void load_describe(const struct result_case *source, const struct judgeme
 static void case_fill(struct block *answer, const struct result_case *source,
                       const struct judgement *judgement)
 {
-    verdict_set(answer, judgement->verdict, judgement->caution == CAUTION_MANY_ERRORS,
-                judgement->headline);
+    verdict_set(answer, judgement->verdict,
+                judgement->caution == CAUTION_MANY_ERRORS ? "errors" : NULL, judgement->headline);
     struct text load = {0};
     load_describe(source, judgement, &load);
     answer->answer.load = block_keep(answer, &load);
@@ -126,17 +134,40 @@ static void grid_add(struct block *section, const struct grid *grid)
               grid->cells.count);
 }
 
+static void curves_add(struct block *answer, const struct answer *own)
+{
+    struct block *section = block_add_section(answer, "Trend", NULL, NULL);
+    section->is_key = true;
+    for (const struct curve *curve = own->curves; curve < own->curves + own->curve_count; curve++) {
+        struct block *block = block_add_chart(
+            section, curve->title, (struct chart_axis){AXIS_ORDINAL, .title = curve->along},
+            (struct chart_axis){axis_unit_of_change(curve->metric), .has_zero = true});
+        block->text = curve->caption;
+        block->chart.has_lines = block->chart.has_marks = true;
+        block->chart.margin =
+            metric_info(curve->metric)->more_is_better ? -curve->margin : curve->margin;
+        for (size_t i = 0; i < curve->count; i++) {
+            struct chart_point *point =
+                chart_add(&block->chart, 0, (double)i, curve->points[i].change);
+            point->low = curve->points[i].low;
+            point->high = curve->points[i].high;
+        }
+    }
+}
+
 /* A lone answer of a study is that of the whole report. */
 static void answers_add(struct block *whole, const struct conclusion *conclusion)
 {
     for (size_t i = 0; i < conclusion->answer_count; i++) {
         const struct answer *own = &conclusion->answers[i];
         struct block *answer = whole;
-        if (conclusion->answer_count > 1) {
+        if (conclusion->answer_count + conclusion->answering_cases > 1) {
             answer = block_add(whole, BLOCK_ANSWER, NULL, NULL);
-            verdict_set(answer, own->verdict, false, own->headline);
+            verdict_set(answer, own->verdict,
+                        own->verdict == VERDICT_PASS ? conclusion->reservation : NULL,
+                        own->headline);
             answer->terminal_title = own->subject;
-            answer->answer.number = i + 1;
+            answer->answer.number = conclusion->answering_cases + i + 1;
             answer->answer.subject =
                 arena_format(whole->arena, "%s, %s", own->scenario, own->subject);
         }
@@ -144,6 +175,7 @@ static void answers_add(struct block *whole, const struct conclusion *conclusion
         for (size_t k = 0; k < own->details.count; k++)
             block_add(section, BLOCK_NOTE, NULL, own->details.items[k]);
         grid_add(section, &own->table);
+        curves_add(answer, own);
         findings_add(answer, own->findings, own->finding_count, NULL);
     }
 }
@@ -171,18 +203,23 @@ void content_make(struct report *report, const struct assessment *assessment)
                               .started = result->started,
                               .answer = {.kind = BLOCK_ANSWER, .arena = &report->arena}};
     struct block *whole = &report->answer;
-    verdict_set(whole, conclusion->verdict, conclusion->has_many_errors, conclusion->headline);
+    verdict_set(whole, conclusion->verdict, conclusion->reservation, conclusion->headline);
     whole->answer.is_incomplete = !conclusion->is_complete;
-    bool is_sweep = conclusion->answer_count == 0 && result->case_count > 1;
+    struct result answering = *result;
+    answering.case_count = conclusion->answering_cases;
+    const struct assessment shown = {.result = &answering, .cases = assessment->cases};
+    bool is_sweep = answering.case_count && answering.case_count + conclusion->answer_count > 1;
     if (is_sweep)
-        section_add_sweep(whole, assessment);
+        section_add_sweep(whole, &shown);
     notes_add(whole, conclusion);
     if (is_sweep)
-        cases_add(whole, assessment);
-    else if (conclusion->answer_count)
-        answers_add(whole, conclusion);
-    else if (result->case_count)
+        cases_add(whole, &shown);
+    else if (answering.case_count)
         case_fill(whole, result->cases, assessment->cases);
+    answers_add(whole, conclusion);
+    for (size_t i = answering.case_count; i < result->case_count; i++)
+        if (result->cases[i].stands_alone)
+            section_add_profile(whole, &(struct case_view){.source = &result->cases[i]});
 
     if (result->planned_cases > result->case_count)
         block_add_note(whole, "Incomplete", "%zu of %u planned cases ran.", result->case_count,

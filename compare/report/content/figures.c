@@ -140,15 +140,14 @@ void section_add_run(struct block *answer, const struct case_view *view)
     section->only = outcomes_scheduled(outcomes) ? 0 : MEDIUM_DOCUMENT;
     struct block *tiles = block_add_table(section, TABLE_TILES, columns, COUNT_OF(columns));
     requests_add(tiles, summary);
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_judgement *judged = &view->judgement->metrics[metric];
-        if (!metric_is_shown(judged))
+    for (EACH_METRIC(judged, view->judgement)) {
+        enum metric metric = judged->metric;
+        if (!metric_is_shown(judged) || judged->request)
             continue;
         bool has_rate = metric == METRIC_THROUGHPUT && summary->throughput > 0;
         bool is_measured = judged->verdict == METRIC_MEASURED || has_rate;
-        struct row *row =
-            TABLE_ADD(tiles, metric_info(metric)->label,
-                      is_measured ? words_arm_figure(judged, 0).text : "not measured");
+        struct row *row = TABLE_ADD(
+            tiles, judged->label, is_measured ? words_arm_figure(judged, 0).text : "not measured");
         if (has_rate)
             row->cells[1].aside =
                 arena_format(answer->arena, "with %s/s of bodies",

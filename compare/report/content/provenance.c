@@ -16,11 +16,29 @@ static void identity_add(struct block *section, const struct identity *arm)
     struct block *facts = block_add_facts(section, arm->name);
     table_add_fact(facts, "URL", arm->url);
     table_add_fact(facts, "start", arm->start);
+    table_add_fact(facts, "commit", revision_describe(&arm->revision, facts->arena));
     table_add_fact(facts, "executable", arm->executable);
     table_add_fact(facts, "SHA-256", arm->executable_sha256);
+    if (arm->script)
+        table_add_fact(facts, arm->script, arm->script_sha256);
     pairs_list(facts, &arm->artifacts);
     table_add_fact(facts, "CPU from", arm->cpu_source);
     table_add_fact(facts, "no CPU figure", arm->cpu_missing);
+}
+
+/* Where both arms are only started from one folder, its commit tells nothing apart. */
+void section_add_revisions(struct block *answer, const struct case_view *view)
+{
+    const struct identity *arms = view->source->arms;
+    if (view->source->arm_count > 1 && !arms->revision.is_checked_out &&
+        revisions_share_commit(&arms[ARM_BASELINE].revision, &arms[ARM_CANDIDATE].revision))
+        return;
+    struct block *section = block_add_section(answer, NULL, NULL, NULL);
+    section->is_key = true;
+    struct block *facts = block_add_facts(section, NULL);
+    for (size_t arm = 0; arm < view->source->arm_count; arm++)
+        table_add_fact(facts, arms[arm].name,
+                       revision_describe(&arms[arm].revision, answer->arena));
 }
 
 /* Settings whose keys begin alike share a line: "load: connections=64, streams=1". */

@@ -17,7 +17,7 @@ static void rounds_chart(struct block *section, const struct case_view *view,
     struct block *block = arms_chart_add(section, view->source, judged->label,
                                          (struct chart_axis){AXIS_ORDINAL, .title = "round"},
                                          (struct chart_axis){.unit = axis_unit_of_value(metric)});
-    struct evidence own = evidence_of_request(&view->evidence, judged->request);
+    struct evidence own = evidence_of(&view->evidence, judged->request, judged->counter);
     block->chart.has_marks = block->chart.is_paired = true;
     for (size_t arm = 0; arm < view->source->arm_count; arm++) {
         for (size_t i = 0; i < view->evidence.count; i++)

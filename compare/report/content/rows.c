@@ -6,10 +6,11 @@
 #include "compare/result/schema.h"
 
 static const char *const headings[] = {
-    "case",         "case_verdict",  "design",      "rejudged",    "metric",     "unit",
-    "baseline",     "candidate",     "target",      "lower_bound", "rounds",     "change",
-    "interval_low", "interval_high", "margin",      "verdict",     "target_met", "excepted",
-    "limit_min",    "limit_max",     "limit_value", "limit_met",   "reason"};
+    "case",        "case_verdict", "design",       "rejudged",        "metric",
+    "unit",        "baseline",     "candidate",    "target",          "lower_bound",
+    "rounds",      "change",       "interval_low", "interval_high",   "margin",
+    "verdict",     "target_met",   "excepted",     "limit_min",       "limit_max",
+    "limit_value", "limit_met",    "reason",       "baseline_commit", "candidate_commit"};
 
 static void keyword_add(struct report *report, const char *keyword)
 {
@@ -69,6 +70,15 @@ static void metric_add(struct report *report, const struct result_case *source,
     report_add_field(report, judged->reason, false);
 }
 
+static void commit_add(struct report *report, const struct revision *revision)
+{
+    report_add_field(report,
+                     revision->commit ? arena_format(&report->arena, "%s%s", revision->commit,
+                                                     revision->is_dirty ? "-dirty" : "")
+                                      : NULL,
+                     false);
+}
+
 static void cases_add(struct report *report, const struct assessment *assessment)
 {
     const struct result *result = assessment->result;
@@ -84,6 +94,9 @@ static void cases_add(struct report *report, const struct assessment *assessment
             keyword_add(report, source->arm_count == 1 ? "single" : design);
             keyword_add(report, result->is_rejudged ? "true" : "false");
             metric_add(report, source, judged);
+            commit_add(report,
+                       source->arm_count > 1 ? &source->arms->revision : &(struct revision){0});
+            commit_add(report, &source->arms[source->arm_count - 1].revision);
         }
     }
 }

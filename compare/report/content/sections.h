@@ -30,7 +30,10 @@ void section_add_limits(struct block *answer, const struct case_view *view);
 /* traffic.c */
 void section_add_connections(struct block *answer, const struct case_view *view);
 void section_add_errors(struct block *answer, const struct case_view *view);
+/* profile.c */
+void section_add_profile(struct block *answer, const struct case_view *view);
 /* provenance.c */
+void section_add_revisions(struct block *answer, const struct case_view *view);
 void section_add_setup(struct block *answer, const struct case_view *view);
 void section_add_origin(struct block *answer, const struct result *result);
 /* sweep.c: a table and charts across the cases */

@@ -107,7 +107,8 @@ enum axis_unit axis_unit_of_value(enum metric metric)
     static const enum axis_unit units[] = {[UNIT_PER_SECOND] = AXIS_RATE,
                                            [UNIT_FRACTION] = AXIS_FRACTION,
                                            [UNIT_NS] = AXIS_NS,
-                                           [UNIT_BYTES] = AXIS_BYTES};
+                                           [UNIT_BYTES] = AXIS_BYTES,
+                                           [UNIT_PER_REQUEST] = AXIS_NUMBER};
     return units[metric_info(metric)->unit];
 }
 
@@ -121,7 +122,8 @@ const char *export_unit(enum metric metric)
     static const char *const units[] = {[UNIT_PER_SECOND] = "1/s",
                                         [UNIT_FRACTION] = "fraction",
                                         [UNIT_NS] = "us",
-                                        [UNIT_BYTES] = "bytes"};
+                                        [UNIT_BYTES] = "bytes",
+                                        [UNIT_PER_REQUEST] = "1/request"};
     return units[metric_info(metric)->unit];
 }
 

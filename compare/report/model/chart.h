@@ -5,6 +5,7 @@
 
 enum axis_unit {
     AXIS_ORDINAL, /* 1, 2, 3 */
+    AXIS_NUMBER,
     AXIS_RATE,
     AXIS_NS,
     AXIS_BYTES,

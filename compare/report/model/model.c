@@ -128,6 +128,7 @@ static bool block_is_empty(const struct block *block)
     return (block->kind == BLOCK_SECTION && !block->first) ||
            (block->kind == BLOCK_TABLE && block->table.row_count == 0) ||
            (block->kind == BLOCK_CHART && chart_is_empty(&block->chart)) ||
+           (block->kind == BLOCK_FLAME && block->flame.count == 0) ||
            (block->kind == BLOCK_CODE && !(block->text && *block->text));
 }
 

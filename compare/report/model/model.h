@@ -84,6 +84,19 @@ struct table {
     size_t next_column; /* that table_add() fills */
 };
 
+/* A box of a flame graph. Its place and width are parts of the whole. */
+struct flame_box {
+    const char *name, *detail;
+    size_t depth;
+    double left, width;
+    double heat; /* from -1, for the largest fall, to 1 for the largest rise */
+};
+
+struct flame {
+    struct flame_box *boxes;
+    size_t count;
+};
+
 struct answer_details {
     const char *subject; /* what was measured, or NULL */
     const char *load;    /* how, or NULL */
@@ -102,6 +115,7 @@ enum block_kind {
     BLOCK_NOTE,
     BLOCK_TABLE, /* it may have a title, and hold footnotes */
     BLOCK_CHART, /* `text` is its caption */
+    BLOCK_FLAME, /* likewise */
     BLOCK_CODE,  /* lines to copy, in `text`; `aside` may name their language */
 };
 
@@ -116,6 +130,7 @@ struct block {
     struct answer_details answer;
     struct table table;
     struct chart chart;
+    struct flame flame;
 
     struct arena *arena; /* the report's */
     struct block *first, *last, *next;

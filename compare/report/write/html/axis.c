@@ -96,6 +96,7 @@ double axis_percent(const struct axis *axis, double figure)
 struct quantity axis_label(const struct axis *axis, double figure)
 {
     static const char *const suffixes[][4] = {[AXIS_ORDINAL] = {"", "k", "M", "G"},
+                                              [AXIS_NUMBER] = {"", "k", "M", "G"},
                                               [AXIS_RATE] = {"/s", "k/s", "M/s", "G/s"},
                                               [AXIS_NS] = {" ns", " us", " ms", " s"},
                                               [AXIS_BYTES] = {" B", " kB", " MB", " GB"}};

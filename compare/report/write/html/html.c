@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "compare/report/write/html/chart.h"
+#include "compare/report/write/html/flame.h"
 #include "compare/report/write/html/markup.h"
 #include "compare/report/write/html/style.h"
 #include "compare/report/write/writers.h"
@@ -136,6 +137,8 @@ static void section_write(const struct block *section, struct text *out)
         is_in_charts = block->kind == BLOCK_CHART;
         if (block->kind == BLOCK_CHART)
             chart_write(block, out);
+        else if (block->kind == BLOCK_FLAME)
+            flame_write(block, out);
         else if (block->kind == BLOCK_TABLE)
             table_write(block, out);
         else if (block->kind == BLOCK_CODE)

@@ -75,6 +75,12 @@ static const char charts[] =
     ".line,.whisker{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round;\n"
     "vector-effect:non-scaling-stroke}.series1 .line{stroke-dasharray:6 3}\n"
     "circle.mark{fill:var(--card);stroke:currentColor;stroke-width:1.8}\n"
+    ".flame{position:relative;margin-top:10px}.rise{--tone:var(--bad)}.fall{--tone:var(--first)}\n"
+    ".flame div{position:absolute;height:18px;font:11px/18px ui-monospace,monospace;\n"
+    "white-space:nowrap;overflow:hidden;text-overflow:ellipsis;text-indent:3px;\n"
+    "box-shadow:inset -1px 0 var(--card);\n"
+    "background:color-mix(in srgb,var(--tone) var(--heat),var(--rule))}\n"
+    ".flame div:hover{outline:1px solid var(--ink);z-index:1}\n"
     "rect.mark{fill:currentColor;transform:translate(-3px,-3px)}\n";
 
 static const char narrow[] =

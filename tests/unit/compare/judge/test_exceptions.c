@@ -15,7 +15,7 @@ static struct result_case *release_measure(struct bench *bench, double candidate
     made->rules.exceptions = arena_allocate(arena, 1, sizeof(struct exception));
     made->rules.exception_count = 1;
     *made->rules.exceptions =
-        (struct exception){METRIC_CPU_TOTAL, 0.25, 3e9, {0}, "2027-01-31", "Accepted."};
+        (struct exception){METRIC_CPU_TOTAL, 0.25, 3e9, {0}, "2027-01-31", .reason = "Accepted."};
     pairs_add(&made->rules.exceptions->when, arena, "release", "0.0.20");
     pairs_add(&made->labels, arena, "release", "0.0.20");
     struct behaviour baseline = healthy;

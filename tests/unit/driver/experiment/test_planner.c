@@ -135,7 +135,7 @@ static void a_rare_request_with_a_gate_gets_enough_samples(void **state)
     (void)state;
     struct scenario scenario = scenario_of_two();
     struct request requests[] = {{.weight = 99}, {.weight = 1}};
-    struct metric_rule rule = {METRIC_LATENCY_P50, 2, {GATE_USER, 0.1}, {0}};
+    struct metric_rule rule = {METRIC_LATENCY_P50, 2, {GATE_USER, 0.1}, {0}, NULL};
     scenario.requests = requests;
     scenario.request_count = 2;
     scenario.rules = (struct rules){.named = &rule, .named_count = 1};
