@@ -36,7 +36,8 @@ def functions(case: Json) -> list[Json]:
 
 def gain_row(trials: Trials, title: str, start: Callable[[float], str], amount: float,
              name: str) -> Row:
-    sizing = functions(trials.compare("sizing", 0, *starts(start(amount), start(amount)), *PROFILED))
+    twins = starts(start(amount), start(amount))
+    sizing = functions(trials.compare("sizing", 0, *twins, *PROFILED))
     own_us = next(each["baseline_us"] for each in sizing if each["name"] == name)
     share = own_us / sum(each["baseline_us"] for each in sizing)
     dearer = start(amount * (1 + GAIN / share))

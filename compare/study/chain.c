@@ -30,6 +30,11 @@ struct total_figures total_figures(const struct total *total, enum metric metric
                                   expm1(total->sum + reach)};
 }
 
+const char *chain_name(const struct result_case *link)
+{
+    return link->scenario ? link->scenario : link->name;
+}
+
 struct gate chain_gate(const struct result *result, const struct metric_judgement *metric)
 {
     if (!metric->counter)
@@ -185,13 +190,14 @@ static void point_note_changes(const struct chainer *chainer, struct chain_point
 struct chain chain_make(const struct result *result, const struct judgement *judgements,
                         size_t first, struct arena *arena)
 {
-    struct chainer chainer = {result, judgements, arena, .chain.name = result->cases[first].name,
+    struct chainer chainer = {result, judgements, arena,
+                              .chain.name = chain_name(&result->cases[first]),
                               .open = arena_allocate(arena, result->case_count, sizeof(size_t))};
     struct chain *chain = &chainer.chain;
     for (size_t i = first; i < result->case_count; i++) {
         const struct revision *from = link_end(&chainer, i, ARM_BASELINE),
                               *to = link_end(&chainer, i, ARM_CANDIDATE);
-        if (strcmp(result->cases[i].name, chain->name) != 0)
+        if (strcmp(chain_name(&result->cases[i]), chain->name) != 0)
             continue;
         metrics_gather(&chainer, i);
         if (from->commit && to->commit && !revisions_share_commit(from, to))

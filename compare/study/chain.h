@@ -34,7 +34,10 @@ struct chain {
     size_t unused; /* comparisons that repeat another, or are of one commit with itself */
 };
 
-/* Of the cases that have the name of the one at `first`. */
+/* Of the chain that a comparison belongs to. */
+const char *chain_name(const struct result_case *link);
+
+/* Of the cases from `first` on that belong with that one. */
 struct chain chain_make(const struct result *result, const struct judgement *judgements,
                         size_t first, struct arena *arena);
 

@@ -266,7 +266,7 @@ static struct conclusion history_conclude(const struct result *result,
     for (size_t first = 0; first < result->case_count; first++) {
         size_t told = 0;
         while (told < made.answer_count &&
-               strcmp(made.answers[told].scenario, result->cases[first].name) != 0)
+               strcmp(made.answers[told].scenario, chain_name(&result->cases[first])) != 0)
             told++;
         if (told < made.answer_count)
             continue;

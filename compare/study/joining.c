@@ -29,7 +29,11 @@ void result_join(struct result *joined, const struct result *stored, const char 
     for (size_t i = 0; i < stored->case_count; i++) {
         joined->cases =
             arena_extend(&joined->arena, joined->cases, joined->case_count, sizeof *joined->cases);
-        joined->cases[joined->case_count++] = stored->cases[i];
+        struct result_case *own = &joined->cases[joined->case_count++];
+        *own = stored->cases[i];
+        own->scenario = own->name;
+        own->name = arena_format(&joined->arena, "%s: %s",
+                                 joined->parts[joined->part_count - 1].source, own->name);
     }
     joined->planned_cases = (uint32_t)joined->case_count;
 }

@@ -31,17 +31,8 @@ static bool signoff_combine(struct result *joined, const struct result *stored,
     *joined = (struct result){.command = "report"};
     size_t count = invocation->result_paths.count;
     for (size_t i = 0; i < 2 * count; i++) {
-        if (command_searches(stored[i % count].command) != (i >= count))
-            continue;
-        size_t first = joined->case_count;
-        result_join(joined, &stored[i % count], invocation->result_paths.items[i % count]);
-        const char *source = joined->parts[joined->part_count - 1].source;
-        for (struct result_case *own = joined->cases + first;
-             own < joined->cases + joined->case_count; own++) {
-            own->name = arena_format(&joined->arena, "%s: %s", source, own->name);
-            own->scenario =
-                arena_format(&joined->arena, "%s: %s", source, own->scenario ? own->scenario : "");
-        }
+        if (command_searches(stored[i % count].command) == (i >= count))
+            result_join(joined, &stored[i % count], invocation->result_paths.items[i % count]);
     }
     return true;
 }

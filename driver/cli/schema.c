@@ -74,12 +74,14 @@ static json_t *quantity_schema(const struct option *option)
     return either(schema, option->words ? words_schema(option) : defined("reference"));
 }
 
-static json_t *metrics_schema(json_t *value)
+static json_t *metrics_schema(const struct option *option, json_t *value)
 {
     json_t *section = section_new();
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         section_add(section, metric_info(metric)->name, json_incref(value));
-    json_object_set_new(section, "additionalProperties", value); /* a counter */
+    if (option->scope == SCOPE_SCENARIO)
+        json_object_set(section, "additionalProperties", value); /* a counter */
+    json_decref(value);
     return either(section, defined("values"));
 }
 
@@ -119,9 +121,9 @@ static json_t *option_schema(const struct option *option)
         return either(defined("pairs"),
                       map_of(either(defined("value"), json_pack("{ss}", "type", "null"))));
     case TYPE_GATES:
-        return metrics_schema(defined("value"));
+        return metrics_schema(option, defined("value"));
     case TYPE_LIMITS:
-        return metrics_schema(limit_schema());
+        return metrics_schema(option, limit_schema());
     default:
         if (option_takes_map(option))
             return defined("pairs");
@@ -202,6 +204,18 @@ static void structure_add(json_t *root)
                 described(list_of(exception_schema()), "bounded waivers of single gates"));
 }
 
+/* Without `counters`, gates and limits have only the names of metrics. */
+static void counters_condition_add(json_t *root)
+{
+    json_t *names = json_array();
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        json_array_append_new(names, json_string(metric_info(metric)->name));
+    json_t *rules = json_pack("{s{so}}", "propertyNames", "enum", names);
+    json_object_set_new(root, "if", json_pack("{s[s]}", "required", "counters"));
+    json_object_set_new(root, "else",
+                        json_pack("{s{sO so}}", "properties", "gates", rules, "limits", rules));
+}
+
 int command_schema(const struct invocation *invocation)
 {
     (void)invocation;
@@ -210,6 +224,7 @@ int command_schema(const struct invocation *invocation)
                   "title", "abload scenario", "type", "object", "patternProperties", "^x-");
     json_object_update_missing_new(root, scope_schema(SCOPE_SCENARIO));
     structure_add(root);
+    counters_condition_add(root);
     json_object_set_new(root, "definitions", definitions_new());
     bool is_written = json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) == 0 &&
                       putchar('\n') != EOF && fflush(stdout) == 0;

@@ -18,7 +18,7 @@ static void escape_warn(const struct invocation *invocation, const struct arm *a
 
 bool sources_resolve(struct invocation *invocation)
 {
-    if (invocation->command == COMMAND_DEMO)
+    if (invocation->command == COMMAND_DEMO || invocation->command == COMMAND_CHECK)
         return true;
     for (size_t i = 0; i < invocation->scenario_count; i++) {
         struct scenario *scenario = &invocation->scenarios[i];

@@ -23,6 +23,8 @@ static uint32_t profiling_plan(struct plan *plan)
         plan->rate_from_pilot = true;
         planner_choose_rate(plan);
     }
+    /* Evenly spaced requests that are all alike fall into step with the samples. */
+    plan->arrivals = ARRIVALS_POISSON;
     if (!plan->requests && !plan->ramp.count)
         phase->duration_ns = greatest(SAMPLED_NS / rounds, phase->slice_ns);
     return rounds;

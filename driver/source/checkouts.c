@@ -12,9 +12,10 @@
 
 /* copy FROM TO COMMIT puts a commit's files in TO, and then does the same for its submodules. With
  * $CHANGES set, it adds the tracked and untracked changes in FROM, but no ignored files. The
- * files are written by the user's repository, so that its filters and partial clone work. */
+ * files are written by the user's repository, so that its filters and partial clone work. An
+ * untracked file keeps its time, so that a stale build among them is older than the sources. */
 static const char SCRIPT[] =
-    "set -e; unset $(git rev-parse --local-env-vars)\n"
+    "set -e; unset GIT_DIR GIT_COMMON_DIR GIT_WORK_TREE GIT_INDEX_FILE\n"
     "copy() (\n"
     "  cd \"$1\"; store=$(cd \"$(git rev-parse --git-common-dir)\" && pwd)\n"
     "  git init -q --template= --object-format=\"$(git rev-parse --show-object-format)\" \"$2\"\n"
@@ -31,7 +32,7 @@ static const char SCRIPT[] =
     "    changed >\"$2/.git/gone\"; (cd \"$2\" && xargs -0 rm -rf -- <.git/gone)\n"
     "    { changed --diff-filter=d; git ls-files -z -o --exclude-standard; } >\"$2/.git/new\"\n"
     "    tar -c --null -T \"$2/.git/new\" -f \"$2/.git/new.tar\"\n"
-    "    tar -x -m -C \"$2\" -f \"$2/.git/new.tar\"\n"
+    "    tar -x -C \"$2\" -f \"$2/.git/new.tar\"\n"
     "  fi\n"
     "  git -c core.quotePath=false ls-tree -r \"$3\" | sed -n 's/^160000 commit //p' |\n"
     "  while read -r id path; do\n"

@@ -47,7 +47,7 @@ def test_the_cold_start_example_does_fixed_work(abload):
     assert [arm["requests"]["ok"] for arm in case["arms"].values()] == [40, 40]
 
 
-def test_the_worktree_example_builds_main_and_the_working_tree(abload, tmp_path, monkeypatch):
+def test_the_worktree_example_builds_main_and_the_working_tree(abload, tmp_path):
     repository = tmp_path / "a repository"
     repository.mkdir()
     scripts = {"build.sh": "cp size built",
@@ -60,7 +60,7 @@ def test_the_worktree_example_builds_main_and_the_working_tree(abload, tmp_path,
     for step in (["init", "-b", "main"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Serve"]):
         subprocess.run([*git, *step], check=True)
     (repository / "size").write_text("20")
-    monkeypatch.setenv("REPOSITORY", str(repository))
-    (case,) = cases_served(abload.compare(EXAMPLES / "git-worktree.yaml", *BRIEF))
+    (repository / "abload.yaml").write_text((EXAMPLES / "git-worktree.yaml").read_text())
+    (case,) = cases_served(abload.compare(repository / "abload.yaml", *BRIEF))
     sizes = {name: arm["body_bytes"] / arm["requests"]["ok"] for name, arm in case["arms"].items()}
     assert sizes == {"baseline": 10, "candidate": 20}

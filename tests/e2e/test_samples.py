@@ -44,8 +44,14 @@ class Sample:
     def is_search(self):
         return self.stored["command"] == "capacity"
 
+    @property
+    def is_of_commits(self):
+        return self.stored["command"] in ("bisect", "history")
+
     def answers(self):
         """The cases, or the searches of `capacity`: each as it was stored, and as it is today."""
+        if self.is_of_commits:
+            return ()
         return zip(*(result["capacity"]["arms"] if self.is_search else result["cases"]
                      for result in (self.stored, self.today)), strict=True)
 
@@ -79,7 +85,7 @@ def kept_check(today, stored, path=()):
 
 def test_every_command_has_a_sample():
     commands = {json.loads(path.read_bytes())["command"] for path in SAMPLES.glob("*.json")}
-    assert commands >= {"run", "compare", "capacity", "diff"}
+    assert commands >= {"run", "compare", "capacity", "diff", "bisect", "history", "report"}
 
 
 def test_json_keeps_every_field(sample):
@@ -89,7 +95,8 @@ def test_json_keeps_every_field(sample):
 
 def metric_figures(metric):
     """The arms' values, the change and its interval, as far as they are known."""
-    values = [(metric.get(arm), metric["unit"]) for arm in ("baseline", "candidate", "target")]
+    values = [(metric.get(arm), metric["unit"]) for arm in ("baseline", "candidate", "target")
+              if metric["unit"] != "1/request"]  # a bare number is not told from other text
     changes = [(change, "fraction") for change in (metric["change"], *(metric["interval"] or ()))]
     return [figure for figure in values + changes if figure[0] is not None]
 
@@ -119,12 +126,16 @@ def test_a_report_for_people(sample, kind):
     text = visible_text(sample.reports[kind], kind)
     first_verdict = re.search(rf"\b({'|'.join(STATUSES)})\b", text.lower())[0]
     assert first_verdict == sample.stored["verdict"]
+    if sample.is_of_commits:
+        assert one_line(sample.today[sample.stored["command"]]["headline"]) in text
     is_sweep = len(sample.stored["cases"]) > 1 and not sample.is_search
     for stored, today in sample.answers():
         if is_sweep and kind == "text" and stored["verdict"] == "pass":
             assert all(value in text for value in stored["params"].values())  # a row, no details
             continue
         assert one_line(today["headline"]) in text
+        assert all(function["name"] in text
+                   for function in (stored.get("profile") or {}).get("functions", ())[:1])
         for finding in today["findings"]:
             assert finding["code"] in text and one_line(finding["message"]) in text
             assert all(one_line(line) in text for line in (finding["log_tail"] or "").splitlines())
@@ -149,6 +160,8 @@ def test_junit(sample):
         counts = Counter(map(junit_outcome, suite.iter("testcase")))
         assert [int(suite.get(name)) for name in ("tests", "failures", "errors")] == [
             counts.total(), counts["failure"], counts["error"]]
+    if sample.is_of_commits:
+        assert list(map(junit_outcome, root.iter("testcase"))) == ["failure"]
     for stored, today in sample.answers():
         (suite,) = [suite for suite in root.iter("testsuite")
                     if sample.is_search or suite.get("name") == stored["name"]]
@@ -175,6 +188,9 @@ def test_junit(sample):
 
 
 def csv_rows_wanted(sample):
+    for point in sample.stored.get("history", {}).get("points", ()):
+        for name, change in point["cumulative"].items():
+            yield {"commit": point["commit"], "metric": name, "cumulative": change}
     for stored, _ in sample.answers():
         if sample.is_search:
             yield {"missed_rate": stored["bracket"][1], **{key: stored[key] for key in (
@@ -194,7 +210,8 @@ def test_csv(sample):
     rows = list(csv.DictReader(io.StringIO(sample.reports["csv"], newline="")))
     for wanted in csv_rows_wanted(sample):
         (row,) = [row for row in rows
-                  if all(row.get(key) == wanted.get(key) for key in ("case", "metric", "arm"))]
+                  if all(row.get(key) == wanted.get(key)
+                         for key in ("case", "metric", "arm", "commit"))]
         found = {key: row[key] if isinstance(value, str) else json.loads(row[key] or "null")
                  for key, value in wanted.items()}
         assert found == pytest.approx(wanted, rel=1e-6)
