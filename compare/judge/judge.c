@@ -30,7 +30,7 @@ static void judgement_decide(struct judgement *judgement, const struct result *r
 {
     size_t index;
     struct result part = result_part_of(result, (size_t)(facts->source - result->cases), &index);
-    size_t cases = facts->source->stands_alone ? 1 : greatest(part.planned_cases, part.case_count);
+    size_t cases = facts->source->step ? 1 : greatest(part.planned_cases, part.case_count);
     gates_judge(judgement, facts->evidence, facts->look.weight, cases, describe_all);
     exceptions_judge(judgement, facts->evidence,
                      (struct circumstances){part.started, facts->look.is_last,

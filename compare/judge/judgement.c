@@ -15,7 +15,7 @@ const char *metric_verdict_name(enum metric_verdict verdict)
 
 double metric_margin(const struct rules *rules, enum metric metric)
 {
-    if (rules->gates[metric].origin != GATE_OFF)
+    if (metric != METRIC_COUNTER && rules->gates[metric].origin != GATE_OFF)
         return rules->gates[metric].margin;
     return metric == METRIC_ERROR_RATE ? NOMINAL_ERROR_MARGIN : NOMINAL_MARGIN;
 }

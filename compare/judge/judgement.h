@@ -114,9 +114,9 @@ struct judgement {
     enum verdict verdict;
     enum reason reason; /* the rule that gave it */
     const char *rule;   /* that rule's name: "candidate_down" */
-    enum caution caution;
     const char *headline;
     const char *next_step; /* NULL when there is nothing to do */
+    enum caution caution;
     bool is_complete;      /* it was not interrupted, and the driver did not fail */
     bool lacks_rounds;     /* a paired comparison has too few for a verdict */
     bool has_unequal_work; /* by their error rates, or by the steps that they skipped */

@@ -166,7 +166,9 @@ struct result_case {
     uint64_t elapsed_ns;
     struct diff diff;
     struct capacity_facts capacity;
-    bool stands_alone; /* it does not share its chance of a false regression with the others */
+    /* Of a step of a bisection: its kind. It shares its chance of a false regression with no other.
+     */
+    const char *step;
     struct profile profile;
 };
 

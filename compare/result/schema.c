@@ -459,7 +459,7 @@ static const struct field result_case_fields[] = {
     FIELD(result_case, elapsed_ns),
     SHAPED(result_case, diff, &diff),
     SHAPED(result_case, capacity, &capacity),
-    FIELD(result_case, stands_alone),
+    SHAPED(result_case, step, WORDED(WORDING_OWN)),
     /* These two give their length to arrays in the rows after them. */
     NEEDED(result_case, arm_count),
     SHAPED(result_case, request_names, MANY(KIND_LIST, WORDED(WORDING_NAME))),

@@ -41,7 +41,8 @@ static bool bisect_propose(const struct study_state *state, struct proposal *nex
     if (!wanted.effort)
         return false;
 
-    *next = (struct proposal){.scenario = *state->scenario, .stands_alone = true};
+    *next =
+        (struct proposal){.scenario = *state->scenario, .step = effort_info(wanted.effort)->name};
     struct scenario *scenario = &next->scenario;
     const struct effort_info *effort = effort_info(wanted.effort);
     for (size_t arm = 0; arm < ARMS_MAX; arm++) {
@@ -49,12 +50,9 @@ static bool bisect_propose(const struct study_state *state, struct proposal *nex
             result->range.commits[arm == ARM_BASELINE ? wanted.from : wanted.to].revision;
         scenario->arms[arm].revision.is_checked_out = true;
     }
-    scenario->own_name = scenario->name;
     scenario->name = arena_format(
         arena, "%s..%s, %s", revision_abbreviate(&scenario->arms[ARM_BASELINE].revision, arena),
         revision_abbreviate(&scenario->arms[ARM_CANDIDATE].revision, arena), effort->name);
-    scenario->params = (struct pairs){0};
-    pairs_add(&scenario->params, arena, EFFORT_PARAM, effort->name);
     scenario->experiment.rounds = effort->rounds ? effort->rounds : scenario->experiment.rounds;
     /* Finding a warm-up takes longer than a probe does. */
     if (effort->rounds && scenario->load.warmup_ns == TIME_AUTO)

@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+/* A counter can be exact, and its margin zero. */
+#define ROUNDING 1e-9
+
 /* How much worse a metric got, as a logarithm, so that those of neighbouring spans add up. */
 struct effect {
     double size, reach;
@@ -81,7 +84,7 @@ size_t bisection_find_case(const struct bisection *bisection, const struct resul
     const struct commit *commits = bisection->ancestry.range->commits;
     for (size_t i = 0; i < result->case_count; i++) {
         const struct result_case *own = &result->cases[i];
-        const char *effort = pairs_find(&own->params, EFFORT_PARAM);
+        const char *effort = own->step;
         if (revisions_share_commit(&own->arms[ARM_BASELINE].revision,
                                    &commits[comparison.from].revision) &&
             revisions_share_commit(&own->arms[ARM_CANDIDATE].revision,
@@ -152,7 +155,7 @@ static enum suspicion span_suspicion(const struct bisection *found, const struct
     enum suspicion gravest = span->fails ? SUSPICION_LIKELY : SUSPICION_NONE;
     for (size_t i = 0; i < found->suspect_count; i++) {
         struct effect effect = span->effects[i];
-        double margin = margin_to_effect(found->suspects[i]);
+        double margin = margin_to_effect(found->suspects[i]) + ROUNDING;
         enum suspicion own = effect.size > margin                      ? SUSPICION_LIKELY
                              : !(effect.size + effect.reach >= margin) ? SUSPICION_NONE
                              : effect.reach > margin / 2               ? SUSPICION_VAGUE
@@ -325,7 +328,7 @@ static bool cleared_add_up(const struct bisection *found)
     double sum = 0;
     for (size_t i = 0; i < found->cleared.count; i++)
         sum += change_to_effect(suspect->metric, found->cleared.items[i].change);
-    return sum > margin_to_effect(suspect) &&
+    return sum > margin_to_effect(suspect) + ROUNDING &&
            (found->culprits.count || sum > change_to_effect(suspect->metric, suspect->change) / 2);
 }
 

@@ -22,12 +22,9 @@ enum effort {
     EFFORT_PROFILE
 };
 
-/* A case has its effort's name in this parameter. */
-#define EFFORT_PARAM "step"
-
 struct effort_info {
-    const char *name;
-    uint32_t rounds; /* 0: those of the scenario */
+    const char *name; /* a case's `step` */
+    uint32_t rounds;  /* 0: those of the scenario */
 };
 
 const struct effort_info *effort_info(enum effort effort);

@@ -111,7 +111,7 @@ static struct proposal trial_propose(const struct scenario *scenario, size_t arm
             trial.rules.named[trial.rules.named_count++] = rule;
     }
     trial.rules.counters = scenario->rules.counters;
-    return (struct proposal){trial, {scenario->name, scenario->experiment.rounds}, false};
+    return (struct proposal){trial, {scenario->name, scenario->experiment.rounds}, NULL};
 }
 
 /* Users who think would set the ceiling themselves. */

@@ -43,6 +43,19 @@ struct gate chain_gate(const struct result *result, const struct metric_judgemen
     return rule ? rule->gate : (struct gate){0};
 }
 
+/* As for a verdict, a clean phase must not dilute the other, and no error seen is not none
+ * possible. */
+static struct estimate errors_estimate(const struct evidence *evidence)
+{
+    struct estimate worst = change_estimate_errors(evidence, PHASE_COUNT);
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        struct estimate own = change_estimate_errors(evidence, phase);
+        worst = own.has_errors && own.mean.value > worst.mean.value ? own : worst;
+    }
+    worst.resolution = -log(ALPHA) / 2 / worst.requests;
+    return worst;
+}
+
 /* The same estimate that gave the verdict. One that is missing is a gap. */
 static struct total link_measure(const struct chainer *chainer, size_t link, const char *key)
 {
@@ -56,8 +69,8 @@ static struct total link_measure(const struct chainer *chainer, size_t link, con
         struct evidence own = evidence_of(&all, judged->request, judged->counter);
         own.basis = judged->basis;
         bool is_errors = judged->metric == METRIC_ERROR_RATE;
-        struct estimate estimate = is_errors ? change_estimate_errors(&own, PHASE_COUNT)
-                                             : change_estimate(&own, judged->metric);
+        struct estimate estimate =
+            is_errors ? errors_estimate(&own) : change_estimate(&own, judged->metric);
         arena_free(&scratch);
         double sum = estimate.mean.value, error = hypot(estimate.mean.error, estimate.resolution);
         if (!is_errors && !estimate.is_log) {
@@ -153,7 +166,17 @@ static size_t point_find(const struct chain *chain, const struct revision *revis
     return at;
 }
 
-/* Goes on from the point at `from`, unless it is the first. Without a link, that way is a gap. */
+/* The last point that is no newer, so that no stretch is counted twice; SIZE_MAX if there is none.
+ */
+static size_t point_find_earlier(const struct chain *chain, const struct revision *revision)
+{
+    size_t at = chain->point_count;
+    while (at-- > 0 && chain->points[at].revision->committed > revision->committed)
+        continue;
+    return at;
+}
+
+/* Goes on from the point at `from`, or else from zero. Without a link, that way is a gap. */
 static struct chain_point *point_add(struct chainer *chainer, const struct revision *revision,
                                      size_t from, size_t link)
 {
@@ -163,7 +186,7 @@ static struct chain_point *point_add(struct chainer *chainer, const struct revis
         .totals = arena_allocate(chainer->arena, chain->metric_count + 1, sizeof(struct total)),
         .steps = arena_allocate(chainer->arena, chain->metric_count + 1, sizeof(struct total))};
     for (size_t i = 0; chain->point_count && i < chain->metric_count; i++) {
-        struct total before = chain->points[from].totals[i];
+        struct total before = from == SIZE_MAX ? (struct total){0} : chain->points[from].totals[i];
         struct total step = point.steps[i] =
             link == SIZE_MAX ? (struct total){.gaps = 1}
                              : link_measure(chainer, link, chain->metrics[i]->key);
@@ -214,7 +237,7 @@ struct chain chain_make(const struct result *result, const struct judgement *jud
             continue;
         }
         if (point_find(chain, from) == SIZE_MAX)
-            point_add(&chainer, from, chain->point_count - 1, SIZE_MAX);
+            point_add(&chainer, from, point_find_earlier(chain, from), SIZE_MAX);
         struct chain_point *point = point_add(&chainer, to, point_find(chain, from), link);
         if (previous != SIZE_MAX)
             point_note_changes(&chainer, point, previous);

@@ -131,6 +131,9 @@ static void arm_join(struct result_case *joined, size_t arm, const struct result
         struct round *round = result_add_round(joined, arena);
         round->is_complete = true;
         round->arms[arm] = run->rounds[i].arms[0];
+        /* Like the runs' other rules, their counters do not carry over. */
+        for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+            round->arms[arm].phases[phase].counter_count = 0;
     }
 }
 

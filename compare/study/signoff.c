@@ -29,11 +29,11 @@ static bool signoff_combine(struct result *joined, const struct result *stored,
 {
     (void)error;
     *joined = (struct result){.command = "report"};
-    size_t count = invocation->result_paths.count;
-    for (size_t i = 0; i < 2 * count; i++) {
-        if (command_searches(stored[i % count].command) == (i >= count))
-            result_join(joined, &stored[i % count], invocation->result_paths.items[i % count]);
-    }
+    const struct strings *paths = &invocation->result_paths;
+    for (int searches = 0; searches <= 1; searches++)
+        for (size_t i = 0; i < paths->count; i++)
+            if (command_searches(stored[i].command) == searches)
+                result_join(joined, &stored[i], paths->items[i]);
     return true;
 }
 

@@ -20,7 +20,7 @@ struct proposal {
     struct scenario scenario;
     /* For its record. */
     struct capacity_facts capacity;
-    bool stands_alone;
+    const char *step;
 };
 
 /* A study has either the operations that measure or those that combine; the rest are NULL. */

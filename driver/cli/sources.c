@@ -1,36 +1,48 @@
 #include "driver/cli/sources.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "driver/cli/message.h"
 #include "driver/source/revisions.h"
 
 /* Both arms would then run the same files, and any change would pass. */
-static void escape_warn(const struct invocation *invocation, const struct arm *arm)
+static bool arm_leaves_checkout(const struct arm *arm)
 {
-    bool escapes =
-        arm->revision.is_checked_out && (strstr(arm->start, arm->repository) ||
-                                         (arm->build && strstr(arm->build, arm->repository)));
-    if (escapes && arm->ref)
-        message_write(invocation, "abload: warning: a command names the repository's own folder, "
-                                  "which does not hold the ref's files; use relative paths\n");
+    return arm->ref && (strstr(arm->start, arm->repository) ||
+                        (arm->build && strstr(arm->build, arm->repository)));
+}
+
+/* Git sets these for its hooks. In a checkout, they would lead a build to the user's repository. */
+static void repository_variables_unset(void)
+{
+    static const char *const names[] = {"GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE",
+                                        "GIT_INDEX_FILE"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        unsetenv(names[i]);
 }
 
 bool sources_resolve(struct invocation *invocation)
 {
     if (invocation->command == COMMAND_DEMO || invocation->command == COMMAND_CHECK)
         return true;
+    bool leaves_checkout = false;
     for (size_t i = 0; i < invocation->scenario_count; i++) {
         struct scenario *scenario = &invocation->scenarios[i];
         struct error error;
+        if (scenario_has_refs(scenario))
+            repository_variables_unset();
         if (!revisions_resolve(scenario, &invocation->arena, &error) ||
             (invocation->command == COMMAND_BISECT &&
              !revisions_read_range(scenario, &invocation->arena, &error))) {
             message_complain(invocation, &error);
             return false;
         }
+        for (size_t arm = 0; arm < scenario->arm_count; arm++)
+            leaves_checkout |= arm_leaves_checkout(&scenario->arms[arm]);
     }
-    if (invocation->scenario_count)
-        escape_warn(invocation, invocation->scenarios->arms);
+    if (leaves_checkout)
+        message_write(invocation, "abload: warning: a command names the repository's own folder, "
+                                  "which does not hold the ref's files; use relative paths\n");
     return true;
 }

@@ -115,18 +115,33 @@ static bool report_apply_flags(const struct invocation *invocation, struct resul
     return true;
 }
 
-static bool counters_are_known(const struct counters *flagged, const struct result *stored,
-                               size_t count, struct error *error)
+/* Whether a case has the counter: one of that name, or with NULL any. */
+static bool counter_is_stored(const char *counter, const char *case_name,
+                              const struct result *stored, size_t count)
 {
-    for (const struct counter_rule *own = flagged->items; own < flagged->items + flagged->count;
-         own++) {
-        bool is_known = false;
-        for (const struct result *result = stored; result < stored + count; result++)
-            for (size_t i = 0; i < result->case_count; i++)
-                is_known |= counters_find(&result->cases[i].rules.counters, own->name) != NULL;
-        if (!is_known)
-            return stored_refuse_metric(own->name, error);
-    }
+    for (const struct result *result = stored; result < stored + count; result++)
+        for (const struct result_case *own = result->cases;
+             own < result->cases + result->case_count; own++)
+            if ((!case_name || strcmp(own->name, case_name) == 0) &&
+                counters_find(&own->rules.counters, counter))
+                return true;
+    return false;
+}
+
+/* A rule must not pass for want of its counter. In a history, a result without it is a gap. */
+static bool counter_is_known(const struct invocation *invocation, const char *counter,
+                             const struct result *stored, struct error *error)
+{
+    size_t count = invocation->result_paths.count;
+    if (!counter_is_stored(counter, NULL, stored, count))
+        return stored_refuse_metric(counter, error);
+    bool is_history = invocation->command == COMMAND_HISTORY;
+    for (size_t k = 0; k < count; k++)
+        for (size_t i = 0; i < stored[k].case_count; i++)
+            if (!counter_is_stored(counter, stored[k].cases[i].name,
+                                   is_history ? stored : &stored[k], is_history ? count : 1))
+                return error_set(error, "%s did not measure the counter %s",
+                                 invocation->result_paths.items[k], counter);
     return true;
 }
 
@@ -147,11 +162,13 @@ static bool stored_load_all(const struct invocation *invocation, const struct st
             are_usable = false;
         }
     }
-    if (!are_usable ||
-        counters_are_known(&invocation->scenarios->rules.counters, stored, paths->count, &error))
-        return are_usable;
-    message_complain(invocation, &error);
-    return false;
+    const struct counters *flagged = &invocation->scenarios->rules.counters;
+    for (size_t i = 0; are_usable && i < flagged->count; i++) {
+        are_usable = counter_is_known(invocation, flagged->items[i].name, stored, &error);
+        if (!are_usable)
+            message_complain(invocation, &error);
+    }
+    return are_usable;
 }
 
 static int stored_combine(const struct invocation *invocation, const struct study *study,

@@ -22,6 +22,7 @@ struct namer {
     const struct recording *recording;
     struct named_file {
         const char *path;
+        const struct recording *only; /* that a map is of, since ids repeat in a container */
         struct symbols symbols;
     } * files;
     size_t file_count;
@@ -55,14 +56,16 @@ void profiler_end(struct profiler *profiler, size_t arm)
 static const char *namer_look_up(struct namer *namer, const char *path, uint64_t address,
                                  struct symbols (*read)(const char *path, struct arena *arena))
 {
+    const struct recording *only = read == symbols_of_map ? namer->recording : NULL;
     size_t at = namer->file_count;
-    while (at > 0 && strcmp(namer->files[at - 1].path, path) != 0)
+    while (at > 0 &&
+           (namer->files[at - 1].only != only || strcmp(namer->files[at - 1].path, path) != 0))
         at--;
     if (at == 0) {
         namer->files =
             arena_extend(&namer->arena, namer->files, namer->file_count, sizeof *namer->files);
         namer->files[namer->file_count] = (struct named_file){
-            arena_string(&namer->arena, path),
+            arena_string(&namer->arena, path), only,
             read(root_locate(namer->recording->root, path, &namer->arena), &namer->arena)};
         at = ++namer->file_count;
     }

@@ -51,8 +51,18 @@ static int entry_remove(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
+/* Some build tools make their folders read-only. */
+static int entry_unlock(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)place;
+    if (kind == FTW_D && !(status->st_mode & S_IWUSR))
+        chmod(path, S_IRWXU);
+    return 0;
+}
+
 void scratch_remove(const char *folder)
 {
+    nftw(folder, entry_unlock, OPEN_FOLDERS_MAX, FTW_PHYS | FTW_MOUNT);
     nftw(folder, entry_remove, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 

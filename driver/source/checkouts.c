@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "driver/server/scratch.h"
@@ -15,7 +16,7 @@
  * files are written by the user's repository, so that its filters and partial clone work. An
  * untracked file keeps its time, so that a stale build among them is older than the sources. */
 static const char SCRIPT[] =
-    "set -e; unset GIT_DIR GIT_COMMON_DIR GIT_WORK_TREE GIT_INDEX_FILE\n"
+    "set -e\n"
     "copy() (\n"
     "  cd \"$1\"; store=$(cd \"$(git rev-parse --git-common-dir)\" && pwd)\n"
     "  git init -q --template= --object-format=\"$(git rev-parse --show-object-format)\" \"$2\"\n"
@@ -122,6 +123,9 @@ static bool arm_place(struct checkouts *checkouts, struct scenario *scenario, si
     if (!to) {
         if (!checkouts->folder && !(checkouts->folder = scratch_create(arena, error)))
             return false;
+        /* Only root's servers can drop to another user, who must then reach their files. */
+        if (geteuid() != 0)
+            chmod(checkouts->folder, S_IRWXU);
         /* Paths of one length give both arms the same layout of memory. */
         to = arena_format(arena, "%s/%04zu/%s", checkouts->folder, checkouts->tried++,
                           path_base_name(arm->repository));

@@ -64,12 +64,12 @@ static bool ref_refuse(const struct arm *arm, struct arena *arena, struct error 
 }
 
 /* A scenario file may be kept outside the repository that abload is run in. */
-static bool repository_find(struct arm *arm, bool is_needed, struct arena *arena,
-                            struct error *error)
+static bool repository_find(struct arm *arm, bool is_needed, const char *scenario_folder,
+                            struct arena *arena, struct error *error)
 {
     static const char script[] = "git rev-parse --show-toplevel";
     arm->repository = git_ask(arm->cwd, script, "", "", arena, error);
-    if (!arm->repository && is_needed && arm->cwd) {
+    if (!arm->repository && is_needed && arm->cwd && arm->cwd == scenario_folder) {
         arm->repository = git_ask(NULL, script, "", "", arena, error);
         arm->cwd = arm->repository ? NULL : arm->cwd;
     }
@@ -77,10 +77,10 @@ static bool repository_find(struct arm *arm, bool is_needed, struct arena *arena
            error_set(error, "a ref needs a git repository, but git %s", error->message);
 }
 
-static bool arm_resolve(struct arm *arm, bool is_checked_out, struct arena *arena,
-                        struct error *error)
+static bool arm_resolve(struct arm *arm, bool is_checked_out, const char *scenario_folder,
+                        struct arena *arena, struct error *error)
 {
-    if (!repository_find(arm, is_checked_out, arena, error))
+    if (!repository_find(arm, is_checked_out, scenario_folder, arena, error))
         return false;
     char *line =
         arm->repository ? commit_ask(arm->repository, arm->ref ? arm->ref : "HEAD", arena) : NULL;
@@ -104,7 +104,8 @@ bool revisions_resolve(struct scenario *scenario, struct arena *arena, struct er
         /* One that needs no build while the other does has been built in place already. */
         bool is_copied =
             scenario_has_refs(scenario) && (arm->build || !scenario->arms[1 - i].build);
-        if (arm->start && !arm_resolve(arm, arm->ref || is_copied, arena, error))
+        if (arm->start &&
+            !arm_resolve(arm, arm->ref || is_copied, scenario->hooks.cwd, arena, error))
             return false;
     }
     return true;

@@ -25,7 +25,7 @@ static void case_note_origin(struct result *result, const struct scenario *scena
     struct result_case *record = &result->cases[result->case_count - 1];
     record->scenario =
         arena_string(&result->arena, scenario->params.count ? scenario->own_name : scenario->name);
-    record->stands_alone = proposal->stands_alone;
+    record->step = proposal->step;
     record->capacity = proposal->capacity;
     record->capacity.scenario = arena_string(&result->arena, proposal->capacity.scenario);
 }
@@ -51,6 +51,22 @@ static bool run_prepare(struct run *run, struct scenario *scenario, struct error
     return true;
 }
 
+/* Between the two ends of a bisection, a commit that cannot be checked out is one that does not
+ * build. Elsewhere the cause may as well be this machine. */
+static void run_refuse(struct run *run, const struct proposal *proposal, const struct error *why)
+{
+    experiment_refuse(&proposal->scenario, &run->result, why);
+    struct result_case *record = &run->result.cases[run->result.case_count - 1];
+    if (!proposal->step || record == run->result.cases || record->ending != ENDING_FAILED)
+        return;
+    struct round *round = result_add_round(record, &run->result.arena);
+    round->is_pilot = round->arms[ARM_CANDIDATE].has_failed_build = true;
+    round->arms[ARM_CANDIDATE].fate = FATE_NOT_STARTED;
+    round->arms[ARM_CANDIDATE].fate_detail = record->failure;
+    record->ending = ENDING_DECIDED;
+    record->failure = NULL;
+}
+
 static void run_scenario(struct run *run, const struct scenario *scenario)
 {
     bool is_adaptive = run->study->describe_latest != NULL;
@@ -65,7 +81,7 @@ static void run_scenario(struct run *run, const struct scenario *scenario)
             experiment_run(&next.scenario, &run->builds, &run->result, run->stop_descriptor,
                            is_adaptive ? &only_warnings : run->observer->cases);
         else
-            experiment_refuse(&next.scenario, &run->result, &error);
+            run_refuse(run, &next, &error);
         case_note_origin(&run->result, scenario, &next);
         arena_free(&arena);
         if (is_adaptive)

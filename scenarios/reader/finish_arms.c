@@ -158,6 +158,13 @@ static void counters_locate(struct builder *builder, struct arm *arm)
     struct url page = arm->url;
     page.path = "/metrics";
     arm->counters_url = arm->metrics_url ? arm->metrics_url : url_public(&page, builder->arena);
+    const struct arm *first = builder->scenario->arms;
+    if ((!arm->metrics_url && (arm->resolve || arm->unix_socket)) ||
+        (arm != first && !arm->start && first->counters_url &&
+         strcmp(arm->counters_url, first->counters_url) == 0))
+        problems_add(builder->problems,
+                     builder_place(builder, &builder->scenario->rules.counters, NULL),
+                     "counters need a `metrics_url` that leads to the %s alone", arm->name);
     if (arm->start || arm->pid || arm->pid_command || arm->cgroup)
         arm->metrics_url = NULL;
 }
@@ -176,13 +183,13 @@ void finish_arms(struct builder *builder)
 {
     struct scenario *scenario = builder->scenario;
     shared_start_check(builder);
-    for (size_t i = 0; i < scenario->arm_count; i++) {
-        url_default(builder, i);
-        counters_locate(builder, &scenario->arms[i]);
-    }
-    resolve_rules_apply(builder);
     for (size_t i = 0; i < scenario->arm_count; i++)
+        url_default(builder, i);
+    resolve_rules_apply(builder);
+    for (size_t i = 0; i < scenario->arm_count; i++) {
+        counters_locate(builder, &scenario->arms[i]);
         arm_check(builder, &scenario->arms[i]);
+    }
     exclusive_decide(builder);
 }
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from harness.paths import ROOT
-from harness.program import INVALID, REGRESSION, USAGE
+from harness.program import INCONCLUSIVE, INVALID, REGRESSION, USAGE
 
 CHECKOUT = shlex.quote(str(ROOT / "bench-fixtures" / "configs" / "checkout.js"))
 BRIEF = ("-R", "max", "-n", 40, "-c", 2, "--rounds", 3, "--restart", "never", "--fail-on", "none")
@@ -100,3 +100,21 @@ def test_a_counter_that_was_zero_or_has_a_limit_is_judged(abload):
 def test_a_bad_counter_is_refused(abload, counters, cause):
     scenario = abload.scenario(target="http://127.0.0.1:1/", counters=counters)
     assert cause in abload("check", scenario, status=USAGE).stderr
+
+
+@pytest.mark.parametrize("candidate", ["http://127.0.0.1:1/",
+                                       {"url": "http://127.0.0.1:2/", "resolve": "127.0.0.2"}])
+def test_a_page_that_may_be_another_servers_is_refused(abload, candidate):
+    scenario = abload.scenario(baseline="http://127.0.0.1:1/", candidate=candidate,
+                               counters={"queries": "queries_total"})
+    assert "to the candidate alone" in abload("check", scenario, status=USAGE).stderr
+
+
+def test_runs_with_counters_give_a_diff_that_opens_again(abload):
+    scenario = abload.scenario(target={"start": f"node {CHECKOUT} 2"},
+                               counters={"lookups": "lookups_total"})
+    assert abload.run(scenario, "-n", 10).metrics["lookups"]["target"] == 2
+    abload("diff", "result.json", "result.json", "--json", "diff.json", status=INCONCLUSIVE)
+    abload("report", "diff.json", status=INCONCLUSIVE)
+    assert "diff.json did not measure the counter" in abload(
+        "report", "result.json", "diff.json", "--limit", "lookups<3", status=USAGE).stderr

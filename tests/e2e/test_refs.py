@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from harness.paths import ROOT
 from harness.processes import wait_until
 from harness.program import INCONCLUSIVE, INVALID, PASS, REGRESSION, USAGE, Abload
 from harness.reports import visible_text
@@ -150,6 +151,34 @@ def test_bisect_follows_a_merge_skips_a_broken_commit_and_builds_each_once(abloa
     assert len(builds) == len(set(builds)) >= 5
     assert "commits left" in outcome.stderr and repository.state() == before
     assert abload("report", "result.json", status=REGRESSION).stdout == outcome.stdout
+
+
+def test_bisect_by_an_exact_counter_skips_a_commit_that_cannot_be_checked_out(abload, repository):
+    script = (ROOT / "bench-fixtures" / "configs" / "checkout.js").read_text()
+    good = repository.commit("Count", size=1, **{"server.js": script})
+    repository.commit("Change nothing")
+    repository.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},library")
+    repository.git("commit", "-m", "Name a submodule that is nowhere")
+    repository.commit("Drop it")
+    culprit = repository.commit("Look up more", size=2)
+    scenario = Abload(repository.folder.parent).scenario(
+        target={"start": "exec node server.js $(cat size)", "env": {"RUST_BACKTRACE": "full"}},
+        counters={"lookups": "lookups_total"}, gates={"lookups": "0%"})
+    result = abload.measure("bisect", good, "main", scenario, *QUICK, "--rounds", 3, "--restart",
+                            "never", "--gate", "cpu_per_request=off", status=REGRESSION).result
+    assert [each["commit"] for each in result["bisect"]["culprits"]] == [culprit]
+    assert [each["subject"][:16] for each in result["bisect"]["skipped"]] == ["Name a submodule"]
+    assert [case["step"] for case in result["cases"]].count("full") == 2
+
+
+def test_a_build_does_not_get_a_hooks_repository(abload, repository, monkeypatch):
+    repository.commit("Second")
+    monkeypatch.setenv("GIT_DIR", str(repository.folder / ".git"))
+    outcome = abload.compare(
+        "--baseline-ref", "main~", *SERVED, "--build",
+        f"test -d '{repository.folder}' && git rev-list --count HEAD >built", *BRIEF,
+        status=INCONCLUSIVE)
+    assert sizes(outcome) == [1, 2] and "names the repository's own folder" in outcome.stderr
 
 
 def test_a_stopped_bisection_says_how_far_it_came(abload, repository, tmp_path):

@@ -218,7 +218,7 @@ void content_make(struct report *report, const struct assessment *assessment)
         case_fill(whole, result->cases, assessment->cases);
     answers_add(whole, conclusion);
     for (size_t i = answering.case_count; i < result->case_count; i++)
-        if (result->cases[i].stands_alone)
+        if (result->cases[i].step)
             section_add_profile(whole, &(struct case_view){.source = &result->cases[i]});
 
     if (result->planned_cases > result->case_count)

@@ -38,7 +38,7 @@ void section_add_profile(struct block *answer, const struct case_view *view)
     if (!profile->is_asked_for)
         return;
     const struct revision *revision = &view->source->arms[ARM_CANDIDATE].revision;
-    const char *title = view->source->stands_alone
+    const char *title = view->source->step
                             ? arena_format(answer->arena, "Functions that %s changed",
                                            revision_abbreviate(revision, answer->arena))
                             : "Functions";

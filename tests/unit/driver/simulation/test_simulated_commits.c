@@ -121,7 +121,7 @@ static void bisect(struct repository *repository, size_t count, size_t cases_max
          result.case_count < cases_max && studies_find("bisect")->propose(&state, &next, arena);) {
         size_t index = result.case_count++;
         result.cases[index] = *case_play(repository, &next.scenario)->cases;
-        result.cases[index].stands_alone = next.stands_alone;
+        result.cases[index].step = next.step;
         judgement_make(&judgements[index], &result, index);
     }
     repository_conclude(repository, &result);
@@ -293,6 +293,14 @@ static void test_a_gap_keeps_a_gate_from_holding(void **state)
     assert_int_equal(repository->verdict, VERDICT_INCONCLUSIVE);
 }
 
+static void test_spans_that_overlap_are_not_added(void **state)
+{
+    struct repository *repository = *state;
+    repository->commits[2].adds = 0.1;
+    assert_true(fabs(history(repository, (size_t[]){1, 2, 0, 3}, 4, 0.15) - 0.1) < 0.03);
+    assert_int_not_equal(repository->verdict, VERDICT_REGRESSION);
+}
+
 static int repository_create(void **state)
 {
     struct repository *repository = *state = memory_allocate(1, sizeof *repository);
@@ -328,6 +336,7 @@ int main(void)
         repository_test(test_no_regression_and_an_unfinished_search_blame_nobody),
         repository_test(test_small_changes_add_up_in_any_order),
         repository_test(test_one_baseline_and_repeats_count_once),
+        repository_test(test_spans_that_overlap_are_not_added),
         repository_test(test_a_gap_keeps_a_gate_from_holding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
