@@ -90,6 +90,7 @@ static bool event_open(struct perf_session *session, pid_t thread, int cpu, stru
     if (event < 0 && errno == EACCES && !session->attributes.exclude_kernel) {
         session->listener->hides_kernel = true;
         session->attributes.exclude_kernel = true;
+        session->attributes.exclude_callchain_kernel = true;
         return event_open(session, thread, cpu, ring, error);
     }
     if (event < 0)

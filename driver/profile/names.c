@@ -93,7 +93,7 @@ const char *name_of_generated(const char *entry, const char *script, struct aren
     cut_at(name, ":/");
     /* Java: "int shop.Cart$$Lambda$7/0x00007f.total(java.util.List)" */
     char *space = strchr(name, ' '), *open = strchr(name, '(');
-    if (space && open > space && strncmp(name, "RegExp", strlen("RegExp")) != 0) {
+    if (space && open > space + 1 && strncmp(name, "RegExp", strlen("RegExp")) != 0) {
         *open = '\0';
         name = space + 1;
         char *lambda = strstr(name, "$$Lambda"), *method = strrchr(name, '.');

@@ -1,8 +1,10 @@
 """Profiles and counters of real servers. How small a change they find is for the calibration."""
 
+import os
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -20,6 +22,8 @@ def profiled(abload, baseline, candidate, *flags):
     lacks = {finding["code"]: finding for finding in profile["findings"]}
     if "forbidden" in lacks.get("profile_failed", {}).get("message", ""):
         assert outcome.case["rounds_credited"] == 3
+        # That is the kernel's own refusal, where its setting allows a user's own code.
+        assert "(Permission denied)" not in lacks["profile_failed"]["message"]
         pytest.skip(lacks["profile_failed"]["message"])
     assert outcome.case["rounds_credited"] == len(outcome.case["rounds"]) == 3
     return outcome, profile["functions"], lacks
@@ -50,10 +54,18 @@ def test_nodes_code_is_named_from_its_map(abload):
 
 
 @pytest.mark.slow
-def test_a_stripped_program_is_said_to_lack_symbols(abload):
+def test_an_ordinary_users_profile_of_a_stripped_program_says_what_it_lacks(abload):
     shutil.copy(abload.program.with_name("abload-fixture"), abload.folder / "server")
     subprocess.run(["strip", "server"], cwd=abload.folder, check=True)
+    if os.geteuid() == 0:
+        wrapper = abload.folder / "unprivileged"
+        wrapper.write_text("#!/bin/sh\nexec setpriv --bounding-set=-all --inh-caps=-all "
+                           f'{shlex.quote(str(abload.program))} "$@"')
+        wrapper.chmod(0o755)
+        abload.program = wrapper
     _, functions, lacks = profiled(abload, "./server", "./server --work 1000")
+    paranoid = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
+    assert ("kernel_hidden" in lacks) == (paranoid >= 2)
     assert functions[0]["name"] == "[the executable]"
     assert "strip" in lacks["symbols_missing"]["next_step"]
 

@@ -33,7 +33,7 @@ static void test_a_generated_name_has_no_tier_path_or_line(void **state)
         {"py::render:/app/views.py", "py::render"},
         {"int shop.Cart.total(java.util.List, int)", "shop.Cart.total"},
         {"void Shop$$Lambda$7/0x00007f1c.handle(Exchange)", "Shop$$Lambda.handle"},
-        {"Interpreter", "Interpreter"}};
+        {"StubRoutines (2)", "StubRoutines (2)"}};
     struct arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_string_equal(name_of_generated(names[i].key, "a.js", &arena), names[i].value);
