@@ -73,8 +73,8 @@ static void profiling_rounds(struct testbed *testbed, struct profile *profile)
 static bool case_can_be_profiled(const struct result_case *record)
 {
     bool has_round = false, has_failure = false;
-    for (const struct round *round = record->rounds; round < record->rounds + record->round_count;
-         round++) {
+    for (size_t i = 0; i < record->round_count; i++) {
+        const struct round *round = &record->rounds[i];
         has_round |= round->is_complete && !round->is_pilot;
         has_failure |= round->arms[ARM_BASELINE].fate || round->arms[ARM_CANDIDATE].fate;
     }

@@ -138,7 +138,8 @@ static void curves_add(struct block *answer, const struct answer *own)
 {
     struct block *section = block_add_section(answer, "Trend", NULL, NULL);
     section->is_key = true;
-    for (const struct curve *curve = own->curves; curve < own->curves + own->curve_count; curve++) {
+    for (size_t index = 0; index < own->curve_count; index++) {
+        const struct curve *curve = &own->curves[index];
         struct block *block = block_add_chart(
             section, curve->title, (struct chart_axis){AXIS_ORDINAL, .title = curve->along},
             (struct chart_axis){axis_unit_of_change(curve->metric), .has_zero = true});
