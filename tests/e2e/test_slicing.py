@@ -101,7 +101,7 @@ def test_a_server_that_refills_at_rest_gets_whole_turns(abload):
     assert candidate_phase(outcome, "saturation")["slices"] == 1
 
 
-@pytest.mark.slow
+@pytest.mark.quiet
 def test_the_warm_up_outlasts_a_cold_start(abload):
     cold = fixture_command("--work", 60, "--cold-time", "400ms", "--cold-factor", 100)
     outcome = abload.run("--start", cold, "--warmup", "auto", "-c", 4, "-d", 0.1,
