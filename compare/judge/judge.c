@@ -28,8 +28,7 @@ static struct facts judgement_begin(struct judgement *judgement, const struct re
 static void judgement_decide(struct judgement *judgement, const struct result *result,
                              const struct facts *facts, bool describe_all)
 {
-    size_t index;
-    struct result part = result_part_of(result, (size_t)(facts->source - result->cases), &index);
+    struct result part = result_part_of(result, (size_t)(facts->source - result->cases));
     size_t cases = facts->source->step ? 1 : greatest(part.planned_cases, part.case_count);
     gates_judge(judgement, facts->evidence, facts->look.weight, cases, describe_all);
     exceptions_judge(judgement, facts->evidence,

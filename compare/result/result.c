@@ -99,6 +99,17 @@ struct round *result_add_round(struct result_case *result_case, struct arena *ar
     return round;
 }
 
+void result_add_failed_build(struct result_case *result_case, size_t arm, const char *how,
+                             const char *output, struct arena *arena)
+{
+    struct round *round = result_add_round(result_case, arena);
+    round->is_pilot = true;
+    round->arms[arm].fate = FATE_NOT_STARTED;
+    round->arms[arm].has_failed_build = true;
+    round->arms[arm].fate_detail = arena_string(arena, how);
+    round->arms[arm].log_tail = arena_string(arena, output);
+}
+
 size_t result_round_number(const struct result_case *result_case, size_t index)
 {
     return result_case->rounds[0].is_pilot ? index : index + 1;
@@ -133,7 +144,7 @@ void result_free(struct result *result)
     *result = (struct result){0};
 }
 
-struct result result_part_of(const struct result *result, size_t index, size_t *own_index)
+struct result result_part_of(const struct result *result, size_t index)
 {
     struct result view = *result;
     const struct part *part = result->parts;
@@ -148,6 +159,5 @@ struct result result_part_of(const struct result *result, size_t index, size_t *
         index -= part->case_count;
         view.cases += part->case_count;
     }
-    *own_index = index;
     return view;
 }

@@ -208,11 +208,16 @@ struct result {
 };
 
 /* The stored result that a case came from, as it was judged there: a view that borrows from this
- * one, and holds `index` at `*own_index`. For a result without parts, that is itself. */
-struct result result_part_of(const struct result *result, size_t index, size_t *own_index);
+ * one. For a result without parts, that is itself. */
+struct result result_part_of(const struct result *result, size_t index);
 
 /* Appends a round with nothing measured and every figure unknown. Earlier rounds may move. */
 struct round *result_add_round(struct result_case *result_case, struct arena *arena);
+
+/* Appends a pilot in which the arm did not start, since its build failed. The strings are copied.
+ */
+void result_add_failed_build(struct result_case *result_case, size_t arm, const char *how,
+                             const char *output, struct arena *arena);
 
 /* The number of the round at `index`, counted from 1. The pilot's is 0. */
 size_t result_round_number(const struct result_case *result_case, size_t index);

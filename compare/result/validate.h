@@ -11,8 +11,8 @@ MUST_CHECK bool validate_outcomes(const void *value, struct error *error);
 MUST_CHECK bool validate_gate(const void *value, struct error *error);
 MUST_CHECK bool validate_limit(const void *value, struct error *error);
 MUST_CHECK bool validate_profile(const void *value, struct error *error);
-bool validate_range(const void *value, struct error *error);
-bool validate_case(const void *value, struct error *error);
+MUST_CHECK bool validate_range(const void *value, struct error *error);
+MUST_CHECK bool validate_case(const void *value, struct error *error);
 MUST_CHECK bool validate_result(const void *value, struct error *error);
 
 /* Whether a file, which must have the schema's shape, still has every part that a verdict rests on.

@@ -108,8 +108,7 @@ static const struct revision *link_end(const struct chainer *chainer, size_t lin
 
 static struct result link_part(const struct chainer *chainer, size_t link)
 {
-    size_t index;
-    return result_part_of(chainer->result, link, &index);
+    return result_part_of(chainer->result, link);
 }
 
 static int optional_compare(const char *one, const char *other)

@@ -23,3 +23,13 @@ void describe_limit(const struct limit *limit, enum metric metric, struct text *
     if (limit->has_max)
         text_format(out, "under %s", figure_value(metric, limit->max).text);
 }
+
+const char *describe_verdicts(const size_t counts[VERDICT_REGRESSION + 1], struct arena *arena)
+{
+    const char *tally = "";
+    for (size_t verdict = VERDICT_REGRESSION + 1; verdict-- > 0;)
+        if (counts[verdict])
+            tally = arena_format(arena, "%s%s%zu %s", tally, *tally ? ", " : "", counts[verdict],
+                                 verdict_name((enum verdict)verdict));
+    return tally;
+}

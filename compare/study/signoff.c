@@ -5,6 +5,7 @@
 #include "compare/judge/figure.h"
 #include "compare/result/json.h"
 #include "compare/study/capacity.h"
+#include "compare/study/describe.h"
 #include "compare/study/joining.h"
 #include "compare/study/sweep.h"
 
@@ -51,8 +52,7 @@ static enum verdict part_conclude(struct conclusion *whole, const struct result 
                                   size_t first, const struct part *part,
                                   const struct judgement *judgements, struct arena *arena)
 {
-    size_t index;
-    struct result view = result_part_of(result, first, &index);
+    struct result view = result_part_of(result, first);
     struct conclusion own =
         (command_searches(part->command) ? capacity_study.conclude
                                          : sweep_conclude)(&view, judgements + first, arena);
@@ -92,11 +92,7 @@ static struct conclusion signoff_conclude(const struct result *result,
     for (size_t i = 0, first = 0; i < result->part_count; first += result->parts[i++].case_count)
         verdicts[part_conclude(&whole, result, first, &result->parts[i], judgements, arena)]++;
     whole.reservation = whole.verdict == VERDICT_PASS ? whole.reservation : NULL;
-    const char *tally = "";
-    for (size_t verdict = COUNT_OF(verdicts); verdict-- > 0;)
-        if (verdicts[verdict])
-            tally = arena_format(arena, "%s%s%zu %s", tally, *tally ? ", " : "", verdicts[verdict],
-                                 verdict_name((enum verdict)verdict));
+    const char *tally = describe_verdicts(verdicts, arena);
     size_t exceptions = exceptions_count(judgements, whole.answering_cases);
     whole.headline =
         arena_format(arena, "the worst of %zu results (%s)%s", result->part_count, tally,

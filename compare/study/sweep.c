@@ -9,6 +9,7 @@
 #include "compare/judge/look.h"
 #include "compare/judge/strain.h"
 #include "compare/result/json.h"
+#include "compare/study/describe.h"
 
 #define NOTABLE_CHANGE 0.05
 
@@ -145,12 +146,7 @@ static void cases_tally(struct conclusion *made, const struct judgement *judgeme
     made->answering_cases = count;
 
     struct text tally = {0};
-    text_format(&tally, "the worst of %zu cases (", count);
-    for (size_t verdict = COUNT_OF(verdicts); verdict-- > 0;)
-        if (verdicts[verdict])
-            text_format(&tally, "%s%zu %s", verdict == made->verdict ? "" : ", ", verdicts[verdict],
-                        verdict_name((enum verdict)verdict));
-    text_add(&tally, ")");
+    text_format(&tally, "the worst of %zu cases (%s)", count, describe_verdicts(verdicts, arena));
     if (cautions[CAUTION_MANY_ERRORS])
         text_format(&tally, "; many requests failed in %zu", cautions[CAUTION_MANY_ERRORS]);
     if (cautions[CAUTION_LARGE_CHANGE])

@@ -111,12 +111,7 @@ static bool measure_is_built(const struct testbed *testbed, const struct builds 
         const struct build *build = builds_find(builds, &testbed->scenario->arms[arm]);
         if (!build || !build->failure)
             continue;
-        struct round *round = result_add_round(record, testbed->arena);
-        round->is_pilot = true;
-        round->arms[arm].fate = FATE_NOT_STARTED;
-        round->arms[arm].has_failed_build = true;
-        round->arms[arm].fate_detail = arena_string(testbed->arena, build->failure);
-        round->arms[arm].log_tail = arena_string(testbed->arena, build->output);
+        result_add_failed_build(record, arm, build->failure, build->output, testbed->arena);
         return false;
     }
     return true;

@@ -9,8 +9,6 @@
 #include "driver/os/cpu.h"
 #include "driver/server/identity.h"
 
-#define PAGE_TIMEOUT_NS (5 * NS_PER_S)
-
 static struct meter_subject metering_subject(struct local_host *local, size_t index,
                                              const struct address *address)
 {

@@ -12,7 +12,6 @@
 #include "driver/os/listener.h"
 #include "scenarios/base/units.h"
 
-#define FETCH_TIMEOUT_NS (5 * NS_PER_S)
 #define PILOT_SAMPLE_INTERVAL_NS (10 * NS_PER_MS)
 /* Outside the pilot the samples are billed to the server, so they are few. */
 #define SAMPLE_INTERVAL_NS (200 * NS_PER_MS)
@@ -42,7 +41,7 @@ static bool page_meter_fetch(struct page_meter *meter, struct usage *usage, stru
 {
     *usage = usage_unknown();
     struct text body = {0};
-    bool is_read = fetcher_get(meter->page, FETCH_TIMEOUT_NS, &body, error) &&
+    bool is_read = fetcher_get(meter->page, PAGE_TIMEOUT_NS, &body, error) &&
                    (strlen(text_string(&body)) == body.length ||
                     error_set(error, "it holds a NUL byte, so it is not text")) &&
                    prometheus_parse(text_string(&body), usage, &meter->series, error);

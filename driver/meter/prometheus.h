@@ -3,6 +3,10 @@
 
 #include "compare/result/usage.h"
 #include "scenarios/base/error.h"
+#include "scenarios/base/units.h"
+
+/* For one reading of a metrics page. */
+#define PAGE_TIMEOUT_NS (5 * NS_PER_S)
 
 struct prometheus_total {
     double sum; /* NaN if there is no series, or one whose value is not a finite number */

@@ -59,10 +59,7 @@ static void run_refuse(struct run *run, const struct proposal *proposal, const s
     struct result_case *record = &run->result.cases[run->result.case_count - 1];
     if (!proposal->step || record == run->result.cases || record->ending != ENDING_FAILED)
         return;
-    struct round *round = result_add_round(record, &run->result.arena);
-    round->is_pilot = round->arms[ARM_CANDIDATE].has_failed_build = true;
-    round->arms[ARM_CANDIDATE].fate = FATE_NOT_STARTED;
-    round->arms[ARM_CANDIDATE].fate_detail = record->failure;
+    result_add_failed_build(record, ARM_CANDIDATE, record->failure, NULL, &run->result.arena);
     record->ending = ENDING_DECIDED;
     record->failure = NULL;
 }

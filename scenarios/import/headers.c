@@ -1,21 +1,11 @@
 #include "scenarios/import/headers.h"
 
-#include <ctype.h>
 #include <openssl/evp.h>
 #include <string.h>
 #include <strings.h>
 
 #include "scenarios/import/marked.h"
 #include "scenarios/traffic/table.h"
-
-bool name_is_token(const char *name)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)name[length]) ||
-           (name[length] && strchr("!#$%&'*+-.^_`|~", name[length])))
-        length++;
-    return length > 0 && !name[length];
-}
 
 struct pair *headers_find(const struct pairs *headers, const char *name)
 {

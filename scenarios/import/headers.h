@@ -3,11 +3,9 @@
 
 #include "scenarios/base/memory.h"
 #include "scenarios/base/text.h"
+#include "scenarios/token.h"
 
 #define FORM_TYPE "application/x-www-form-urlencoded"
-
-/* Whether it can be a method or a header's name. */
-bool name_is_token(const char *name);
 
 /* The first of that name in any case, or NULL. */
 struct pair *headers_find(const struct pairs *headers, const char *name);

@@ -6,6 +6,7 @@
 
 #include "scenarios/input/file.h"
 #include "scenarios/reader/value.h"
+#include "scenarios/token.h"
 
 enum {
     BODY_MAX_MIB = 256,
@@ -25,18 +26,10 @@ bool value_path(const struct value *value, struct error *error)
     return url_encode_path(value->field, value->text, value->builder->arena, error);
 }
 
-static bool is_token(const char *text)
-{
-    for (const char *at = text; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr("!#$%&'*+-.^_`|~", *at))
-            return false;
-    return *text != '\0';
-}
-
 bool value_method(const struct value *value, struct error *error)
 {
     static const char *const usual[] = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"};
-    if (!is_token(value->text))
+    if (!name_is_token(value->text))
         return error_set(error, "\"%s\" is not a method such as GET or POST", value->text);
     if (strcmp(value->text, "CONNECT") == 0)
         return error_set(error, "CONNECT opens a tunnel, which has no reply to measure");
@@ -68,7 +61,7 @@ static bool header_check(const struct value *value, struct error *error)
     if (!value->key[0] || value->key[0] == ':')
         return error_set(error, "a header needs a name; for HTTP/2's :method, :path and "
                                 ":authority, use -X, the URL and a Host header");
-    if (!is_token(value->key))
+    if (!name_is_token(value->key))
         return error_set(error, "\"%s\" is not a header's name; write 'Name: value'", value->key);
     if (strcasecmp(value->key, "Transfer-Encoding") == 0)
         return error_set(error, "Transfer-Encoding cannot be set: a body is sent with its length");
